@@ -1,0 +1,32 @@
+PYTHON ?= python3
+BIN := .venv/bin
+# Installs a Debian package where that needs no password; elsewhere says what is missing.
+APT = { [ "$$(id -u)" = 0 ] && apt-get update -qq && apt-get install -y -qq $(1); } || echo "Please install $(1)."
+
+.PHONY: demo test lint seccomp browser
+
+demo: .venv/installed seccomp
+	$(BIN)/grader demo --out out/demo
+
+test: lint seccomp browser
+	$(BIN)/pytest -n auto
+
+lint: .venv/installed-dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+
+.venv/installed: pyproject.toml
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet --editable .
+	touch $@
+
+.venv/installed-dev: .venv/installed
+	$(BIN)/pip install --quiet --editable ".[dev]"
+	touch $@
+
+seccomp: .venv/installed
+	@[ "$$(uname)" != Linux ] || $(BIN)/python -c "import pyseccomp" 2>/dev/null || $(call APT,libseccomp2)
+
+browser:
+	@command -v chromium >/dev/null || $(call APT,chromium)

@@ -1,0 +1,1 @@
+"""Grading a class into an output folder."""

@@ -1,0 +1,5 @@
+"""Commands for students."""
+
+import click
+
+COMMANDS: list[click.Command] = []

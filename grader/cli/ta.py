@@ -1,0 +1,5 @@
+"""Commands for TAs."""
+
+import click
+
+COMMANDS: list[click.Command] = []

@@ -1,0 +1,1 @@
+"""A course on disk: its settings, its questions and their locked cases."""

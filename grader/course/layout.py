@@ -1,0 +1,121 @@
+"""Finding a course, its assignments and their files by where they lie."""
+
+import hashlib
+from dataclasses import dataclass
+from pathlib import Path
+
+import msgspec
+
+from grader.course.settings import Settings
+from grader.errors import UsageError
+
+PACKAGE = Path(__file__).resolve().parents[1]
+SETTINGS = Path("reference", "course.toml")
+PUBLIC_CHECKS = "public_checks.py"
+
+
+@dataclass(frozen=True)
+class Assignment:
+    root: Path  # of the course
+    settings: Settings
+    name: str
+
+    @property
+    def public(self) -> Path:
+        return self.root / "exercises" / self.name
+
+    @property
+    def secret(self) -> Path:
+        return self.root / "reference" / self.name
+
+    @property
+    def samples(self) -> Path:
+        return self.secret / "samples"
+
+    def exercises(self) -> list[str]:
+        """A stub is a public file with a reference of the same name."""
+        return sorted(path.stem for path in self.public.glob("*.py") if (self.secret / path.name).is_file())
+
+    def support(self) -> dict[str, bytes]:
+        """The public modules and data files that lie beside every student's code."""
+        others = {f"{name}.py" for name in self.exercises()} | {PUBLIC_CHECKS}
+        return {name: data for name, data in _contents(self.public).items() if name not in others}
+
+    def files(self) -> dict[str, bytes]:
+        """Everything that the lock is made from, by its path in the course."""
+        shared = {f"reference/{path.name}": path.read_bytes() for path in sorted(self.secret.parent.glob("*.py"))}
+        public = {f"exercises/{self.name}/{name}": data for name, data in _contents(self.public).items()}
+        secret = _contents(self.secret, without=("samples", "cases.lock"))
+        return shared | public | {f"reference/{self.name}/{name}": data for name, data in secret.items()}
+
+    def files_digest(self) -> str:
+        # Git may change line endings on checkout.
+        return digest({name: data.replace(b"\r\n", b"\n") for name, data in self.files().items()}, self.settings.seed)
+
+    def digest(self) -> str:
+        """Changes with anything in the course that can change a result. Call it with the lock up to date."""
+        lock = self.secret / "cases.lock"
+        return digest(self.files_digest(), self.settings, lock.read_bytes() if lock.exists() else b"")
+
+
+@dataclass(frozen=True)
+class Course:
+    root: Path
+    settings: Settings
+
+    def assignments(self) -> list[str]:
+        folders = (self.root / "reference").iterdir()
+        return sorted(path.name for path in folders if _counts(path) and path.is_dir() and any(path.glob("*.py")))
+
+    def assignment(self, name: str | None = None) -> Assignment:
+        names = self.assignments()
+        name = name or self.settings.default_assignment or (names[0] if len(names) == 1 else "")
+        if name not in names:
+            problem = f"has no assignment {name!r}" if name else "has no default_assignment"
+            raise UsageError(f"The course in {self.root} {problem}. Give --assignment, one of: {', '.join(names)}.")
+        return Assignment(self.root, self.settings, name)
+
+
+def bundled_root() -> Path:
+    """Inside the package in a wheel; beside it in a checkout."""
+    return PACKAGE / "bundled" if (PACKAGE / "bundled").is_dir() else PACKAGE.parent
+
+
+def find_course(given: Path | None = None, submitted: Path | None = None) -> Course:
+    """The course named, else the nearest one outside the students' work at `submitted`, else the bundled one."""
+    if given is not None:
+        return open_course(given)
+    here = Path.cwd()
+    for folder in (here, *here.parents):
+        if (folder / SETTINGS).is_file() and not (submitted and folder.is_relative_to(submitted.resolve())):
+            return open_course(folder)
+    return open_course(bundled_root())
+
+
+def open_course(root: Path) -> Course:
+    path = root / SETTINGS
+    if not path.is_file():
+        raise UsageError(f"{root} is not a course: it has no {SETTINGS.as_posix()}. Name one with --course.")
+    try:
+        return Course(root.resolve(), msgspec.toml.decode(path.read_text("utf-8-sig"), type=Settings))
+    except (msgspec.DecodeError, UnicodeDecodeError) as error:
+        raise UsageError(f"{path}: {error}") from None
+
+
+def digest(*values: object) -> str:
+    return hashlib.sha256(msgspec.msgpack.encode(values)).hexdigest()[:32]
+
+
+def _counts(path: Path) -> bool:
+    return not path.name.startswith((".", "__pycache__")) and not path.name.endswith("~")
+
+
+def _contents(folder: Path, without: tuple[str, ...] = ()) -> dict[str, bytes]:
+    found = {}
+    for path in sorted(folder.glob("*"), key=lambda path: path.name):
+        if _counts(path) and path.name not in without:
+            if path.is_dir():
+                found |= {f"{path.name}/{name}": data for name, data in _contents(path).items()}
+            else:
+                found[path.name] = path.read_bytes()
+    return found

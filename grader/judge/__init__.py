@@ -1,0 +1,1 @@
+"""From a submission's replies to its result."""

@@ -1,0 +1,82 @@
+"""The one record of a graded submission. Every output is a pure function of it."""
+
+from typing import Literal
+
+from msgspec import Struct
+
+FORMAT = 1
+
+Status = Literal["passed", "failed", "error", "timeout", "memory", "missing", "ungraded"]
+Reveal = Literal["scores", "hints", "counterexamples"]
+
+
+class Layer(Struct, frozen=True):
+    kind: Literal["dots", "line", "box"]
+    label: str
+    points: tuple[tuple[float, float], ...]  # a box has two opposite corners
+
+
+class Picture(Struct, frozen=True):
+    layers: tuple[Layer, ...]
+    x_label: str = ""
+    y_label: str = ""
+
+
+class Counterexample(Struct, frozen=True):
+    code: str  # ready to paste and run; empty for a question without inputs
+    got: str
+    expected: str = ""  # empty where there is no single right value, or it is secret
+    traceback: str = ""
+    picture: Picture | None = None
+
+
+class CheckResult(Struct, frozen=True, omit_defaults=True):
+    name: str
+    title: str
+    status: Status
+    points: float  # what the check is worth, earned or not
+    message: str
+    mistake: str | None
+    hint: str = ""
+    counterexample: Counterexample | None = None
+    behaviour: str = ""  # equal for students whose wrong replies agree
+
+
+class QuestionResult(Struct, frozen=True, omit_defaults=True):
+    name: str
+    exercise: str
+    score: float | None  # None: ungraded, or a written answer that nobody has marked
+    max_score: float
+    checks: tuple[CheckResult, ...]
+    fix_first: tuple[str, ...] = ()  # failing questions that this answer calls
+    written: str | None = None  # the text to mark ("" if there is none); None on other questions
+    output: str = ""  # the student's prints, in public checks only
+
+
+class Digests(Struct, frozen=True):
+    """The contents that a result came from: while they stay the same, so does the result."""
+
+    submission: str = ""
+    course: str = ""
+    grader: str = ""
+
+
+class Result(Struct, frozen=True, kw_only=True):
+    format: int = FORMAT
+    student: str
+    course: str
+    assignment: str
+    score: float | None  # None: blank until someone acts
+    max_score: float
+    notes: tuple[str, ...] = ()  # what was skipped, repaired or chosen, for the student
+    attention: tuple[str, ...] = ()  # why a TA should look
+    fault: str = ""  # the grader's own fault that left work ungraded
+    questions: tuple[QuestionResult, ...] = ()
+    reveal: Reveal = "counterexamples"
+    protections: tuple[str, ...] = ()
+    digests: Digests = Digests()
+
+
+def total(questions: tuple[QuestionResult, ...]) -> float | None:
+    scores = [question.score for question in questions if question.score is not None]
+    return round(sum(scores), 6) if len(scores) == len(questions) else None

@@ -1,0 +1,1 @@
+"""From whatever was handed in to source text and data files."""

@@ -1,0 +1,14 @@
+"""Where one student's work lies, before anything is read."""
+
+from msgspec import Struct
+
+
+class Part(Struct, frozen=True):
+    name: str  # the student's own name for it, with / between folders; "" for a folder that is the whole submission
+    path: str  # a file or folder on disk
+    member: str | None = None  # a file inside the zip at `path`
+
+
+class Entry(Struct, frozen=True):
+    student: str
+    parts: tuple[Part, ...]
