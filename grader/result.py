@@ -61,9 +61,34 @@ class Digests(Struct, frozen=True):
     grader: str = ""
 
 
+class Mark(Struct, frozen=True):
+    """A TA's score for one question. The question's own `score` holds it too."""
+
+    question: str
+    score: float
+    automatic: float | None  # what the question had without it
+
+
+class Marking(Struct, frozen=True):
+    """What a class run adds to the checks' verdict: score = override, or else raw_score - penalty."""
+
+    raw_score: float | None = None  # the sum over the questions
+    submitted: str = ""  # ISO 8601, where the platform gives a time
+    late: bool = False
+    days_late: float | None = None  # None: unknown, so no penalty
+    penalty: float = 0
+    override: float | None = None
+    comment: str = ""  # from the TA to the student
+    marks: tuple[Mark, ...] = ()
+    marked_submission: str = ""  # digest of the work that the marks and the override were entered for
+    notes: tuple[str, ...] = ()  # those of the result's notes that the class run added
+    attention: tuple[str, ...] = ()  # likewise
+
+
 class Result(Struct, frozen=True, kw_only=True):
     format: int = FORMAT
     student: str
+    name: str = ""  # as the platform shows it
     course: str
     assignment: str
     score: float | None  # None: blank until someone acts
@@ -75,6 +100,7 @@ class Result(Struct, frozen=True, kw_only=True):
     reveal: Reveal = "counterexamples"
     protections: tuple[str, ...] = ()
     digests: Digests = Digests()
+    marking: Marking | None = None  # None outside a class run
 
 
 def total(questions: tuple[QuestionResult, ...]) -> float | None:
