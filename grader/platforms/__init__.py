@@ -1,0 +1,1 @@
+"""Learning platforms: their downloads, grade files and feedback uploads, one module each."""

@@ -1,0 +1,68 @@
+"""The files and folders of a download, on disk or in a zip, without unpacking anything."""
+
+import os
+import re
+import zipfile
+from collections import defaultdict
+from pathlib import Path
+
+from msgspec import Struct
+
+from grader.errors import UsageError
+from grader.reports.text import printable
+from grader.submission.entry import Part
+
+LITTER = re.compile(r"__MACOSX|\.DS_Store|\._.*|Thumbs\.db|desktop\.ini|__pycache__|\.ipynb_checkpoints")
+EXTENSION = re.compile(r"(?<=.)(\.tar\.\w+|\.py\.txt|\.ipynb\.(json|txt)|\.[^.]+)$", re.IGNORECASE)
+
+
+class Item(Struct, frozen=True):
+    name: str
+    is_folder: bool
+    path: str  # of the item on disk, or of the zip that holds it
+    members: tuple[tuple[str, str], ...] | None = None  # in a zip, each file's path below this item and its full name
+
+    @property
+    def stem(self) -> str:
+        return printable(self.name if self.is_folder else EXTENSION.sub("", self.name))
+
+    def children(self) -> list["Item"]:
+        if not self.is_folder:
+            return []
+        if self.members is None:
+            with os.scandir(self.path) as found:
+                items = [Item(each.name, each.is_dir(follow_symlinks=False), each.path) for each in found]
+        else:
+            grouped = defaultdict(list)
+            for below, member in self.members:
+                name, slash, rest = below.partition("/")
+                grouped[name, bool(slash)].append((rest, member))
+            items = [Item(name, folder, self.path, tuple(members)) for (name, folder), members in grouped.items()]
+        return sorted((item for item in items if not LITTER.fullmatch(item.name)), key=lambda item: item.name)
+
+    def parts(self, name: str) -> tuple[Part, ...]:
+        """This item as a student's file or folder called `name`."""
+        if self.members is None:
+            return (Part(name, self.path),)
+        return tuple(Part(f"{name}/{below}".strip("/"), self.path, member) for below, member in self.members)
+
+
+def open_download(path: Path) -> Item:
+    path = path.resolve()
+    if path.is_dir():
+        return Item(path.name, True, str(path))
+    try:
+        with zipfile.ZipFile(path) as archive:
+            names = archive.namelist()
+    except (zipfile.BadZipFile, NotImplementedError, ValueError):
+        raise UsageError(
+            f"{path} is not a folder or a whole zip. Download it again, or unpack it and give the folder. "
+            "For one student's work, use `grader grade`."
+        ) from None
+    members = ((name.replace("\\", "/").removeprefix("./"), name) for name in names if not name.endswith(("/", "\\")))
+    return Item(path.stem, True, str(path), tuple(members))
+
+
+def single_part(path: Path) -> Item:
+    """One submission named on the command line, which may be a link."""
+    return Item(Path(os.path.abspath(path)).name, path.is_dir(), str(path.resolve()))

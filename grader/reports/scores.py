@@ -1,0 +1,76 @@
+"""scores.csv, and the short form of a result that class-wide outputs keep for every student."""
+
+import csv
+import io
+from collections.abc import Iterable, Sequence
+from functools import lru_cache
+
+from msgspec import Struct
+
+from grader.reports.text import points, printable
+from grader.result import Marking, Result
+
+_points = lru_cache(4096)(points)  # a class has few distinct scores
+
+
+class Row(Struct, frozen=True):
+    student: str
+    name: str
+    score: float | None
+    max_score: float
+    questions: dict[str, float | None]
+    marking: Marking
+    fault: str
+    attention: tuple[str, ...]  # what still needs a look
+    unmarked: tuple[str, ...]  # written answers that keep the total blank
+
+
+def row_of(result: Result) -> Row:
+    marking = result.marking or Marking()
+    settled = marking.override is not None  # whoever entered it has looked at the work
+    attention = marking.attention if settled else result.attention
+    if result.fault:
+        attention = (f"Not graded, through no fault of the student's: {result.fault}", *attention)
+    unmarked = [each.name for each in result.questions if each.score is None and each.written is not None]
+    return Row(
+        result.student,
+        result.name,
+        result.score,
+        result.max_score,
+        {question.name: question.score for question in result.questions},
+        marking,
+        result.fault,
+        attention,
+        () if settled else tuple(unmarked),
+    )
+
+
+def as_text(cell: str) -> str:
+    """Keep a spreadsheet from running the cell as a formula."""
+    return "'" * cell.lstrip().startswith(("=", "+", "-", "@")) + printable(cell)
+
+
+def csv_bytes(rows: Iterable[Sequence[str]]) -> bytes:
+    text = io.StringIO()
+    csv.writer(text, lineterminator="\n").writerows(rows)
+    return text.getvalue().encode()
+
+
+def scores_csv(rows: Sequence[Row], questions: Sequence[str]) -> bytes:
+    header = ["student", "score", "max_score", *questions]
+    header += ["name", "raw_score", "submitted", "late", "days_late", "penalty", "override", "comment"]
+    return csv_bytes([header]) + csv_bytes(_cells(row, questions) for row in rows)
+
+
+def _cells(row: Row, questions: Sequence[str]) -> list[str]:
+    marking = row.marking
+    return [
+        as_text(row.student),
+        *map(_points, (row.score, row.max_score, *map(row.questions.get, questions))),
+        as_text(row.name),
+        _points(marking.raw_score),
+        marking.submitted,
+        "yes" if marking.late else "",
+        *map(_points, (marking.days_late, marking.penalty, marking.override)),
+        as_text(marking.comment),
+    ]
