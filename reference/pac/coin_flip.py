@@ -1,0 +1,226 @@
+"""The coin example: Hoeffding's interval, the printed radius, and the exact binomial chances."""
+
+import math
+
+import numpy as np
+from grader.strategies import reals, sizes
+from hypothesis import strategies as st
+from ranges import curves, deltas
+from single_hypothesis import clipped_interval, hoeffding_tail, single_hypothesis_interval, single_hypothesis_radius
+
+from grader import Picture, expect, line, number, question
+
+ORDER = 4
+
+
+def flips_of(m, heads):
+    """`m` flips with the heads spread evenly through them."""
+    return np.diff(np.arange(m + 1, dtype=np.int64) * heads // m)
+
+
+@st.composite
+def flip_arrays(draw):
+    # A short run is clipped at both ends whatever the radius, so most runs have dozens of flips.
+    m = draw(st.integers(1, 80))
+    return np.roll(flips_of(m, draw(st.integers(0, m))), draw(st.integers(0, 3)))
+
+
+@question(
+    points=4,
+    inputs={"flips": flip_arrays(), "delta": deltas},
+    pinned=[
+        {"flips": flips_of(1, 1), "delta": 0.99},
+        {"flips": flips_of(2, 1), "delta": 1e-6},
+        {"flips": flips_of(20, 0), "delta": 0.3},
+        {"flips": flips_of(20, 20), "delta": 0.3},
+        {"flips": np.sort(flips_of(400, 270)), "delta": 0.001},
+    ],
+)
+def coin_interval(flips, delta):
+    return single_hypothesis_interval(float(flips.mean()), len(flips), delta)
+
+
+@coin_interval.check
+def mirrors(student, flips, delta):
+    """The interval holds the share of heads, and swapping heads with tails mirrors it about 1/2."""
+    low, high = student(flips, delta)
+    assert low < high and low - 2e-6 <= flips.mean() <= high + 2e-6, "The interval should reach around p̂."
+    expect(student(1 - flips, delta), (1.0 - high, 1.0 - low), abs=3e-6)
+
+
+@coin_interval.mistake("p is the chance of heads, and heads is 1.")
+def counts_tails(flips, delta):
+    return coin_interval(1 - flips, delta)
+
+
+@coin_interval.mistake("p is a probability: neither end may leave [0, 1].")
+def not_clipped(flips, delta):
+    radius = single_hypothesis_radius(len(flips), delta)
+    return flips.mean() - radius, flips.mean() + radius
+
+
+@coin_interval.mistake("The interval is two-sided: both tails share δ.")
+def one_sided(flips, delta):
+    return clipped_interval(flips.mean(), math.sqrt(math.log(1 / delta) / (2 * len(flips))))
+
+
+@coin_interval.picture
+def draw_interval(student, flips, delta):
+    lengths = sorted({math.ceil(len(flips) * eighths / 8) for eighths in range(1, 9)})
+    layers = []
+    for label, interval in ("yours", student), ("right", coin_interval):
+        ends = [(m, interval(flips[:m], delta)) for m in lengths]
+        layers.append(line(label, [(m, low) for m, (low, _) in ends] + [(m, high) for m, (_, high) in ends[::-1]]))
+    return Picture(tuple(layers), x_label="flips so far", y_label="p")
+
+
+printed_radius = number(
+    math.sqrt(math.log(10) / 1000),
+    points=2,
+    decimals=3,
+    mistakes={
+        0.032: ("base_ten", "ln is the natural logarithm, not the one to base 10."),
+        0.002: ("no_root", "The square root covers the whole fraction."),
+    },
+)
+
+corrected_radius = number(
+    math.sqrt(math.log(100) / 1000),
+    points=3,
+    decimals=3,
+    mistakes={
+        0.048: ("misprint", "The printed example has a slip, so do not copy it. Work out 2/δ again."),
+        0.063: ("one_sided", "The bound is two-sided: both tails share δ."),
+        0.045: ("base_ten", "ln is the natural logarithm, not the one to base 10."),
+        0.096: ("divides_by_m", "Look again at the denominator under the square root."),
+    },
+)
+
+printed_delta = number(
+    0.2,
+    points=2,
+    decimals=2,
+    mistakes={
+        0.1: ("one_sided", "Compare what is inside the two logarithms. The formula has 2/δ there, not 1/δ."),
+        0.02: ("stated_delta", "That is the δ that the example states. Does it give the printed logarithm?"),
+        5.0: ("upside_down", "δ is a probability. Check which way up your fraction is."),
+    },
+)
+
+
+def off_the_edge(m, p, radius):
+    """Whether every k/m is clearly a miss or clearly not, so that rounding cannot decide."""
+    return all(abs(abs(k / m - p) - radius) > 1e-6 for k in range(m + 1))
+
+
+@st.composite
+def flips_and_radius(draw):
+    """The radius is a few standard deviations at most: beyond that, every chance is 0 to within the tolerance."""
+    m = draw(sizes(1, 100))
+    return {"m": m, "radius": draw(reals(0.01, min(0.99, round(2 / math.sqrt(m), 2))))}
+
+
+def coin_cases(**others):
+    cases = st.builds(dict.__or__, flips_and_radius(), st.fixed_dictionaries(others))
+    return cases.filter(lambda case: off_the_edge(case["m"], case.get("p", 0.5), case["radius"]))
+
+
+def chance_of(m, p, is_counted):
+    """The chance of a share of heads for which `is_counted` holds."""
+    return math.fsum(math.comb(m, k) * p**k * (1 - p) ** (m - k) for k in range(m + 1) if is_counted(k / m))
+
+
+@question(
+    points=5,
+    weight=4,
+    inputs=coin_cases(p=reals(0, 1)),
+    pinned=[
+        {"m": 3, "p": 0.0, "radius": 0.25},
+        {"m": 3, "p": 1.0, "radius": 0.25},
+        {"m": 1, "p": 0.5, "radius": 0.25},  # every outcome misses
+        {"m": 1, "p": 0.5, "radius": 0.75},  # none does
+        {"m": 2, "p": 0.03, "radius": 0.95},
+        {"m": 100, "p": 0.4, "radius": 0.065},  # binomial coefficients that pass 64 bits
+        {"m": 100, "p": 0.5, "radius": 0.001},
+    ],
+)
+def exact_miss_probability(m, p, radius):
+    return chance_of(m, p, lambda share: abs(share - p) > radius)
+
+
+@exact_miss_probability.check
+def obeys_hoeffding(student, m, p, radius):
+    """The chance is within Hoeffding's bound, and stays the same when heads and tails swap."""
+    chance = student(m, p, radius)
+    assert -2e-9 <= chance <= min(hoeffding_tail(m, radius, True), 1) + 2e-6, "No exact chance can be that."
+    expect(student(m, round(1.0 - p, 12), radius), float(chance), rel=1e-5, abs=1e-8)
+
+
+@exact_miss_probability.mistake("A coin can miss with too few heads as well as too many.")
+def upper_tail_only(m, p, radius):
+    return chance_of(m, p, lambda share: share - p > radius)
+
+
+@exact_miss_probability.mistake("That is the chance of landing within the radius.")
+def chance_of_a_hit(m, p, radius):
+    return chance_of(m, p, lambda share: abs(share - p) <= radius)
+
+
+@exact_miss_probability.mistake("All m flips can be heads. Does your range reach k = m?")
+def stops_short(m, p, radius):
+    return chance_of(m, p, lambda share: share < 1 and abs(share - p) > radius)
+
+
+@exact_miss_probability.mistake("That is Hoeffding's bound. The exact chance is a sum of binomial probabilities.")
+def bound_for_exact(m, p, radius):
+    return hoeffding_tail(m, radius, True)
+
+
+@exact_miss_probability.picture
+def draw_miss_probability(student, m, p, radius):
+    counts = [n for n in range(max(m - 5, 1), min(m + 5, 100) + 1) if off_the_edge(n, p, radius)]
+    yours = line("yours", [(n, student(n, p, radius)) for n in counts])
+    right = line("right", [(n, exact_miss_probability(n, p, radius)) for n in counts])
+    return Picture((yours, right), x_label="m", y_label="chance of a miss")
+
+
+@question(
+    points=4,
+    inputs=coin_cases(coins=sizes(1, 1000)),
+    pinned=[
+        {"m": 1, "radius": 0.25, "coins": 3},
+        {"m": 1, "radius": 0.75, "coins": 3},
+        {"m": 100, "radius": 0.175, "coins": 1000},
+        {"m": 100, "radius": 0.305, "coins": 1000},  # one coin's chance is negligible, but not that of so many
+    ],
+)
+def any_coin_miss_probability(m, radius, coins):
+    return 1 - (1 - exact_miss_probability(m, 0.5, radius)) ** coins
+
+
+@any_coin_miss_probability.check
+def obeys_the_union_bound(student, m, radius, coins):
+    """The chance is at least that for one coin, and at most both 1 and the union bound."""
+    one_coin, chance = exact_miss_probability(m, 0.5, radius), student(m, radius, coins)
+    assert chance >= one_coin - 2e-6, "More coins cannot make a miss less likely."
+    assert chance <= min(coins * one_coin, 1) + 2e-6, "That is more than 1, or than the coins' chances added up."
+
+
+@any_coin_miss_probability.mistake("Adding the chances gives the union bound. Independence gives the exact value.")
+def union_bound(m, radius, coins):
+    return coins * exact_miss_probability(m, 0.5, radius)
+
+
+@any_coin_miss_probability.mistake("That is the chance that every coin misses. One is enough.")
+def all_miss(m, radius, coins):
+    return exact_miss_probability(m, 0.5, radius) ** coins
+
+
+@any_coin_miss_probability.mistake("That is the chance that no coin misses.")
+def none_miss(m, radius, coins):
+    return (1 - exact_miss_probability(m, 0.5, radius)) ** coins
+
+
+@any_coin_miss_probability.picture
+def draw_any_miss(student, m, radius, coins):
+    return curves(student, any_coin_miss_probability, "coins", "chance of a miss", m=m, radius=radius, coins=coins)

@@ -1,0 +1,448 @@
+"""The tightest-rectangle learner, its risk and its sample bound."""
+
+import math
+
+import numpy as np
+from ranges import MAX_M, before_decay, curves, deltas, epsilons, safe_to_round, sample_sizes
+from scenes import guesses, holds, roomy_targets, scene, scenes, unit_rectangles, without
+
+from grader import Picture, box, close, dots, expect, number, question
+
+ORDER = 1
+
+SQUARE = (0.0, 2.0, 0.0, 2.0)
+CORNER_CASES = [
+    scene(SQUARE, []),
+    scene(SQUARE, [(3, 1), (1, 3)]),  # no positive
+    scene(SQUARE, [(0, 0)]),  # one positive, whose coordinates are falsy
+    scene(SQUARE, [(3, 3), (1, 2)]),
+    scene(SQUARE, [(1, 1), (1, 1), (3, 1), (3, 1)]),
+    scene(SQUARE, [(0, 1), (2, 1), (1, 0), (1, 2), (-1, 1), (3, 1), (1, -1), (1, 3)]),  # on and past each edge
+    scene(SQUARE, [(1 / 3, 1 / 7), (2.0000001, 1), (1, -0.0000001)]),  # lost by rounding
+    scene((1.0, 1.0, 0.0, 2.0), [(1, 0), (1, 2), (0, 1)]),  # as thin as a line
+    scene((0.0, 0.0, 0.0, 0.0), [(0, 0), (1, 0)]),
+    scene((-1000.0, -1000.0, 1000.0, 1000.0), [(-1000, 1000), (1000, -1000)]),
+    scene((1000.0, 1000.0, -1000.0, -1000.0), [(-1000, 1000), (1000, -1000)]),
+    scene((0.0, 200.0, 0.0, 200.0), [(k, 130 - k) for k in range(-1, 131)]),  # every positive matters
+    scene(None, []),
+    scene(None, [(0, 0), (1, 2), (-1, -1)]),
+]
+
+
+def labelled_dots(points, labels):
+    labels = np.asarray(labels)
+    return dots("label 1", points[labels == 1]), dots("label 0", points[labels == 0])
+
+
+@question(
+    points=8,
+    inputs=scenes().map(lambda case: without("rectangle", case)),
+    pinned=[without("rectangle", case) for case in CORNER_CASES],
+)
+def tightest_rectangle(points, labels):
+    positives = points[labels == 1]
+    if len(positives) == 0:
+        return None
+    (left, bottom), (right, top) = positives.min(axis=0), positives.max(axis=0)
+    return left, right, bottom, top
+
+
+@tightest_rectangle.check
+def fits_the_sample(student, points, labels):
+    """The rectangle holds every positive point, and makes no false positive."""
+    rectangle = student(points, labels)
+    # The margins forgive as much as the comparison does.
+    assert holds(rectangle, points, margin=2e-6)[labels == 1].all(), "A point labelled 1 is outside your rectangle."
+    assert not holds(rectangle, points, margin=-2e-6)[labels == 0].any(), "A point labelled 0 is in your rectangle."
+
+
+@tightest_rectangle.mistake("Only the points labelled 1 decide where the edges go.")
+def ignores_labels(points, labels):
+    return tightest_rectangle(points, np.ones_like(labels))
+
+
+@tightest_rectangle.mistake("Check the order of the four edges: both x coordinates come first.")
+def corner_order(points, labels):
+    edges = tightest_rectangle(points, labels)
+    return edges and (edges[0], edges[2], edges[1], edges[3])
+
+
+@tightest_rectangle.mistake("Coordinates can be negative. What does your running maximum start from?")
+def maximum_starts_at_zero(points, labels):
+    edges = tightest_rectangle(points, labels)
+    return edges and (edges[0], max(edges[1], 0.0), edges[2], max(edges[3], 0.0))
+
+
+@tightest_rectangle.mistake("A rectangle of size zero still holds a point. Which value stands for the empty one?")
+def zeros_for_empty(points, labels):
+    return tightest_rectangle(points, labels) or (0.0, 0.0, 0.0, 0.0)
+
+
+@tightest_rectangle.picture
+def draw_both_rectangles(student, points, labels):
+    boxes = box("yours", student(points, labels)), box("right", tightest_rectangle(points, labels))
+    return Picture((*labelled_dots(points, labels), *boxes), x_label="x", y_label="y")
+
+
+@question(
+    points=5,
+    weight=4,
+    inputs=scenes().map(lambda case: without("labels", case)),
+    pinned=[without("labels", case) for case in CORNER_CASES],
+)
+def rectangle_predict(rectangle, points):
+    if rectangle is None:
+        return np.zeros(len(points), dtype=int)
+    left, right, bottom, top = rectangle
+    x, y = points.T
+    return ((left <= x) & (x <= right) & (bottom <= y) & (y <= top)).astype(int)
+
+
+@rectangle_predict.check(inputs={"rectangle": unit_rectangles})
+def is_closed(student, rectangle):
+    """The four corners are inside, and a point beyond any one edge is outside."""
+    left, right, bottom, top = rectangle
+    corners = [(left, bottom), (left, top), (right, bottom), (right, top)]
+    beyond = [(left - 1, top), (right + 1, top), (left, bottom - 1), (left, top + 1)]
+    expect(student(rectangle, np.array(corners + beyond)), [1, 1, 1, 1, 0, 0, 0, 0])
+
+
+@rectangle_predict.mistake("The rectangle is closed. What label does a point on an edge get?")
+def open_edges(rectangle, points):
+    return holds(rectangle, points, margin=-1e-12).astype(int)
+
+
+@rectangle_predict.mistake("A point is inside only when both of its coordinates are in range.")
+def either_coordinate(rectangle, points):
+    if rectangle is None:
+        return [0] * len(points)
+    left, right, bottom, top = rectangle
+    return [int(left <= x <= right or bottom <= y <= top) for x, y in points]
+
+
+@rectangle_predict.mistake("A rectangle is (left, right, bottom, top), not a pair of corners.")
+def reads_corners(rectangle, points):
+    return rectangle_predict(rectangle and (rectangle[0], rectangle[2], rectangle[1], rectangle[3]), points)
+
+
+@rectangle_predict.picture
+def draw_predictions(student, rectangle, points):
+    layers = *labelled_dots(points, student(rectangle, points)), box("rectangle", rectangle)
+    return Picture(layers, x_label="x", y_label="y")
+
+
+@question(
+    points=4,
+    inputs=guesses(),
+    pinned=[
+        *CORNER_CASES,
+        scene(None, [(1, 1), (3, 3)], [1, 0]),
+        scene(SQUARE, [(1, 1), (3, 3)], [0, 1]),  # as many predicted as there are positives
+        scene(SQUARE, [(1, 1), (3, 3)], [0, 0]),
+        scene(SQUARE, [(1, 1), (3, 3)], [1, 1]),
+        scene((0.0, 128.0, 0.0, 1.0), [(k, 0) for k in range(130)], [1] * 130),  # one error, last of many
+    ],
+)
+def is_consistent(rectangle, points, labels):
+    return bool(np.array_equal(rectangle_predict(rectangle, points), labels))
+
+
+@is_consistent.check(inputs=scenes().map(lambda case: without("rectangle", case)))
+def accepts_the_tightest(student, points, labels):
+    """The tightest rectangle is always consistent; the empty one is only when no point is positive."""
+    expect(student(tightest_rectangle(points, labels), points, labels), True)
+    expect(student(None, points, labels), not labels.any())
+
+
+@is_consistent.mistake("The points labelled 0 count too: none of them may be inside.")
+def ignores_negatives(rectangle, points, labels):
+    return bool(holds(rectangle, points)[labels == 1].all())
+
+
+@is_consistent.mistake("The points labelled 1 count too: none of them may be outside.")
+def ignores_positives(rectangle, points, labels):
+    return not holds(rectangle, points)[labels == 0].any()
+
+
+@is_consistent.mistake("One right label is not enough: every point must get its own.")
+def any_point(rectangle, points, labels):
+    return bool((holds(rectangle, points) == labels).any())
+
+
+@is_consistent.picture
+def draw_sample(student, rectangle, points, labels):
+    return Picture((*labelled_dots(points, labels), box("rectangle", rectangle)), x_label="x", y_label="y")
+
+
+def area(rectangle):
+    if rectangle is None:
+        return 0.0
+    left, right, bottom, top = rectangle
+    return (right - left) * (top - bottom)
+
+
+def overlaps(one, other):
+    """How far two rectangles overlap along x and along y; negative where there is a gap."""
+    return min(one[1], other[1]) - max(one[0], other[0]), min(one[3], other[3]) - max(one[2], other[2])
+
+
+MIDDLE = (0.4, 0.6, 0.3, 0.7)
+
+
+@question(
+    points=6,
+    weight=5,
+    inputs={"target": unit_rectangles, "hypothesis": unit_rectangles},
+    pinned=[
+        {"target": MIDDLE, "hypothesis": None},
+        {"target": MIDDLE, "hypothesis": MIDDLE},
+        {"target": MIDDLE, "hypothesis": (0.45, 0.5, 0.4, 0.6)},  # inside
+        {"target": MIDDLE, "hypothesis": (0.0, 1.0, 0.0, 1.0)},  # around
+        {"target": MIDDLE, "hypothesis": (0.1, 0.9, 0.4, 0.5)},  # a cross: no corner of either is in the other
+        {"target": MIDDLE, "hypothesis": (0.7, 1.0, 0.8, 0.9)},  # apart on both axes
+        {"target": MIDDLE, "hypothesis": (0.0, 0.1, 0.2, 0.5)},
+        {"target": MIDDLE, "hypothesis": (0.3, 0.5, 0.0, 0.1)},
+        {"target": MIDDLE, "hypothesis": (0.6, 0.9, 0.3, 0.7)},  # sharing an edge
+        {"target": MIDDLE, "hypothesis": (0.5, 0.5, 0.5, 0.5)},
+        {"target": (0.5, 0.5, 0.0, 1.0), "hypothesis": MIDDLE},
+        {"target": (0.0, 1 / 3, 0.0, 1 / 7), "hypothesis": (0.0, 1 / 7, 0.0, 1 / 3)},  # lost by rounding
+    ],
+)
+def rectangle_risk(target, hypothesis):
+    if hypothesis is None:
+        return area(target), 0.0
+    width, height = overlaps(target, hypothesis)
+    shared = max(width, 0.0) * max(height, 0.0)
+    return area(target) - shared, area(hypothesis) - shared
+
+
+@rectangle_risk.check
+def areas_balance(student, target, hypothesis):
+    """The two errors differ by as much as the two areas do, and the target itself makes neither error."""
+    false_negative, false_positive = student(target, hypothesis)
+    expect(false_negative - false_positive, area(target) - area(hypothesis), abs=3e-6)
+    expect(student(target, target), (0.0, 0.0))
+
+
+@rectangle_risk.mistake("A false negative is a point of the target that the hypothesis leaves out. Check the order.")
+def errors_swapped(target, hypothesis):
+    return rectangle_risk(target, hypothesis)[::-1]
+
+
+@rectangle_risk.mistake("The hypothesis need not lie inside the target. Work out the area that the two share.")
+def assumes_nested(target, hypothesis):
+    return area(target) - area(hypothesis), 0.0
+
+
+@rectangle_risk.mistake("Try rectangles that are apart on both axes: two negative lengths multiply to a positive area.")
+def clips_the_product(target, hypothesis):
+    shared = max(math.prod(overlaps(target, hypothesis)), 0.0) if hypothesis else 0.0
+    return area(target) - shared, area(hypothesis) - shared
+
+
+@rectangle_risk.mistake("Rectangles that do not meet share no area. Can your overlap have a negative side?")
+def negative_overlap(target, hypothesis):
+    shared = math.prod(overlaps(target, hypothesis)) if hypothesis else 0.0
+    return area(target) - shared, area(hypothesis) - shared
+
+
+@rectangle_risk.picture
+def draw_overlap(student, target, hypothesis):
+    return Picture((box("target", target), box("hypothesis", hypothesis)), x_label="x", y_label="y")
+
+
+def inset(target, across, up):
+    left, right, bottom, top = target
+    return left + across, right - across, bottom + up, top - up
+
+
+def sides(target):
+    left, right, bottom, top = target
+    return right - left, top - bottom
+
+
+@question(
+    points=5,
+    weight=4,
+    inputs=roomy_targets(),
+    pinned=[
+        {"target": (0.0, 1.0, 0.0, 1.0), "epsilon": 0.99},
+        {"target": (0.9, 0.95, 0.1, 0.8), "epsilon": 0.03},  # thin, and away from the middle
+        {"target": (0.1, 0.8, 0.02, 0.05), "epsilon": 0.02},
+    ],
+)
+def edge_strips(target, epsilon):
+    width, height = sides(target)
+    return inset(target, epsilon / 4 / height, epsilon / 4 / width)
+
+
+@edge_strips.check
+def quarter_each(student, target, epsilon):
+    """Each of the four strips has area ε/4."""
+    left, right, bottom, top = target
+    s_left, s_right, s_bottom, s_top = student(target, epsilon)
+    strips = [
+        (left, s_left, bottom, top),
+        (s_right, right, bottom, top),
+        (left, right, bottom, s_bottom),
+        (left, right, s_top, top),
+    ]
+    expect([area(strip) for strip in strips], [epsilon / 4] * 4, abs=2e-6)
+
+
+@edge_strips.mistake("ε/4 is the area of a strip, not its thickness.")
+def area_as_thickness(target, epsilon):
+    return inset(target, epsilon / 4, epsilon / 4)
+
+
+@edge_strips.mistake("The left strip runs from the bottom of the target to the top. Which side gives its length?")
+def wrong_side(target, epsilon):
+    width, height = sides(target)
+    return inset(target, epsilon / 4 / width, epsilon / 4 / height)
+
+
+@edge_strips.mistake("The four strips share ε between them.")
+def whole_epsilon(target, epsilon):
+    return edge_strips(target, 4 * epsilon)
+
+
+@edge_strips.picture
+def draw_inner_edges(student, target, epsilon):
+    layers = box("target", target), box("yours", student(target, epsilon)), box("right", edge_strips(target, epsilon))
+    return Picture(layers, x_label="x", y_label="y")
+
+
+@question(
+    points=3,
+    weight=5,
+    inputs=before_decay(lambda epsilon: epsilon / 4),
+    pinned=[{"m": 1, "epsilon": 0.01}, {"m": MAX_M, "epsilon": 0.99}],
+)
+def rectangle_failure_bound(m, epsilon):
+    return 4 * math.exp(-m * epsilon / 4)
+
+
+@rectangle_failure_bound.check(inputs=before_decay(lambda epsilon: epsilon))
+def doubling_squares(student, m, epsilon):
+    """Twice the sample squares the bound on missing one strip, which is a quarter of the whole bound."""
+    expect(student(2 * m, epsilon) / 4, (student(m, epsilon) / 4) ** 2, rel=1e-5, abs=1e-8)
+
+
+@rectangle_failure_bound.mistake("4(1 − ε/4)^m is a valid bound, but not what was asked: use the exponential form.")
+def power_form(m, epsilon):
+    return 4 * (1 - epsilon / 4) ** m
+
+
+@rectangle_failure_bound.mistake("Any of the four strips may be the one that the sample misses.")
+def one_strip(m, epsilon):
+    return math.exp(-m * epsilon / 4)
+
+
+@rectangle_failure_bound.mistake("Return the bound as it is, even when it is above 1.")
+def clipped(m, epsilon):
+    return min(rectangle_failure_bound(m, epsilon), 1.0)
+
+
+@rectangle_failure_bound.picture
+def draw_failure_bound(student, m, epsilon):
+    return curves(student, rectangle_failure_bound, "m", "bound", m=m, epsilon=epsilon)
+
+
+def threshold(epsilon, delta):
+    return 4 / epsilon * math.log(4 / delta)
+
+
+@question(
+    points=3,
+    weight=5,
+    inputs=safe_to_round(threshold, epsilon=epsilons, delta=deltas),
+    pinned=[{"epsilon": 0.01, "delta": 1e-6}, {"epsilon": 0.99, "delta": 0.99}],
+)
+def rectangle_sample_size(epsilon, delta):
+    return math.ceil(threshold(epsilon, delta))
+
+
+@rectangle_sample_size.check
+def just_enough(student, epsilon, delta):
+    """Your sample size meets the bound, and one point fewer breaks it."""
+    m = student(epsilon, delta)
+    assert m == int(m), "A sample size is a whole number."
+    assert rectangle_failure_bound(m, epsilon) <= delta, "With this many points the bound is still above δ."
+    assert rectangle_failure_bound(m - 1, epsilon) > delta, "Fewer points would do."
+
+
+@rectangle_sample_size.mistake("Rounding down leaves the sample just too small for the bound.")
+def rounded_down(epsilon, delta):
+    return math.floor(threshold(epsilon, delta))
+
+
+@rectangle_sample_size.mistake("The nearest whole number may lie below the threshold.")
+def rounded_to_nearest(epsilon, delta):
+    return round(threshold(epsilon, delta))
+
+
+@rectangle_sample_size.mistake("A sample has a whole number of points.")
+def not_rounded(epsilon, delta):
+    return threshold(epsilon, delta)
+
+
+@rectangle_sample_size.mistake("Solving 4(1 − ε/4)^m ≤ δ is valid, but not what was asked: use the exponential form.")
+def solves_power_form(epsilon, delta):
+    return math.ceil(math.log(delta / 4) / math.log(1 - epsilon / 4))
+
+
+@rectangle_sample_size.picture
+def draw_sample_size(student, epsilon, delta):
+    return curves(student, rectangle_sample_size, "epsilon", "sample size", epsilon=epsilon, delta=delta)
+
+
+@question(
+    points=3,
+    weight=5,
+    inputs={"m": sample_sizes(), "delta": deltas},
+    pinned=[{"m": 1, "delta": 1e-6}, {"m": MAX_M, "delta": 0.99}],
+)
+def rectangle_error_bound(m, delta):
+    return 4 / m * math.log(4 / delta)
+
+
+@rectangle_error_bound.check
+def inverts_the_bound(student, m, delta):
+    """At your ε, the failure bound equals δ."""
+    bound = rectangle_failure_bound(m, student(m, delta))
+    assert close(bound, delta, rel=1e-3), f"At your ε the failure bound is {bound:.6g}."
+
+
+@rectangle_error_bound.mistake("The four strips share δ, so each gets a quarter of it.")
+def whole_delta(m, delta):
+    return 4 / m * math.log(1 / delta)
+
+
+@rectangle_error_bound.mistake("ln is the natural logarithm, not the one to base 10.")
+def base_ten(m, delta):
+    return 4 / m * math.log10(4 / delta)
+
+
+@rectangle_error_bound.mistake("Return ε as it is, even when a small sample makes it more than 1.")
+def clipped_error(m, delta):
+    return min(rectangle_error_bound(m, delta), 1.0)
+
+
+@rectangle_error_bound.picture
+def draw_error_bound(student, m, delta):
+    return curves(student, rectangle_error_bound, "m", "ε", m=m, delta=delta)
+
+
+samples_needed = number(
+    176,
+    points=3,
+    mistakes={
+        175: ("rounded_down", "Put your answer back into the bound. Is the result really at most δ?"),
+        174: (
+            "power_form",
+            "That comes from 4(1 − ε/4)^m, which is valid but not what was asked: use the exponential.",
+        ),
+        120: ("whole_delta", "The four strips share δ, so each gets a quarter of it."),
+        77: ("base_ten", "ln is the natural logarithm, not the one to base 10."),
+    },
+)
