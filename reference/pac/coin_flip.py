@@ -3,12 +3,13 @@
 import math
 
 import numpy as np
-from grader.strategies import reals, sizes
+from hypothesis import assume
 from hypothesis import strategies as st
 from ranges import curves, deltas
 from single_hypothesis import clipped_interval, hoeffding_tail, single_hypothesis_interval, single_hypothesis_radius
 
 from grader import Picture, expect, line, number, question
+from grader.strategies import reals, sizes
 
 ORDER = 4
 
@@ -114,15 +115,13 @@ def off_the_edge(m, p, radius):
 
 
 @st.composite
-def flips_and_radius(draw):
-    """The radius is a few standard deviations at most: beyond that, every chance is 0 to within the tolerance."""
-    m = draw(sizes(1, 100))
-    return {"m": m, "radius": draw(reals(0.01, min(0.99, round(2 / math.sqrt(m), 2))))}
-
-
-def coin_cases(**others):
-    cases = st.builds(dict.__or__, flips_and_radius(), st.fixed_dictionaries(others))
-    return cases.filter(lambda case: off_the_edge(case["m"], case.get("p", 0.5), case["radius"]))
+def coin_cases(draw, deviations, **others):
+    """The radius is a few standard deviations of a fair coin. Other radii give chances of plain 0 or 1."""
+    m = draw(sizes(3, 100))
+    low, high = (min(round(count / 2 / math.sqrt(m), 2), 0.49) for count in deviations)
+    case = {"m": m, "radius": draw(reals(low, high))} | {name: draw(strategy) for name, strategy in others.items()}
+    assume(off_the_edge(m, case.get("p", 0.5), case["radius"]))
+    return case
 
 
 def chance_of(m, p, is_counted):
@@ -133,7 +132,7 @@ def chance_of(m, p, is_counted):
 @question(
     points=5,
     weight=4,
-    inputs=coin_cases(p=reals(0, 1)),
+    inputs=coin_cases((0.3, 3), p=reals(0, 1)),
     pinned=[
         {"m": 3, "p": 0.0, "radius": 0.25},
         {"m": 3, "p": 1.0, "radius": 0.25},
@@ -186,7 +185,7 @@ def draw_miss_probability(student, m, p, radius):
 
 @question(
     points=4,
-    inputs=coin_cases(coins=sizes(1, 1000)),
+    inputs=coin_cases((1.2, 4.5), coins=sizes(1, 1000)),
     pinned=[
         {"m": 1, "radius": 0.25, "coins": 3},
         {"m": 1, "radius": 0.75, "coins": 3},

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 from ranges import MAX_M, before_decay, curves, deltas, epsilons, safe_to_round, sample_sizes
-from scenes import guesses, holds, roomy_targets, scene, scenes, unit_rectangles, without
+from scenes import guesses, holds, rectangle_pairs, roomy_targets, scene, scenes, unit_rectangles, without
 
 from grader import Picture, box, close, dots, expect, number, question
 
@@ -192,7 +192,7 @@ MIDDLE = (0.4, 0.6, 0.3, 0.7)
 @question(
     points=6,
     weight=5,
-    inputs={"target": unit_rectangles, "hypothesis": unit_rectangles},
+    inputs=rectangle_pairs,
     pinned=[
         {"target": MIDDLE, "hypothesis": None},
         {"target": MIDDLE, "hypothesis": MIDDLE},

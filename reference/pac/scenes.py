@@ -1,8 +1,9 @@
 """Rectangles and labelled points. They lie on grids, because uniform floats never repeat or land on an edge."""
 
 import numpy as np
-from grader.strategies import arrays, reals
 from hypothesis import strategies as st
+
+from grader.strategies import arrays, reals
 
 # (first coordinate, step, number of steps)
 GRIDS = st.sampled_from(
@@ -10,7 +11,7 @@ GRIDS = st.sampled_from(
         (0, 1, 6),
         (-9.5, 0.5, 12),  # all negative
         (-2, 0.1, 40),
-        (0, 0.00001, 100_000),
+        (0, 0.001, 1000),
         (-1000, 12.5, 160),  # the whole range
         (990, 0.005, 8),  # far out and close together
     ]
@@ -39,24 +40,23 @@ def without(name, case):
     return {key: value for key, value in case.items() if key != name}
 
 
-def _on_grid(grid, steps):
-    first, step, _ = grid
-    return np.round(first + step * np.asarray(steps, dtype=float), 5) + 0.0  # adding 0.0 turns -0.0 into 0.0
+def _on_grid(grid, shares):
+    """The coordinates that lie these shares of the way along the grid."""
+    first, step, last = grid
+    return np.round(first + step * np.round(np.asarray(shares) * last), 3) + 0.0  # adding 0.0 turns -0.0 into 0.0
 
 
 @st.composite
 def _sides(draw, grid):
     """Two coordinates that span the middle of the grid, so that a fair share of the points lies between them."""
-    last = grid[2]
-    steps = draw(st.integers(0, last // 3)), last - draw(st.integers(0, last // 2))
-    return tuple(_on_grid(grid, steps).tolist())
+    return tuple(_on_grid(grid, [draw(reals(0, 0.3)), draw(reals(0.6, 1))]).tolist())
 
 
 @st.composite
 def scenes(draw):
     """A target and a sample that it has labelled."""
     grids, count = (draw(GRIDS), draw(GRIDS)), draw(COUNTS)
-    columns = [_on_grid(grid, draw(arrays(st.integers(0, grid[2]), (count,)))) for grid in grids]
+    columns = [_on_grid(grid, draw(arrays(st.integers(0, 96), count)) / 96) for grid in grids]
     return scene(draw(_sides(grids[0])) + draw(_sides(grids[1])), np.column_stack(columns))
 
 
@@ -72,6 +72,9 @@ def guesses(draw):
 
 _spans = st.lists(reals(0, 1), min_size=2, max_size=2, unique=True).map(sorted)
 unit_rectangles = st.builds(lambda across, up: (*across, *up), _spans, _spans)
+rectangle_pairs = st.fixed_dictionaries({"target": unit_rectangles, "hypothesis": unit_rectangles}).filter(
+    lambda pair: pair["target"] != pair["hypothesis"]  # Hypothesis likes to repeat itself
+)
 
 
 @st.composite
