@@ -1,0 +1,165 @@
+"""The tightest box in n dimensions, and its sample bound."""
+
+import math
+
+import numpy as np
+from domains import curves, deltas, epsilons, safe_to_round
+from hypothesis import strategies as st
+
+from grader import expect, question
+from grader.strategies import arrays
+
+ORDER = 3
+
+
+def holds(box, points, margin=0.0):
+    """Which points are in the box, once each face has moved outwards by `margin` times its own size."""
+    if box is None:
+        return np.zeros(len(points), dtype=bool)
+    lows, highs = np.array(box, dtype=float).reshape(2, points.shape[1])
+    lows, highs = lows - margin * (abs(lows) + 1e-3), highs + margin * (abs(highs) + 1e-3)
+    return ((lows <= points) & (points <= highs)).all(axis=1)
+
+
+@st.composite
+def scenes(draw):
+    """A box and points on a coarse grid, so that they repeat and land on faces."""
+    n, count = draw(st.integers(1, 6)), draw(st.sampled_from([2, 3, 4, 6, 8, 12, 40]))
+    first, step = draw(st.sampled_from([(0.0, 1.0), (-9.5, 0.5), (-0.375, 0.125), (-1000.0, 250.0)]))
+    lows = first + step * draw(arrays(st.integers(0, 2), (n,)))
+    highs = first + step * draw(arrays(st.integers(4, 8), (n,)))
+    points = first + step * draw(arrays(st.integers(0, 8), (count, n)))
+    # In several dimensions hardly any point is inside by chance, so pull in all but one coordinate of each.
+    free = draw(arrays(st.integers(0, n), (count, 1))) == np.arange(n)
+    points = np.where(free, points, points.clip(lows, highs))
+    return {"box": (tuple(lows.tolist()), tuple(highs.tolist())), "points": points}
+
+
+def as_sample(scene):
+    return {"points": scene["points"], "labels": holds(**scene).astype(np.int64)}
+
+
+def scene(box, points):
+    return {"box": box, "points": np.array(points, dtype=float).reshape(-1, 3)}
+
+
+CUBE = (0.0, 0.0, 0.0), (2.0, 2.0, 2.0)
+CORNER_CASES = [
+    scene(CUBE, []),
+    scene(CUBE, [(3, 1, 1), (1, 1, -1)]),  # no positive
+    scene(CUBE, [(0, 0, 0)]),
+    scene(CUBE, [(1 / 3, 1 / 7, 2), (1, 2.0000001, 1), (1, 1, -0.0000001)]),  # lost by rounding
+    scene(((1.0, 0.0, 0.0), (1.0, 2.0, 2.0)), [(1, 0, 2), (1, 2, 0), (0, 1, 1)]),  # flat
+    scene(((0.0, 0.0, 0.0), (99.0, 99.0, 99.0)), [(k, 70 - k, 1) for k in range(71)]),  # every positive matters
+    scene(None, []),
+    scene(None, [(0, 0, 0), (1, 2, 3)]),
+]
+
+
+@question(points=8, inputs=scenes().map(as_sample), pinned=[as_sample(case) for case in CORNER_CASES])
+def tightest_box(points, labels):
+    positives = points[labels == 1]
+    if len(positives) == 0:
+        return None
+    return positives.min(axis=0), positives.max(axis=0)
+
+
+@tightest_box.check
+def fits_the_sample(student, points, labels):
+    """The box holds every positive point, and makes no false positive."""
+    box = student(points, labels)
+    # The margins forgive as much as the comparison does.
+    assert holds(box, points, margin=2e-6)[labels == 1].all(), "A point labelled 1 is outside your box."
+    assert not holds(box, points, margin=-2e-6)[labels == 0].any(), "A point labelled 0 is in your box."
+
+
+@tightest_box.mistake("Only the points labelled 1 decide where the faces go.")
+def ignores_labels(points, labels):
+    return tightest_box(points, np.ones_like(labels))
+
+
+@tightest_box.mistake("You need one minimum for each coordinate, taken over the points. Check your axis.")
+def wrong_axis(points, labels):
+    positives = points[labels == 1]
+    return (positives.min(axis=1), positives.max(axis=1)) if len(positives) else None
+
+
+@tightest_box.mistake("A box is all the lows and then all the highs, not one pair for each axis.")
+def pairs_by_axis(points, labels):
+    box = tightest_box(points, labels)
+    return box and np.transpose(box)
+
+
+@question(points=6, weight=5, inputs=scenes(), pinned=CORNER_CASES)
+def box_predict(box, points):
+    if box is None:
+        return np.zeros(len(points), dtype=int)
+    lows, highs = box
+    return ((lows <= points) & (points <= highs)).all(axis=1).astype(int)
+
+
+@box_predict.check(inputs=scenes().filter(lambda case: np.abs(case["box"]).max() < 999))
+def is_closed(student, box, points):
+    """Two opposite corners are inside, and a step beyond any one face is outside."""
+    lows, highs = np.array(box)
+    steps = np.eye(len(lows))
+    expect(student(box, np.array([lows, highs, *(lows - steps), *(highs + steps)])), [1, 1] + [0, 0] * len(lows))
+
+
+@box_predict.mistake("The box is closed. What label does a point on a face get?")
+def open_faces(box, points):
+    return holds(box, points, margin=-1e-12).astype(int)
+
+
+@box_predict.mistake("A point is inside only when all of its coordinates are in range.")
+def any_coordinate(box, points):
+    return ((box[0] <= points) & (points <= box[1])).any(axis=1) if box else [0] * len(points)
+
+
+@box_predict.mistake("There may be more than two coordinates, and every one counts.")
+def still_in_the_plane(box, points):
+    return box_predict(box and (box[0][:2], box[1][:2]), points[:, :2])
+
+
+def threshold(epsilon, delta, n):
+    return 2 * n / epsilon * math.log(2 * n / delta)
+
+
+@question(
+    points=6,
+    weight=5,
+    inputs=safe_to_round(threshold, epsilon=epsilons, delta=deltas, n=st.integers(1, 20)),
+    pinned=[{"epsilon": 0.01, "delta": 1e-6, "n": 20}, {"epsilon": 0.99, "delta": 0.99, "n": 1}],
+)
+def box_sample_size(epsilon, delta, n):
+    return math.ceil(threshold(epsilon, delta, n))
+
+
+@box_sample_size.check
+def just_enough(student, epsilon, delta, n):
+    """Your sample size meets the bound, and one point fewer breaks it."""
+    m, strips = student(epsilon, delta, n), 2 * n
+    assert m == int(m), "A sample size is a whole number."
+    assert strips * math.exp(-m * epsilon / strips) <= delta, "With this many points the bound is still above δ."
+    assert strips * math.exp(-(m - 1) * epsilon / strips) > delta, "Fewer points would do."
+
+
+@box_sample_size.mistake("Rounding down leaves the sample just too small for the bound.")
+def rounded_down(epsilon, delta, n):
+    return math.floor(threshold(epsilon, delta, n))
+
+
+@box_sample_size.mistake("Each axis has two faces, and each face has a strip.")
+def one_strip_an_axis(epsilon, delta, n):
+    return math.ceil(n / epsilon * math.log(n / delta))
+
+
+@box_sample_size.mistake("The strips share δ as well as ε, so their number appears inside the logarithm too.")
+def four_in_the_logarithm(epsilon, delta, n):
+    return math.ceil(2 * n / epsilon * math.log(4 / delta))
+
+
+@box_sample_size.picture
+def draw_sample_size(student, epsilon, delta, n):
+    near = range(max(n - 4, 1), min(n + 4, 20) + 1)
+    return curves(student, box_sample_size, "n", near, "sample size", epsilon=epsilon, delta=delta, n=n)

@@ -1,0 +1,180 @@
+"""Two simulations, judged against exact values. A right one fails a case with probability under 1e-10."""
+
+import numpy as np
+from exact import failure_probability, mean_gap
+from hypothesis import strategies as st
+
+from grader import choice, close, expect, expect_mean, question, written
+from grader.strategies import reals, rngs
+
+ORDER = 4
+
+seeds = st.integers(0, 10**6)
+
+
+def assert_follows_rng(simulate, seed):
+    """`simulate(rng)` must have no result that is likelier than 1/10: twelve then agree with chance 1e-11."""
+    results = [simulate(np.random.default_rng(seed + offset)) for offset in (0, 0, 1)]
+    assert close(results[0], results[1]), "The same generator gave two results. Draw all randomness from `rng`."
+    others = (simulate(np.random.default_rng(seed + offset)) for offset in range(2, 12))
+    varies = results[2] != results[0] or any(result != results[0] for result in others)
+    assert varies, "Twelve different generators gave the same result."
+
+
+def risks(target, points):
+    """The learner's risk in each trial. `points` has shape (trials, m, 2)."""
+    lows, highs = np.array(target[::2]), np.array(target[1::2])
+    inside = ((lows <= points) & (points <= highs)).all(axis=2, keepdims=True)
+    sides = np.where(inside, points, 0).max(axis=1) - np.where(inside, points, 1).min(axis=1)
+    return (highs - lows).prod() - sides.clip(min=0).prod(axis=1)
+
+
+def experiment(target, m, epsilon):
+    return {"target": target, "m": m, "epsilon": epsilon, "trials": 5000, "rng": np.random.default_rng(m)}
+
+
+@st.composite
+def close_calls(draw):
+    """Experiments that fail about half the time: a rate near 0 or 1 would hide most mistakes."""
+    target = draw(reals(0, 0.3)), draw(reals(0.7, 1)), draw(reals(0, 0.3)), draw(reals(0.7, 1))
+    m = draw(st.integers(12, 40))
+    epsilon = min((k / 1000 for k in range(11, 990, 4)), key=lambda e: abs(failure_probability(target, m, e) - 0.5))
+    return experiment(target, m, epsilon) | {"rng": draw(rngs())}
+
+
+UNIT_SQUARE = (0.0, 1.0, 0.0, 1.0)
+
+
+@question(
+    points=11,
+    compare=False,
+    seconds=20,
+    inputs=close_calls(),
+    cases=3,
+    pinned=[
+        experiment(UNIT_SQUARE, 3, 0.8),  # one point more or fewer shows
+        experiment((0.6, 1.0, 0.0, 0.5), 4, 0.19),  # often no point is positive
+        experiment((0.0, 0.9, 0.5, 0.8), 15, 0.17),
+        experiment((0.2, 0.4, 0.3, 0.8), 2, 0.15),  # too small to fail on
+    ],
+)
+def rectangle_failure_rate(target, m, epsilon, trials, rng):
+    return float(np.mean(risks(target, rng.random((trials, m, 2))) > epsilon))
+
+
+@rectangle_failure_rate.check(weight=9, cases=7)
+def near_the_true_rate(student, target, m, epsilon, trials, rng):
+    """Over many trials, the rate is near the exact probability of failure."""
+    expect_mean(student(target, m, epsilon, trials, rng), failure_probability(target, m, epsilon), trials=trials)
+
+
+@rectangle_failure_rate.check(inputs={"m": st.integers(8, 12), "trials": st.integers(1, 9), "rng": rngs()}, cases=40)
+def is_a_share(student, m, trials, rng):
+    """The rate is a whole number of failures out of `trials`: all of them, when one point is all that is drawn."""
+    failures = student(UNIT_SQUARE, m, 0.33, trials, rng) * trials
+    assert close(failures, float(round(failures)), abs=1e-5) and 0 <= round(failures) <= trials, (
+        f"That would be {failures:.6g} failures in {trials} trials."
+    )
+    expect(student(UNIT_SQUARE, 1, 0.33, trials, rng), 1.0)
+
+
+@rectangle_failure_rate.check(inputs={"seed": seeds}, cases=3)
+def rate_follows_rng(student, seed):
+    """The rate depends on `rng`, and on no other randomness."""
+    assert_follows_rng(lambda rng: student(UNIT_SQUARE, 10, 0.33, 200, rng), seed)
+
+
+@rectangle_failure_rate.mistake("That is how often the learner succeeds.")
+def counts_successes(target, m, epsilon, trials, rng):
+    return 1 - rectangle_failure_rate(target, m, epsilon, trials, rng)
+
+
+@rectangle_failure_rate.mistake("That is the bound. The question asks for the rate that you observe.")
+def returns_the_bound(target, m, epsilon, trials, rng):
+    return 4 * np.exp(-m * epsilon / 4)
+
+
+@rectangle_failure_rate.mistake("Return the share of the trials that fail, not their number.")
+def returns_the_count(target, m, epsilon, trials, rng):
+    return round(rectangle_failure_rate(target, m, epsilon, trials, rng) * trials)
+
+
+rate_against_bound = choice(
+    "d",
+    options="abcd",
+    points=2,
+    mistakes={
+        "a": ("above", "The bound was proved for every m. If your rate is above it, check the simulation."),
+        "b": ("equal", "Work out the bound, and run a few thousand trials so that the noise is small."),
+        "c": ("close", "A trial fails only if the area that its rectangle leaves out is above ε. Check yours."),
+    },
+)
+
+
+def contest(m, coins, flips):
+    return {"m": m, "coins": coins, "trials": flips // m, "rng": np.random.default_rng(coins)}
+
+
+@st.composite
+def contests(draw):
+    return contest(draw(st.integers(3, 30)), draw(st.integers(3, 16)), 10_000) | {"rng": draw(rngs())}
+
+
+def shares(m, coins, trials, rng):
+    return rng.binomial(m, 0.5, (trials, coins)) / m
+
+
+@question(
+    points=11,
+    compare=False,
+    seconds=20,
+    inputs=contests(),
+    cases=3,
+    # With few coins and flips, one more or fewer of either shows.
+    pinned=[contest(1, 2, 20_000), contest(2, 1, 20_000), contest(2, 3, 20_000), contest(50, 40, 5000)],
+)
+def best_coin_gap(m, coins, trials, rng):
+    return float(shares(m, coins, trials, rng).max(axis=1).mean() - 0.5)
+
+
+@best_coin_gap.check(weight=9, cases=7)
+def near_the_true_gap(student, m, coins, trials, rng):
+    """Over many trials, the average gap is near its exact mean."""
+    gap, exact = student(m, coins, trials, rng), mean_gap(m, coins)
+    # One round of flips moves its trial's gap by at most 1/m, so McDiarmid's inequality counts m * trials rounds.
+    room = np.sqrt(np.log(2 / 1e-10) / (2 * m * trials))
+    assert abs(gap - exact) <= room, f"Your gap is {gap:.4f}. A right simulation is within {room:.4f} of {exact:.4f}."
+
+
+@best_coin_gap.check(inputs={"m": st.integers(2, 9), "trials": st.integers(1, 9), "rng": rngs()}, cases=40)
+def is_an_average(student, m, trials, rng):
+    """The gap comes from a whole number of heads, and among 60 coins flipped once, one always looks perfect."""
+    heads = (student(m, 2, trials, rng) + 0.5) * m * trials
+    assert close(heads, float(round(heads)), abs=1e-4), f"The best coins would have {heads:.6g} heads in all."
+    expect(student(1, 60, trials, rng), 0.5)
+
+
+@best_coin_gap.check(inputs={"seed": seeds}, cases=3)
+def gap_follows_rng(student, seed):
+    """The gap depends on `rng`, and on no other randomness."""
+    assert_follows_rng(lambda rng: student(9, 2, 50, rng), seed)
+
+
+@best_coin_gap.mistake("That is the best share of heads. The gap is how far it lies above 1/2.")
+def share_for_gap(m, coins, trials, rng):
+    return best_coin_gap(m, coins, trials, rng) + 0.5
+
+
+@best_coin_gap.mistake("The best coin has the most heads. One with very few is far from 1/2, but it is not the best.")
+def furthest_coin(m, coins, trials, rng):
+    return np.abs(shares(m, coins, trials, rng) - 0.5).max(axis=1).mean()
+
+
+@best_coin_gap.mistake("Choose the best coin within each trial, and only then average.")
+def averages_first(m, coins, trials, rng):
+    return shares(m, coins, trials, rng).mean(axis=0).max() - 0.5
+
+
+# Marking: 3 for "the choice depends on the sample, so its errors are no longer independent draws with mean R";
+# 2 for "each coin is unlikely to stray, but some coin is likely to"; 3 for the union bound and its cost, ln |H|.
+why_choosing_misleads = written(points=8)
