@@ -1,13 +1,15 @@
 """Finding a course, its assignments and their files by where they lie."""
 
 import hashlib
+import importlib.util
 from dataclasses import dataclass
 from pathlib import Path
 
 import msgspec
 
-from grader.course.settings import Settings
+from grader.course.settings import MB, Settings
 from grader.errors import UsageError
+from grader.inside.protocol import Setup
 
 PACKAGE = Path(__file__).resolve().parents[1]
 SETTINGS = Path("reference", "course.toml")
@@ -40,6 +42,19 @@ class Assignment:
         """The public modules and data files that lie beside every student's code."""
         others = {f"{name}.py" for name in self.exercises()} | {PUBLIC_CHECKS}
         return {name: data for name, data in _contents(self.public).items() if name not in others}
+
+    def stubs(self) -> dict[str, str]:
+        return {name: _source(self.public / f"{name}.py") for name in self.exercises()}
+
+    def setup(self, questions: dict[str, str], opening_calls: dict[str, bytes]) -> Setup:
+        """What a sandbox is told about this assignment."""
+        limits, stubs = self.settings.limits, tuple(self.stubs().values())
+        sizes = int(limits.reply_mb * MB), int(limits.output_kb * 1024)
+        return Setup(questions, stubs, tuple(self.support_modules()), self.settings.libraries, *sizes, opening_calls)
+
+    def support_modules(self) -> dict[str, Path]:
+        others = {*self.exercises(), PUBLIC_CHECKS[:-3]}
+        return {path.stem: path for path in sorted(self.public.glob("[!.]*.py")) if path.stem not in others}
 
     def files(self) -> dict[str, bytes]:
         """Everything that the lock is made from, by its path in the course."""
@@ -104,6 +119,17 @@ def open_course(root: Path) -> Course:
 
 def digest(*values: object) -> str:
     return hashlib.sha256(msgspec.msgpack.encode(values)).hexdigest()[:32]
+
+
+def _source(path: Path) -> str:
+    try:
+        text = importlib.util.decode_source(path.read_bytes())
+        compile(text, path, "exec", dont_inherit=True)
+    except (SyntaxError, ValueError) as error:
+        raise UsageError(
+            f"{path}, line {getattr(error, 'lineno', None) or 1}: {getattr(error, 'msg', error)}"
+        ) from None
+    return text
 
 
 def _counts(path: Path) -> bool:

@@ -1,0 +1,1 @@
+"""The instructor's tools: drawing the lock, auditing a course, starting one."""

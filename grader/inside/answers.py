@@ -1,0 +1,120 @@
+"""Finding each question's answer among the loaded files, or the reason why there is none."""
+
+import re
+from types import FunctionType
+from typing import Any
+
+from .imports import likely_name
+from .loader import Failure, Loader
+from .protocol import Absence, Loaded, Traced
+from .statements import nested
+
+MAX_NOTES = 20
+
+
+class Answers:
+    def __init__(self, loader: Loader, questions: dict[str, str]) -> None:
+        self.loader, self.questions = loader, questions
+        self.found: dict[str, tuple[str, Any]] = {}  # the path and the answer
+        self.loaded = Loaded({}, {}, [], [])
+        self.by_path = {path: loader.answers_in(module) for path, module in loader.modules.items()}
+        for name in questions:
+            self.choose(name)
+        notes = [f"{failure}. The rest of the file was still run." for failure in loader.failures[:MAX_NOTES]]
+        if len(loader.failures) > MAX_NOTES:
+            notes.append(f"{len(loader.failures) - MAX_NOTES} more statements failed too.")
+        self.loaded.notes.extend(notes)
+
+    def claim(self, name: str, path: str) -> tuple[Any, ...]:
+        """The file named after the exercise, then the one with more answers, the less nested, the later copy."""
+        named = likely_name(path) == likely_name(self.questions[name])
+        copy = [int(number[:9]) for number in re.findall(r"\d+", path)]
+        return named, len(self.by_path[path]), -path.count("/"), copy, path
+
+    def choose(self, name: str) -> None:
+        paths = [path for path, answers in self.by_path.items() if name in answers]
+        if not paths:
+            self.loaded.absent[name] = self.absence(name)
+            return
+        path = paths[0] if len(paths) == 1 else max(paths, key=lambda path: self.claim(name, path))
+        answer = self.by_path[path][name]
+        self.found[name] = (path, answer)
+        if (path, name) in self.loader.replaced:
+            self.loaded.replaced[name] = len(self.loader.replaced[path, name])
+        if rivals := [other for other in paths if other != path and not _same(self.by_path[other][name], answer)]:
+            note = f"`{name}` has different answers in {path} and {', '.join(rivals[:5])}. The one in {path} counts."
+            self.loaded.notes.append(note)
+            self.loaded.attention.append(note)
+
+    def failure_of(self, name: str) -> Failure | None:
+        failures = reversed(self.loader.failures[:1000])
+        return next((failure for failure in failures if name in failure.statement.binds()), None)
+
+    def absence(self, name: str) -> Absence:
+        failure = self.failure_of(name)
+        if failure and not failure.statement.text.startswith(("import ", "from ")):
+            return Absence(failure.status, f"{failure}.", failure.traceback)
+        scopes = [vars(module) for module in self.loader.modules.values()]
+        names = {key for scope in scopes for key in scope if type(key) is str and key not in self.questions}
+        near = _near(name, {key for key in names if not key.startswith("__")})
+        if any(name in scope for scope in scopes) and not near:
+            return Absence("missing", "Not started.")
+        for _, statement in self.loader.statements.values():
+            if re.match(r"if\s+__name__", statement.text) and name in statement.binds():
+                return Absence("missing", f"`{name}` is under `if __name__ == '__main__'`, which grading does not run.")
+        hint = f" You have `{near}`: if that is it, rename it." if near else ""
+        return Absence("missing", f"No answer named `{name}` was found.{hint}")
+
+    def trace(self, names: list[str]) -> Traced:
+        """What the answers use, through any helpers."""
+        uses: dict[str, set[str]] = {}
+        for path, statement in self.loader.statements.values():
+            if statement.text.startswith(("import ", "from ")):
+                for real, alias in re.findall(r"(\w+)\s+as\s+(\w+)", statement.text):
+                    uses.setdefault(alias, set()).add(real)
+                continue
+            for name in statement.binds():
+                if self.found.get(name, (path,))[0] == path:
+                    uses[name] = statement.uses() - statement.binds()
+        traced = Traced({}, {})
+        for name in names:
+            reached, waiting = {name}, [name]
+            while waiting:
+                fresh = uses.get(waiting.pop(), set()) - reached
+                reached |= fresh
+                waiting += fresh
+            traced.calls[name] = [other for other in names if other in reached and other != name]
+            scope = vars(self.loader.modules[self.found[name][0]]) if name in self.found else {}
+            undefined = sorted(reached - {name} - scope.keys() - self.questions.keys())
+            if failure := next(filter(None, map(self.failure_of, undefined)), None):
+                traced.causes[name] = f"{failure}."
+        return traced
+
+
+def _near(name: str, names: set[str]) -> str:
+    likely = {key.lower(): key for key in sorted(names) if abs(len(key) - len(name)) <= 4}
+    if not likely:
+        return ""
+    import difflib
+
+    return next((likely[key] for key in difflib.get_close_matches(name.lower(), likely, 1, 0.85)), "")
+
+
+def _same(one: Any, other: Any) -> bool:
+    return one is other or _essence(one) == _essence(other)
+
+
+def _essence(value: Any) -> Any:
+    if isinstance(value, type):
+        return [_essence(member) for member in vars(value).values() if type(member) is FunctionType]
+    value = getattr(value, "__wrapped__", value)
+    if type(value) is FunctionType:
+        plain = (int, float, complex, tuple, str)
+        return [
+            (code.co_code, code.co_names, [c for c in code.co_consts if type(c) in plain and c != value.__doc__])
+            for code in nested(value.__code__)
+        ]
+    try:
+        return repr(value)
+    except Exception:
+        return id(value)

@@ -1,0 +1,89 @@
+"""Making calls on an answer. The reference's results come from this same code, outside the sandbox."""
+
+import operator
+from collections.abc import Callable, Collection, MutableSequence
+from types import TracebackType
+from typing import Any
+
+import msgspec
+
+from .codec import Builder, Flattener, Handle, TooLarge, Tree
+from .protocol import MINOR
+
+Call = tuple[str, list[Any]]  # an operation and its arguments; "" calls the answer itself
+Locate = Callable[[TracebackType | None], str]
+
+OPERATIONS: dict[str, Callable[..., Any]] = {
+    "call": lambda target, args, keywords: target(*args, **keywords),
+    "getattr": getattr,
+    "len": len,
+    "bool": bool,
+    "str": str,
+    "repr": repr,
+    "list": lambda target: (item for item in target),
+    "getitem": operator.getitem,
+    "setitem": operator.setitem,
+    "contains": operator.contains,
+}
+_encode = msgspec.msgpack.Encoder().encode
+
+
+def error_text(error: BaseException) -> str:
+    try:
+        return str(error)[:300].encode(errors="replace").decode()
+    except Exception:
+        return ""
+
+
+def decode_calls(data: bytes, build: Builder) -> list[Call]:
+    return [(operation, [build(arg) for arg in args]) for operation, *args in msgspec.msgpack.decode(data)]
+
+
+class Caller:
+    """One answer, and the objects that it has made."""
+
+    def __init__(self, answer: Any, public: Collection[str], module: Callable[[str], Any], locate: Locate) -> None:
+        self.answer, self.public, self.locate = answer, public, locate
+        self.kept: list[Any] = []
+        self.build = Builder(lambda handle: self.kept[handle.number], module)
+        self.scope: Callable[[], dict[str, Any]] = dict  # the names that worked examples see
+
+    def keep(self, value: Any) -> Handle:
+        self.kept.append(value)
+        return Handle(len(self.kept) - 1, type(value).__name__)
+
+    def other(self, operation: str, args: list[Any]) -> Any:
+        if operation == "value":
+            return self.answer
+        if operation == "keywords":
+            return self.answer(*args[0], **args[1])
+        if operation in ("exec", "eval"):
+            return eval(compile(args[0], "<example>", operation), self.scope())
+        return OPERATIONS[operation](*args)
+
+    def perform(self, calls: list[Call], position: MutableSequence[int], room: int) -> bytes:
+        answer = self.answer
+        own_class = answer if isinstance(answer, type) else ()
+        flatten = Flattener(self.keep, self.public, room - 9 * len(calls), argument=False)
+        replies: list[Tree] = []
+        for position[MINOR], (operation, args) in enumerate(calls):
+            try:
+                value = self.other(operation, args) if operation else answer(*args)
+                if type(value) is not float:
+                    if own_class and isinstance(value, own_class):  # even if it is a kind of list
+                        value = ["handle", self.keep(value).number, type(value).__name__]
+                    else:
+                        value = flatten(value)  # now, as the next call may reuse its buffer
+            except TooLarge:
+                value = ["oversize"]
+            except (MemoryError, Interrupted):
+                raise
+            except BaseException as error:
+                kinds = [kind.__name__ for kind in type(error).__mro__]
+                value = ["raised", kinds, error_text(error), self.locate(error.__traceback__)]
+            replies.append(value)
+        return _encode(replies)
+
+
+class Interrupted(BaseException):
+    """Stops a run of trusted code outside the sandbox. It is never that code's result."""

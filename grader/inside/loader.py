@@ -1,0 +1,196 @@
+"""Running a submission's files into modules, one statement at a time."""
+
+import builtins
+import os
+import posixpath
+import sys
+from collections.abc import MutableSequence
+from types import ModuleType, TracebackType
+from typing import Any
+
+from .calls import error_text
+from .imports import Importer
+from .protocol import IDLE, MAJOR, MINOR, STAGE, STATEMENT, Block, Load, Setup, Source
+from .statements import UNCOMPILABLE, Splitter, Statement
+from .stubs import Stubs
+
+MAX_FRAMES = 6
+_RUNS_ITS_BODY = ("time", "timeit", "capture", "prun")
+
+
+class Failure:
+    """A statement that was skipped, or stopped part-way."""
+
+    def __init__(self, path: str, statement: Statement, what: str, status: Any = "error", traceback: str = "") -> None:
+        self.path, self.statement, self.what, self.status, self.traceback = path, statement, what, status, traceback
+
+    def __str__(self) -> str:
+        first_line = self.statement.text.strip().partition("\n")[0][:60]
+        return f"{self.statement.label}, line {self.statement.line} (`{first_line}`) {self.what}"
+
+
+class Loader:
+    def __init__(self, setup: Setup, stubs: Stubs, request: Load, position: MutableSequence[int]) -> None:
+        self.questions, self.stubs, self.position = frozenset(setup.questions), stubs, position
+        self.sources = {source.path: source for source in request.sources}
+        self.skip = {(source, line): how for source, line, how in request.skip}
+        self.importer = Importer(setup.libraries, lambda: list(self.sources), self.best_module, position)
+        self.root, self.folder = os.getcwd(), ""
+        self.modules: dict[str, ModuleType] = {}
+        self.statements: dict[str, tuple[str, Statement]] = {}  # by file name in code, each with its source's path
+        self.failures: list[Failure] = []
+        self.replaced: dict[tuple[str, str], list[Any]] = {}  # by path and question
+        self.builtins = vars(builtins) | {
+            "__import__": self.importer,
+            "display": lambda *values, **_: print(*values),
+            "get_ipython": lambda: Shell(self, sys._getframe(1).f_globals),
+            "exit": sys.exit,
+            "quit": sys.exit,
+        }
+
+    def load_all(self) -> None:
+        while waiting := [path for path, source in self.sources.items() if source.answers and path not in self.modules]:
+            self.module(waiting[0])
+        self.position[STAGE] = IDLE
+
+    def enter(self, folder: str) -> None:
+        """Relative paths in a file mean what they would if it were run from its own folder."""
+        if folder != self.folder:
+            self.folder = folder
+            os.makedirs(os.path.join(self.root, folder), exist_ok=True)
+            os.chdir(os.path.join(self.root, folder))
+
+    def answers_in(self, module: ModuleType) -> dict[str, Any]:
+        scope = vars(module)
+        return {name: scope[name] for name in self.questions & scope.keys() if scope[name] not in self.stubs}
+
+    def best_module(self, paths: list[str]) -> ModuleType:
+        """An import of an exercise should not get the untouched handout."""
+        modules = [self.module(path) for path in paths if path == paths[0] or self.sources[path].answers]
+        return max(modules, key=lambda module: len(self.answers_in(module)))
+
+    def module(self, path: str) -> ModuleType:
+        if path in self.modules:
+            return self.modules[path]
+        name = posixpath.basename(path).partition(".")[0]
+        while name in sys.modules or name in sys.stdlib_module_names or name in self.importer.permitted:
+            name += "_"
+        module = self.modules[path] = sys.modules[name] = ModuleType(name)
+        scope = vars(module)
+        scope.update(__builtins__=self.builtins, __source__=path, __file__=os.path.join(self.root, path))
+        position, outer_folder = self.position, self.folder
+        outer = position[STAGE], position[MAJOR], position[MINOR]
+        self.enter(posixpath.dirname(path))
+        number, lines_before, splitter = list(self.sources).index(path), 0, Splitter()
+        for block in self.sources[path].blocks:
+            text = _python_of(block)
+            for line, statement in splitter.split(block.label, text):
+                position[STAGE], position[MAJOR], position[MINOR] = STATEMENT, number, lines_before + line
+                how = self.skip.get((number, lines_before + line))
+                if statement and how:
+                    status, _, what = how.partition(" ")
+                    self.failures.append(Failure(path, statement, what, status))
+                elif statement:
+                    self.run(statement, scope, splitter.flags)
+            lines_before += text.count("\n") + 1
+        position[STAGE], position[MAJOR], position[MINOR] = outer
+        self.enter(outer_folder)
+        return module
+
+    def run(self, statement: Statement, scope: dict[str, Any], flags: int) -> None:
+        path = scope["__source__"]
+        self.statements[statement.filename] = (path, statement)
+        if statement.code is None:
+            self.failures.append(_syntax_failure(path, statement))
+            return
+        touched = self.questions if "*" in statement.text[:80] else self.questions.intersection(statement.code.co_names)
+        before = {name: scope[name] for name in touched if name in scope}
+        try:
+            exec(statement.code, scope)
+        except MemoryError:
+            raise
+        except BaseException as error:
+            parts = statement.parts() if ";" in statement.text or "import" in statement.text else []
+            if len(parts) > 1:
+                for part in parts:
+                    part.compiles(flags)
+                    self.run(part, scope, flags)
+            else:
+                what = f"raised {type(error).__name__}: {error_text(error)}".rstrip(": ")
+                self.failures.append(Failure(path, statement, what, "error", self.locate(error.__traceback__)))
+        for name, old in before.items():
+            if scope.get(name) is not old and old not in self.stubs:
+                if scope.get(name) in self.stubs:
+                    scope[name] = old
+                else:
+                    self.replaced.setdefault((path, name), []).append(old)
+
+    def locate(self, traceback: TracebackType | None) -> str:
+        """The student's own lines of a traceback."""
+        frames = []
+        while traceback:
+            code = traceback.tb_frame.f_code
+            if code.co_filename in self.statements:
+                frames.append((self.statements[code.co_filename][1], traceback.tb_lineno, code.co_name))
+            traceback = traceback.tb_next
+        return "\n".join(_show_line(*frame) for frame in frames[-MAX_FRAMES:])
+
+
+def _show_line(statement: Statement, line: int | None, function: str = "<module>") -> str:
+    line = line or 1
+    text = "".join(statement.text.split("\n")[line - 1 : line]).strip()[:160]
+    place = f"{statement.label}, line {statement.line + line - 1}"
+    return f"{place}{'' if function == '<module>' else f', in {function}'}\n    {text}"
+
+
+def _syntax_failure(path: str, statement: Statement) -> Failure:
+    error = statement.error
+    if not isinstance(error, SyntaxError):
+        return Failure(path, statement, "is too deeply nested or too large for Python to read")
+    line = statement.line + (error.lineno or 1) - 1
+    message = error.msg.partition(" (detected at line")[0].partition(" on line ")[0]
+    what = f"has a syntax error on line {line}: {message}"
+    return Failure(path, statement, what, "error", _show_line(statement, error.lineno))
+
+
+def _python_of(block: Block) -> str:
+    if block.translated:
+        try:
+            compile(block.text, block.label, "exec", dont_inherit=True)
+        except UNCOMPILABLE:
+            return block.translated
+    return block.text
+
+
+class Shell:
+    """What `get_ipython()` gives: magics that run code run it, and the rest do nothing."""
+
+    def __init__(self, loader: Loader, scope: dict[str, Any]) -> None:
+        self.loader, self.scope = loader, scope
+
+    def run_cell_magic(self, name: str, line: str, body: str) -> None:
+        path = self.scope["__source__"]
+        if name in _RUNS_ITS_BODY:
+            label = f"{path}, %%{name} block {len(self.loader.statements)}"
+            for _, statement in Splitter().split(label, body):
+                if statement:
+                    self.loader.run(statement, self.scope, 0)
+        elif name in ("writefile", "file") and line.strip().endswith(".py"):
+            written = posixpath.join(posixpath.dirname(path), line.split()[-1])
+            self.loader.sources.setdefault(written, Source(written, [Block(written, body)], True))
+
+    def run_line_magic(self, name: str, line: str) -> Any:
+        if name == "run":
+            module = self.loader.importer.own(line.split()[-1].partition(".")[0], self.scope["__source__"])
+            self.scope.update({key: value for key, value in vars(module).items() if not key.startswith("__")})
+        elif name == "time":
+            local = sys._getframe(1).f_locals
+            try:
+                code = compile(line.strip(), "<time>", "eval")
+            except SyntaxError:
+                code = compile(line.strip(), "<time>", "exec")
+            return eval(code, self.scope, local)
+        return None
+
+    def __getattr__(self, name: str) -> Any:
+        return lambda *args, **keywords: None

@@ -1,0 +1,59 @@
+"""What submissions are judged against: the questions, their cases, and what students have been given."""
+
+import importlib.util
+from dataclasses import dataclass
+from functools import cached_property
+
+from grader.course.layout import Assignment
+from grader.course.lock import Lock, LockedQuestion, read_lock
+from grader.course.reference import Reference, load_reference
+from grader.course.settings import MB
+from grader.inside.protocol import Setup
+from grader.judge.memory import Conversation, Memory
+from grader.judge.verdict import Examiner
+
+
+@dataclass(frozen=True, eq=False)
+class Exam:
+    assignment: Assignment
+    examiners: tuple[Examiner, ...]
+    setup: Setup
+    support: dict[str, bytes]
+    memory: Memory
+    public: bool = False
+
+    @cached_property
+    def missing_libraries(self) -> list[str]:
+        return [name for name in self.assignment.settings.libraries if importlib.util.find_spec(name) is None]
+
+    @cached_property
+    def max_score(self) -> float:
+        return round(float(sum(examiner.question.points for examiner in self.examiners)), 6)
+
+
+def fresh_lock(reference: Reference) -> Lock:
+    lock = read_lock(reference.assignment)
+    if lock and lock.digest == reference.assignment.files_digest():
+        return lock
+    from grader.author.locking import relock
+
+    return relock(reference, lock)
+
+
+def hidden_exam(assignment: Assignment) -> Exam:
+    reference = load_reference(assignment)
+    lock, room = fresh_lock(reference), int(assignment.settings.limits.reply_mb * MB)
+    examiners = tuple(
+        Examiner(question, lock.questions.get(question.name, LockedQuestion(b"", {})), reference.support, room)
+        for question in reference.questions
+    )
+    memory, opening = Memory(), {}
+    # Arguments from a support file need that module, which only a child loads.
+    for examiner in examiners if not reference.support else ():
+        if not examiner.locked.broken:
+            calls = Conversation(memory, examiner, lambda examiner=examiner: examiner.score({})).step.calls  # type: ignore[misc]
+            if calls and b"frame" not in calls and b"series" not in calls:  # nor does a warm process hold pandas
+                opening[examiner.question.name] = calls
+    questions = {question.name: question.exercise for question in reference.questions}
+    setup = assignment.setup(questions, opening)
+    return Exam(assignment, examiners, setup, assignment.support(), memory)

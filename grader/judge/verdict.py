@@ -1,0 +1,190 @@
+"""From the replies to one question to its score, its named mistakes and its smallest counterexample."""
+
+import inspect
+import zlib
+from dataclasses import dataclass
+from types import ModuleType
+
+import msgspec
+from msgspec.structs import replace
+
+from grader.course.api import Check, Code, Mistake, Question, Value
+from grader.course.lock import Cases, LockedQuestion
+from grader.course.reference import explain
+from grader.inside.codec import Tree
+from grader.judge.compare import normal
+from grader.judge.expectations import build
+from grader.judge.outcome import Failure, disagreement, first_failure
+from grader.judge.rounds import Talk, Trial, converse_here, is_raised, is_value, leaves, play
+from grader.judge.values import PUBLIC_TITLE, TITLES, judge_value
+from grader.result import CheckResult, Picture, QuestionResult, Status
+
+CONSTANT = "Your answer gives the same value for every input, so this check earns nothing."
+
+
+@dataclass(frozen=True, eq=False)
+class Verdict:
+    result: QuestionResult
+    failures: dict[str, tuple[Failure, int]]  # by check, with the size of the case, where a smaller one may exist
+    fault: str = ""
+
+
+@dataclass(frozen=True, eq=False)
+class Examiner:
+    question: Question
+    locked: LockedQuestion
+    support: dict[str, ModuleType]
+    room: int  # for replies
+
+    @property
+    def checks(self) -> list[Check]:
+        return self.question.checks if isinstance(self.question, Code) else []
+
+    def blank(self, check: Check, status: Status, message: str = "") -> CheckResult:
+        worth = self.question.points * check.weight / sum(other.weight for other in self.checks)
+        return CheckResult(check.name, check.title, status, round(worth, 6), message, None)
+
+    def summed(self, checks: list[CheckResult]) -> QuestionResult:
+        question, lost = self.question, sum(check.points for check in checks if check.status != "passed")
+        earned = round(question.points - lost, 6) if any(check.status == "passed" for check in checks) else 0
+        score = None if any(check.status == "ungraded" for check in checks) else float(earned)
+        return QuestionResult(question.name, question.exercise, score, float(question.points), tuple(checks))
+
+    def unanswered(self, status: Status, message: str, **details: object) -> QuestionResult:
+        """Every check ends the same way, with the details on the first."""
+        question = self.question
+        checks = [self.blank(check, status, message) for check in self.checks]
+        marked = isinstance(question, Value) and question.kind == "written" and question.answer is not None
+        if isinstance(question, Value):
+            title = PUBLIC_TITLE if question.answer is None else TITLES[question.kind]
+            checks = [CheckResult("written" if marked else "value", title, status, question.points, message, None)]
+        checks[0] = replace(checks[0], **details)
+        return replace(self.summed(checks), written="" if marked else None)
+
+    def score(self, lost: dict[str, CheckResult]) -> Talk[Verdict]:
+        """`lost` holds the checks that ended an earlier child; they are not run again."""
+        question = self.question
+        if isinstance(question, Value):
+            return Verdict((yield from judge_value(question)), {})
+        assert isinstance(question, Code)
+        scored = {check: self.locked.checks[check.name].scored for check in self.checks if check.name not in lost}
+        trials = yield from self.trials({check: cases.inputs for check, cases in scored.items()})
+        found = {check: first_failure(question, trials[check], cases.expected) for check, cases in scored.items()}
+        failures = {check: failure for check, failure in found.items() if failure}
+        if fault := next(filter(None, map(self.fault_of, failures.values())), ""):
+            return Verdict(self.unanswered("ungraded", "The grader could not check this."), {}, fault)
+        constant = failures and _is_constant([trial for some in trials.values() for trial in some])
+        results, named = [], None
+        for check in self.checks:
+            if failure := failures.get(check):
+                mistake = self.mistake_of(check, trials[check], {*lost, *(c.name for c in failures)}, named)
+                named = named or mistake
+                result = replace(self.blank(check, failure.status), behaviour=_behaviour(trials[check]))
+                result = replace(result, mistake=mistake.name, hint=mistake.hint) if mistake else result
+                results.append(self.illustrated(result, failure))
+            else:
+                unearned = self.blank(check, "failed", CONSTANT) if constant else None
+                results.append(lost.get(check.name) or unearned or self.blank(check, "passed"))
+        sizes = {c.name: (f, scored[c].sizes[trials[c].index(f.trial)]) for c, f in failures.items()}
+        return Verdict(self.summed(results), sizes)
+
+    def trials(self, cases: dict[Check, list[dict[str, Tree]]]) -> Talk[dict[Check, list[Trial]]]:
+        assert isinstance(self.question, Code)
+        trials = {check: [Trial(check, case) for case in some] for check, some in cases.items()}
+        yield from play(self.question, [trial for some in trials.values() for trial in some], self.support)
+        return trials
+
+    def illustrated(self, result: CheckResult, failure: Failure) -> CheckResult:
+        assert isinstance(self.question, Code)
+        return replace(result, message=failure.message, counterexample=failure.counterexample(self.question))
+
+    def fault_of(self, failure: Failure) -> str:
+        """A property that fails on the reference too, here and now, is broken."""
+        check = failure.trial.check
+        if check.function is None or self.question.answer is None:
+            return ""
+        talk = self.trials({check: [failure.trial.case]})
+        (trial,) = converse_here(talk, self.question.answer, self.support, self.room)[check]
+        return f"The check fails on the reference. {explain(trial.error, check.place)}" if trial.error else ""
+
+    def mistake_of(self, check: Check, trials: list[Trial], failed: set[str], first: Mistake | None) -> Mistake | None:
+        """A mistake fits if it gave these replies, and fails no check that the student passed."""
+        stored = self.locked.checks[check.name].mistakes
+        for mistake in sorted(self.question.mistakes, key=lambda mistake: mistake is not first):
+            fails = {name for name, locked in self.locked.checks.items() if mistake.name in locked.mistakes}
+            if mistake.name in stored and fails <= failed:
+                theirs = msgspec.msgpack.decode(stored[mistake.name])
+                if all(self.alike(trial.replies, replies) for trial, replies in zip(trials, theirs, strict=True)):
+                    return mistake
+        return None
+
+    def alike(self, ours: list[Tree], theirs: list[Tree]) -> bool:
+        assert isinstance(self.question, Code)
+        return len(ours) == len(theirs) and all(
+            one == other or _is_handle(one) and _is_handle(other) or _both_undefined(one, other)
+            or not disagreement(self.question, one, other)
+            for one, other in zip(ours, theirs, strict=True)
+        )  # fmt: skip
+
+    def explain(self, verdict: Verdict) -> Talk[QuestionResult]:
+        """Looks for smaller failing cases, and draws one. Statuses and the score stay as they are."""
+        question = self.question
+        assert isinstance(question, Code)
+        failures = {check: verdict.failures[check.name] for check in self.checks if check.name in verdict.failures}
+        small = {check: msgspec.msgpack.decode(self.locked.checks[check.name].small, type=Cases) for check in failures}
+        shorter = {c: small[c].inputs[: sum(size < failures[c][1] for size in small[c].sizes)] for c in failures}
+        trials = yield from self.trials(shorter)
+        results, drawn = {result.name: result for result in verdict.result.checks}, False
+        for check, (failure, _) in failures.items():
+            smaller = first_failure(question, trials[check], small[check].expected)
+            failure = smaller if smaller and smaller.status == failure.status else failure
+            result = results[check.name] = self.illustrated(results[check.name], failure)
+            if not drawn and failure.status == "failed" and (picture := (yield from self.picture(failure.trial))):
+                assert result.counterexample
+                results[check.name] = replace(result, counterexample=replace(result.counterexample, picture=picture))
+                drawn = True
+        return replace(verdict.result, checks=tuple(results.values()))
+
+    def picture(self, failed: Trial) -> Talk[Picture | None]:
+        assert isinstance(self.question, Code)
+        draw = self.question.draw
+        if draw is None or not failed.case.keys() <= inspect.signature(draw).parameters.keys():
+            return None
+        check = Check("picture", "", 1, draw, None, None, (), self.question.place)
+        (trial,) = (yield from self.trials({check: [failed.case]}))[check]
+        drawn = trial.returned
+        return replace(drawn, layers=tuple(drawn.layers)) if isinstance(drawn, Picture) else None
+
+
+def _is_handle(reply: Tree) -> bool:
+    return type(reply) is list and reply[0] == "handle"
+
+
+def _both_undefined(one: Tree, other: Tree) -> bool:
+    """Where `math` raises, NumPy gives NaN or infinity: the same slip."""
+    return all(is_raised(reply) or (type(reply) is float and reply - reply != 0) for reply in (one, other)) and (
+        not (is_raised(one) and is_raised(other))
+    )
+
+
+def _is_constant(trials: list[Trial]) -> bool:
+    """Always one value, or values made of one number however long they are."""
+    replies = [reply for trial in trials for reply in trial.replies if is_value(reply) and not _is_handle(reply)]
+    parts = (leaf for reply in replies for leaf in leaves(normal(build(reply))))
+    first = next(parts, None)
+    return bool(replies) and (all(reply == replies[0] for reply in replies) or all(leaf == first for leaf in parts))
+
+
+def _behaviour(trials: list[Trial]) -> str:
+    """Equal for replies that agree to five digits, whatever their containers."""
+    words = []
+    for reply in (reply for trial in trials for reply in trial.replies):
+        if is_value(reply):
+            values = leaves(normal(build(reply), whole=True))
+            words += [
+                f"{leaf:.5g}" if type(leaf) is float else f"{leaf:x}" if type(leaf) is int else str(leaf)
+                for leaf in values
+            ]
+        else:
+            words.append(reply[1][0] if is_raised(reply) else reply[0])
+    return f"{zlib.crc32(' '.join(words).encode(errors='replace')):08x}"

@@ -1,0 +1,27 @@
+"""The one Jinja environment. Everything that is put into a page is escaped."""
+
+from functools import lru_cache
+from pathlib import Path
+from typing import Any
+
+import jinja2
+
+from grader.reports.text import points, printable
+
+
+@lru_cache(maxsize=1)
+def _environment() -> jinja2.Environment:
+    environment = jinja2.Environment(
+        loader=jinja2.FileSystemLoader(Path(__file__).with_name("templates")),
+        autoescape=True,
+        auto_reload=False,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        undefined=jinja2.StrictUndefined,
+    )
+    environment.filters.update(points=points, printable=printable)
+    return environment
+
+
+def render(template_name: str, **values: Any) -> str:
+    return _environment().get_template(template_name).render(**values)
