@@ -3,10 +3,9 @@
 import ast
 from collections.abc import Iterator
 
+from grader.author.solution import is_addition, undecorated
 from grader.course.api import Inputs
 from grader.course.layout import Assignment, digest
-
-_ADDITIONS = ("check", "mistake", "picture")
 
 
 class Strategies:
@@ -35,7 +34,7 @@ class Strategies:
         nodes, seen, words = nodes or [around], set(), []
         for node in nodes:  # grows as it goes
             words.append(list(_words(node)))
-            for name in sorted(_used(node) - seen):
+            for name in sorted(names_used(node) - seen):
                 seen.add(name)
                 nodes += self.definitions.get(name, [])
         data = [self.data[word].replace(b"\r\n", b"\n") for some in words for word in some if word in self.data]
@@ -44,11 +43,8 @@ class Strategies:
 
 def _defined(statement: ast.stmt) -> Iterator[tuple[str, ast.AST]]:
     if isinstance(statement, ast.FunctionDef | ast.ClassDef):
-        decorators = [ast.unparse(node).partition("(")[0].rpartition(".")[2] for node in statement.decorator_list]
-        if "question" in decorators:  # its points and inputs are not part of what it computes
-            yield statement.name, type(statement)(**vars(statement) | {"decorator_list": []})
-        elif not set(decorators) & set(_ADDITIONS):
-            yield statement.name, statement
+        if not is_addition(statement):
+            yield statement.name, undecorated(statement)
     elif isinstance(statement, ast.Import | ast.ImportFrom):
         for alias in statement.names:
             if alias.asname:
@@ -62,7 +58,7 @@ def _defined(statement: ast.stmt) -> Iterator[tuple[str, ast.AST]]:
                 yield ast.unparse(target).partition("[")[0], statement
 
 
-def _used(node: ast.AST) -> set[str]:
+def names_used(node: ast.AST) -> set[str]:
     parts = list(ast.walk(node))
     local = {part.arg for part in parts if isinstance(part, ast.arg)} if isinstance(node, ast.FunctionDef) else set()
     names = {part.id for part in parts if isinstance(part, ast.Name) and type(part.ctx) is ast.Load}

@@ -61,12 +61,12 @@ def strategy_of(inputs: Inputs, support: dict[str, ModuleType]) -> st.SearchStra
     return strategy.map(lambda values: case_of(values, support))
 
 
-def draw(strategy: st.SearchStrategy[Case], count: int, seed: str) -> list[Case]:
+def draw(strategy: st.SearchStrategy[Case], count: int, seed: str, overdraw: int = OVERDRAW) -> list[Case]:
     """Up to `count` distinct cases."""
     seen: dict[bytes, Case] = {}
 
     @hypothesis.seed(seed)
-    @settings(count * OVERDRAW)
+    @settings(count * overdraw)
     @hypothesis.given(strategy)
     def collect(case: Case) -> None:
         seen.setdefault(key(case), case)

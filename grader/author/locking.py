@@ -20,7 +20,7 @@ from grader.inside.calls import Interrupted
 from grader.inside.codec import Tree
 from grader.judge import describe
 from grader.judge.outcome import disagreement, first_failure
-from grader.judge.rounds import Case, Trial, converse_here, cpu_limit, is_raised, play
+from grader.judge.rounds import Case, Trial, converse_here, cpu_limit, is_raised, local_caller, play
 
 SMALL_CASES = 40
 NOVEL_RESULTS = 3
@@ -66,7 +66,7 @@ class Locker:
         trials, limits = [Trial(check, case) for case in cases], self.settings.limits
         with quietly(), cpu_limit(self.question.seconds or limits.question_seconds):
             talk = play(self.question, trials, self.support)
-            converse_here(talk, answer, self.support, int(limits.reply_mb * MB), _last_line)
+            converse_here(talk, local_caller(answer, self.support, _last_line), int(limits.reply_mb * MB))
         return trials
 
     def expected(self, check: Check, cases: list[Case]) -> list[Tree]:

@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from collections.abc import Callable
 
     from grader.judge.exam import Exam
+    from grader.submission.files import Gathered
 
 ENTRIES_PER_WORKER = 4  # fewer do not repay a worker's start
 
@@ -31,18 +32,18 @@ class Job:
 
 
 @lru_cache(maxsize=1)
-def _grader_digest() -> str:
-    """The code that decides a result, and the Python and libraries that it runs on."""
+def engine_digest() -> str:
+    """Of the code that decides a result."""
     folders = ("course", "inside", "judge", "sandbox", "submission")
     sources = [path.read_bytes() for folder in folders for path in sorted((PACKAGE / folder).glob("*.py"))]
-    return digest(sources, sys.version)
+    return digest(sources)
 
 
 def _digests(assignment: Assignment) -> Digests:
     names = tuple(f"{name.lower()}-" for name in assignment.settings.libraries)
     installed = [entry for root in sys.path if os.path.isdir(root) for entry in os.listdir(root)]
     versions = sorted(entry for entry in installed if entry.lower().startswith(names))
-    return Digests("", assignment.digest(), digest(_grader_digest(), versions))
+    return Digests("", assignment.digest(), digest(engine_digest(), sys.version, versions))
 
 
 def prepare(assignment: Assignment) -> Digests:
@@ -57,7 +58,7 @@ def prepare(assignment: Assignment) -> Digests:
 
 
 @contextmanager
-def grader_for(job: Job, exam: "Exam | None" = None) -> Iterator["Callable[[Entry], Result]"]:
+def grader_for(job: Job, exam: "Exam | None" = None) -> Iterator["Callable[[Entry | Gathered], Result]"]:
     """The one grading function, with a sandbox of its own that has passed its proof."""
     with closing(Opening(job.assignment, job.secrets, job.sandbox)) as opening:
         from grader.judge.exam import hidden_exam
@@ -66,7 +67,7 @@ def grader_for(job: Job, exam: "Exam | None" = None) -> Iterator["Callable[[Entr
         ready = exam or hidden_exam(job.assignment)
         sandbox, digests = opening.finish(ready.setup), _digests(job.assignment)
 
-        def grade_entry(entry: Entry) -> Result:
+        def grade_entry(entry: "Entry | Gathered") -> Result:
             result = grade(ready, sandbox, entry, digests)
             # A process killed from outside deserves a second try.
             return grade(ready, sandbox, entry, digests) if result.fault and not result.questions else result
@@ -97,7 +98,7 @@ def grade_all(
     if cluster is not None:
         from grader.batch.cluster import grade_on_cluster
 
-        yield from grade_on_cluster(job, entries, cluster, lost)
+        yield from grade_on_cluster(job, entries, cluster, _digests(job.assignment), lost)
     else:
         from grader.batch.pool import grade_in_pool
 

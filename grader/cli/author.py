@@ -1,5 +1,105 @@
 """Commands for instructors."""
 
+import sys
+import textwrap
+from pathlib import Path
+from typing import TYPE_CHECKING
+
 import click
 
-COMMANDS: list[click.Command] = []
+from grader.cli import options
+
+if TYPE_CHECKING:
+    from grader.course.layout import Assignment
+
+
+@click.command()
+@click.argument("folder", type=options.FOLDER, metavar="DIR")
+def init(folder: Path) -> None:
+    """Start a course of your own, from a copy of the bundled one."""
+    from grader.author.scaffold import start_course
+
+    start_course(folder)
+    click.echo(f"Made a course in {folder}. Keep its repository private: reference/ holds the solutions.")
+    click.echo("Next, in that folder: grader new ASSIGNMENT/EXERCISE")
+
+
+@click.command()
+@click.argument("name", metavar="ASSIGNMENT/EXERCISE")
+@options.course
+def new(name: str, course: Path | None) -> None:
+    """Start an exercise: a stub and its reference."""
+    from grader.author.scaffold import start_exercise
+    from grader.course.layout import find_course
+    from grader.errors import UsageError
+
+    found = find_course(course)
+    if course is None and not Path.cwd().is_relative_to(found.root):
+        raise UsageError("There is no course here. Start one with `grader init DIR`, or name one with --course.")
+    stub, reference = start_exercise(found, name)
+    click.echo(f"Wrote {stub}\n  and {reference}\nEdit both, then: grader verify --assignment {stub.parent.name}")
+
+
+@click.command()
+@options.course
+@click.option("--assignment", metavar="NAME", help="Default: every assignment of the course.")
+def verify(course: Path | None, assignment: str | None) -> None:
+    """Audit the course. Exits 0 only if it is sound."""
+    from grader.course.layout import find_course
+
+    found = find_course(course)
+    click.echo(f"Course: {found.settings.title} ({found.root})", err=True)
+    sound = [_audit(found.assignment(name)) for name in ([assignment] if assignment else found.assignments() or [""])]
+    sys.exit(0 if all(sound) else 1)
+
+
+@click.command()
+@click.option("--out", type=options.FOLDER, help="Where to write the students' handout, as a folder and a zip.")
+@click.option(
+    "--gradescope",
+    type=click.Path(dir_okay=False, path_type=Path),
+    metavar="FILE.zip",
+    help="Write a Gradescope autograder. It holds the solutions.",
+)
+@options.course
+@options.assignment
+def release(out: Path | None, gradescope: Path | None, course: Path | None, assignment: str | None) -> None:
+    """Audit one assignment, then write its handout."""
+    from grader.errors import UsageError
+
+    if not out and not gradescope:
+        raise UsageError("Give --out DIR for the handout, --gradescope FILE.zip for an autograder, or both.")
+    if out and gradescope and gradescope.resolve().is_relative_to(out.resolve()):
+        raise UsageError(f"The autograder holds the solutions. Write it outside {out}, which is for students.")
+    chosen = options.chosen_assignment(course, assignment, None)
+    if out and any(out.resolve().is_relative_to(chosen.root / half) for half in ("exercises", "reference")):
+        raise UsageError(f"{out} is inside the course's own files. Choose another --out.")
+    if not _audit(chosen):
+        click.echo("Nothing was released.")
+        sys.exit(1)
+    if out:
+        from grader.handout.describe import describe
+        from grader.handout.release import write_handout
+
+        click.echo("Wrote {} and {}.".format(*write_handout(describe(chosen), out)))
+    if gradescope:
+        from grader.platforms.gradescope import write_autograder
+
+        write_autograder(chosen, gradescope)
+        click.echo(f"Wrote {gradescope}. It holds the solutions: upload it to Gradescope only.")
+
+
+def _audit(assignment: "Assignment") -> bool:
+    from grader.author.verify import audit
+    from grader.reports.text import printable
+
+    found = audit(assignment)
+    lines = [f"{assignment.name} is {'NOT sound' if found.problems else 'sound'}."]
+    lines += [f"  {found.summary}"] if found.summary else []
+    for line in (*found.problems, *(f"Warning: {warning}" for warning in found.warnings)):
+        lines.append("  - " + textwrap.indent(line.replace(f"{Path.cwd()}/", ""), "      ").lstrip())
+    click.echo(printable("\n".join(lines)))
+    return not found.problems
+
+
+COMMANDS: list[click.Command] = [init, new, verify, release]

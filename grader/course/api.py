@@ -197,7 +197,7 @@ def number(
     """An int must be met exactly. A float is met by whatever rounds to it at `decimals`, or lies within `tolerance`."""
     _require(isinstance(value, int | float) and math.isfinite(value), f"number() needs a finite number, not {value!r}.")
     _require(decimals is None or tolerance is None, "Give decimals or tolerance, not both.")
-    margin = tolerance or 0.0
+    value, margin = float(value) if isinstance(value, float) else value, tolerance or 0.0  # not NumPy's subclass
     if decimals is not None:
         value, margin = round(value, decimals), 0.5 * 10.0**-decimals
     elif tolerance is None and isinstance(value, float):

@@ -7,9 +7,8 @@ from pathlib import Path
 
 import msgspec
 
-from grader.course.settings import MB, Settings
+from grader.course.settings import Settings
 from grader.errors import UsageError
-from grader.inside.protocol import Setup
 
 PACKAGE = Path(__file__).resolve().parents[1]
 SETTINGS = Path("reference", "course.toml")
@@ -45,12 +44,6 @@ class Assignment:
 
     def stubs(self) -> dict[str, str]:
         return {name: _source(self.public / f"{name}.py") for name in self.exercises()}
-
-    def setup(self, questions: dict[str, str], opening_calls: dict[str, bytes]) -> Setup:
-        """What a sandbox is told about this assignment."""
-        limits, stubs = self.settings.limits, tuple(self.stubs().values())
-        sizes = int(limits.reply_mb * MB), int(limits.output_kb * 1024)
-        return Setup(questions, stubs, tuple(self.support_modules()), self.settings.libraries, *sizes, opening_calls)
 
     def support_modules(self) -> dict[str, Path]:
         others = {*self.exercises(), PUBLIC_CHECKS[:-3]}

@@ -19,6 +19,7 @@ class Reference:
     assignment: Assignment
     questions: tuple[Question, ...]
     support: dict[str, ModuleType]
+    secret: dict[str, ModuleType]
 
 
 class _FromSource(SourceFileLoader):
@@ -89,7 +90,9 @@ def load_reference(assignment: Assignment) -> Reference:
                 _admit(value, questions, assignment, exercises)
     if not questions:
         raise UsageError(f"{assignment.secret} has no question. Start one with: grader new {assignment.name}/NAME")
-    return Reference(assignment, tuple(questions.values()), {name: modules[name] for name in support})
+    return Reference(
+        assignment, tuple(questions.values()), *({name: modules[name] for name in names} for names in (support, secret))
+    )
 
 
 def _admit(question: Question, questions: dict[str, Question], assignment: Assignment, exercises: list[str]) -> None:

@@ -1,11 +1,13 @@
 """Making calls on an answer. The reference's results come from this same code, outside the sandbox."""
 
+import math
 import operator
 from collections.abc import Callable, Collection, MutableSequence
-from types import TracebackType
+from types import ModuleType, TracebackType
 from typing import Any
 
 import msgspec
+import numpy as np
 
 from .codec import Builder, Flattener, Handle, TooLarge, Tree
 from .protocol import MINOR
@@ -35,6 +37,12 @@ def error_text(error: BaseException) -> str:
         return ""
 
 
+def example_names(support: dict[str, ModuleType]) -> dict[str, Any]:
+    """What a worked example may use without importing it, beside the answers."""
+    members = {name: value for module in support.values() for name, value in vars(module).items()}
+    return members | support | {"np": np, "math": math}
+
+
 def decode_calls(data: bytes, build: Builder) -> list[Call]:
     return [(operation, [build(arg) for arg in args]) for operation, *args in msgspec.msgpack.decode(data)]
 
@@ -46,7 +54,8 @@ class Caller:
         self.answer, self.public, self.locate = answer, public, locate
         self.kept: list[Any] = []
         self.build = Builder(lambda handle: self.kept[handle.number], module)
-        self.scope: Callable[[], dict[str, Any]] = dict  # the names that worked examples see
+        self.names: Callable[[], dict[str, Any]] = dict  # what worked examples start with
+        self.scope: dict[str, Any] = {}
 
     def keep(self, value: Any) -> Handle:
         self.kept.append(value)
@@ -58,7 +67,8 @@ class Caller:
         if operation == "keywords":
             return self.answer(*args[0], **args[1])
         if operation in ("exec", "eval"):
-            return eval(compile(args[0], "<example>", operation), self.scope())
+            self.scope = self.scope or self.names()
+            return eval(compile(args[0], "<example>", operation), self.scope)
         return OPERATIONS[operation](*args)
 
     def perform(self, calls: list[Call], position: MutableSequence[int], room: int) -> bytes:
@@ -76,7 +86,7 @@ class Caller:
                         value = flatten(value)  # now, as the next call may reuse its buffer
             except TooLarge:
                 value = ["oversize"]
-            except (MemoryError, Interrupted):
+            except (MemoryError, Interrupted, KeyboardInterrupt):
                 raise
             except BaseException as error:
                 kinds = [kind.__name__ for kind in type(error).__mro__]

@@ -2,7 +2,6 @@
 
 import io
 import itertools
-import math
 import os
 import posixpath
 import random
@@ -17,7 +16,7 @@ import numpy.random.bit_generator
 
 from . import protocol
 from .answers import Answers
-from .calls import Caller, decode_calls
+from .calls import Caller, decode_calls, example_names
 from .codec import Builder
 from .loader import Loader
 from .protocol import CALL, IDLE, MAJOR, MINOR, STAGE, Answered, Ask, Job, Load, Probe, Setup, Trace
@@ -57,7 +56,6 @@ class Child:
         self.printed = Printed(setup.output_chars)
         self.stdout = self.open_stdout()
         self.callers: dict[str, Caller] = {}
-        self.example_scope: dict[str, Any] = {}
         self.entropy = itertools.count()
         # Generators made without a seed take theirs from here.
         vars(numpy.random.bit_generator)["randbits"] = lambda _: next(self.entropy)
@@ -131,20 +129,14 @@ class Child:
         if job.round == 0:
             answer = loader.replaced[path, name][-job.earlier] if job.earlier else answer
             self.callers[name] = Caller(answer, self.setup.support, loader.importer.own, loader.locate)
-            self.callers[name].scope = self.scope
+            self.callers[name].names = self.names
         caller = self.callers[name]
         calls = self.opening.pop(name) if job.calls is None else decode_calls(job.calls, caller.build)
         return caller.perform(calls, self.position, self.setup.reply_bytes)
 
-    def scope(self) -> dict[str, Any]:
-        """What worked examples see: NumPy, `math`, support modules and their contents, and the answers."""
-        if not self.example_scope:
-            for name in self.setup.support:
-                module = self.loader.importer.own(name)
-                self.example_scope |= {**vars(module), name: module}
-            self.example_scope |= {name: answer for name, (_, answer) in self.answers.found.items()}
-            self.example_scope |= {"np": np, "math": math}
-        return self.example_scope
+    def names(self) -> dict[str, Any]:
+        support = {name: self.loader.importer.own(name) for name in self.setup.support}
+        return example_names(support) | {name: answer for name, (_, answer) in self.answers.found.items()}
 
 
 def _read_exactly(descriptor: int, size: int) -> bytes:

@@ -6,6 +6,7 @@ import posixpath
 import re
 import sys
 from collections.abc import Callable, Collection, MutableSequence, Sequence
+from contextlib import suppress
 from types import ModuleType
 from typing import Any
 
@@ -23,7 +24,13 @@ def import_names(library: str) -> tuple[str, ...]:
 
 def preload(libraries: Collection[str]) -> None:
     for library in libraries:
-        _import_module(_PRELOADS.get(library, library))
+        with suppress(ImportError):  # the judge sees for itself that it is missing
+            _import_module(_PRELOADS.get(library, library))
+
+
+def refusal(name: str, libraries: Collection[str]) -> str:
+    permitted = ", ".join(("the standard library", *libraries))
+    return f"{name!r} is not one of your files, and this course permits only {permitted}"
 
 
 def likely_name(path: str) -> str:
@@ -59,8 +66,7 @@ class Importer:
             finally:
                 self.position[IMPORTING] = 0
         if not (level or self.exists(name, importer) or any(self.files(item, importer) for item in fromlist or ())):
-            permitted = ", ".join(("the standard library", *self.libraries))
-            raise ModuleNotFoundError(f"{top!r} is not one of your files, and this course permits only {permitted}")
+            raise ModuleNotFoundError(refusal(top, self.libraries))
         module = self.own(name, importer)
         return module if fromlist or name == top else self.own(top, importer)
 

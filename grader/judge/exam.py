@@ -7,7 +7,7 @@ from functools import cached_property
 from grader.course.layout import Assignment
 from grader.course.lock import Lock, LockedQuestion, read_lock
 from grader.course.reference import Reference, load_reference
-from grader.course.settings import MB
+from grader.course.settings import MB, Settings
 from grader.inside.protocol import Setup
 from grader.judge.memory import Conversation, Memory
 from grader.judge.verdict import Examiner
@@ -15,7 +15,8 @@ from grader.judge.verdict import Examiner
 
 @dataclass(frozen=True, eq=False)
 class Exam:
-    assignment: Assignment
+    settings: Settings
+    assignment: str
     examiners: tuple[Examiner, ...]
     setup: Setup
     support: dict[str, bytes]
@@ -24,7 +25,11 @@ class Exam:
 
     @cached_property
     def missing_libraries(self) -> list[str]:
-        return [name for name in self.assignment.settings.libraries if importlib.util.find_spec(name) is None]
+        return [name for name in self.settings.libraries if importlib.util.find_spec(name) is None]
+
+    def number(self, examiner: Examiner) -> int:
+        """How a child's position names this question."""
+        return list(self.setup.questions).index(examiner.question.name)
 
     @cached_property
     def max_score(self) -> float:
@@ -41,7 +46,11 @@ def fresh_lock(reference: Reference) -> Lock:
 
 
 def hidden_exam(assignment: Assignment) -> Exam:
-    reference = load_reference(assignment)
+    return exam_of(load_reference(assignment))
+
+
+def exam_of(reference: Reference) -> Exam:
+    assignment = reference.assignment
     lock, room = fresh_lock(reference), int(assignment.settings.limits.reply_mb * MB)
     examiners = tuple(
         Examiner(question, lock.questions.get(question.name, LockedQuestion(b"", {})), reference.support, room)
@@ -55,5 +64,6 @@ def hidden_exam(assignment: Assignment) -> Exam:
             if calls and b"frame" not in calls and b"series" not in calls:  # nor does a warm process hold pandas
                 opening[examiner.question.name] = calls
     questions = {question.name: question.exercise for question in reference.questions}
-    setup = assignment.setup(questions, opening)
-    return Exam(assignment, examiners, setup, assignment.support(), memory)
+    support = assignment.support()
+    setup = assignment.settings.setup(questions, assignment.stubs().values(), support, opening)
+    return Exam(assignment.settings, assignment.name, examiners, setup, support, memory)

@@ -16,7 +16,7 @@ from grader.sandbox.process import Sandbox
 from grader.sandbox.session import Session
 from grader.sandbox.watch import Stopped, Watch
 from grader.submission.entry import Entry
-from grader.submission.files import Gathered
+from grader.submission.files import Gathered, gather
 from grader.submission.read import Submission, read_submission
 
 NOT_CHECKED = "The grader could not check this. It is not your fault."
@@ -24,11 +24,11 @@ MAX_NOTES, MAX_NOTE = 60, 500
 
 
 def blank_result(exam: Exam, student: str, digests: Digests, fault: str = "") -> Result:
-    settings = exam.assignment.settings
+    settings = exam.settings
     return Result(
         student=student,
         course=settings.id,
-        assignment=exam.assignment.name,
+        assignment=exam.assignment,
         score=None,
         max_score=exam.max_score,
         attention=(fault,) if fault else (),
@@ -38,10 +38,10 @@ def blank_result(exam: Exam, student: str, digests: Digests, fault: str = "") ->
     )
 
 
-def grade(exam: Exam, sandbox: Sandbox, entry: Entry, digests: Digests) -> Result:
-    limits = exam.assignment.settings.limits
+def grade(exam: Exam, sandbox: Sandbox, entry: Entry | Gathered, digests: Digests) -> Result:
+    limits = exam.settings.limits
     try:
-        gathered = Gathered(entry, limits)
+        gathered = entry if isinstance(entry, Gathered) else gather(entry, limits)
         blank = blank_result(exam, entry.student, replace(digests, submission=gathered.fingerprint()))
         submission = read_submission(gathered, exam.setup.questions, exam.support, limits)
         del gathered
@@ -54,12 +54,11 @@ def grade_submission(exam: Exam, sandbox: Sandbox, submission: Submission, blank
     refusal = submission.problems if not submission.sources else _other_handout(exam, submission)
     if refusal:
         return replace(blank, notes=tuple(refusal), attention=tuple(refusal))
-    settings = exam.assignment.settings
-    libraries = submission.imports([name for name in settings.libraries if name != "numpy"])
+    settings = exam.settings
+    libraries = submission.imports(settings.libraries)
     missing = [name for name in libraries if name in exam.missing_libraries]
-    own_seconds = {number: e.question.seconds for number, e in enumerate(exam.examiners) if e.question.seconds}
-    present = [name for name in libraries if name not in missing]
-    session = Session(sandbox, submission, present, Watch(settings.limits, own_seconds))
+    own_seconds = {exam.number(e): e.question.seconds for e in exam.examiners if e.question.seconds}
+    session = Session(sandbox, submission, libraries, Watch(settings.limits, own_seconds))
     try:
         result = _sit(Sitting(exam, session), submission, replace(blank, protections=sandbox.protections))
     finally:
@@ -72,7 +71,7 @@ def grade_submission(exam: Exam, sandbox: Sandbox, submission: Submission, blank
 
 
 def _other_handout(exam: Exam, submission: Submission) -> list[str]:
-    ours, handouts = (exam.assignment.settings.id, exam.assignment.name), submission.handouts()
+    ours, handouts = (exam.settings.id, exam.assignment), submission.handouts()
     if not handouts or ours in handouts:
         return []
     course, assignment = min(handouts)

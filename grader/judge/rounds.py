@@ -18,7 +18,7 @@ from typing import Any, TypeVar
 import msgspec
 
 from grader.course.api import Check, Code
-from grader.inside.calls import Caller, Interrupted, decode_calls
+from grader.inside.calls import Caller, Interrupted, Locate, decode_calls
 from grader.inside.codec import Builder, Flattener, Handle, Malformed, Record, Tree
 from grader.judge.compare import normal
 from grader.judge.expectations import Opaque
@@ -234,9 +234,12 @@ def decode_replies(data: bytes, count: int) -> list[Tree]:
     return replies
 
 
-def converse_here(talk: Talk[T], answer: Any, support: dict[str, ModuleType], room: int, locate: Any = None) -> T:
+def local_caller(answer: Any, support: dict[str, ModuleType], locate: Locate = lambda _: "") -> Caller:
+    return Caller(answer, support, support.__getitem__, locate)
+
+
+def converse_here(talk: Talk[T], caller: Caller, room: int) -> T:
     """Holds a conversation with trusted code, such as the reference, in this process."""
-    caller = Caller(answer, support, support.__getitem__, locate or (lambda _: ""))
     try:
         request = next(talk)
         while True:

@@ -69,7 +69,7 @@ class Sitting:
             if talk.step.calls is None:
                 self.verdicts[examiner] = talk.conclusion
         unfinished = [examiner for examiner in examiners if examiner not in self.verdicts]
-        for examiner in sorted(unfinished, key=lambda examiner: self.exam.examiners.index(examiner) != running):
+        for examiner in sorted(unfinished, key=lambda examiner: self.exam.number(examiner) != running):
             self.verdicts[examiner] = self.score_alone(examiner)
 
     def score_alone(self, examiner: Examiner) -> Verdict:
@@ -104,7 +104,7 @@ class Sitting:
     def explained(self, examiner: Examiner) -> QuestionResult:
         verdict = self.verdicts[examiner]
         result = verdict.result
-        if verdict.failures and not self.exam.public and self.exam.assignment.settings.feedback == "counterexamples":
+        if verdict.failures and not self.exam.public and self.exam.settings.feedback == "counterexamples":
             talk = Conversation(self.exam.memory, verdict, lambda: examiner.explain(verdict))
             if self.try_converse(examiner, talk):
                 result = talk.conclusion

@@ -15,7 +15,7 @@ from grader.inside.codec import Tree
 from grader.judge.compare import normal
 from grader.judge.expectations import build
 from grader.judge.outcome import Failure, disagreement, first_failure
-from grader.judge.rounds import Talk, Trial, converse_here, is_raised, is_value, leaves, play
+from grader.judge.rounds import Talk, Trial, converse_here, is_raised, is_value, leaves, local_caller, play
 from grader.judge.values import PUBLIC_TITLE, TITLES, judge_value
 from grader.result import CheckResult, Picture, QuestionResult, Status
 
@@ -104,7 +104,7 @@ class Examiner:
         if check.function is None or self.question.answer is None:
             return ""
         talk = self.trials({check: [failure.trial.case]})
-        (trial,) = converse_here(talk, self.question.answer, self.support, self.room)[check]
+        (trial,) = converse_here(talk, local_caller(self.question.answer, self.support), self.room)[check]
         return f"The check fails on the reference. {explain(trial.error, check.place)}" if trial.error else ""
 
     def mistake_of(self, check: Check, trials: list[Trial], failed: set[str], first: Mistake | None) -> Mistake | None:

@@ -11,12 +11,14 @@ from contextlib import contextmanager
 from functools import lru_cache
 from typing import IO, TYPE_CHECKING
 
+from msgspec import Struct
+
 from grader.course.settings import MB, Limits
 from grader.errors import GraderFault, Unreadable
 from grader.submission.entry import Entry, Part
 
 if TYPE_CHECKING:
-    from zipfile import ZipFile
+    from zipfile import ZipFile, ZipInfo
 
 _LITTER = re.compile(
     r"(?:^|/)(?:__MACOSX|__pycache__|node_modules|site-packages|conda-meta|\.?venv|Thumbs\.db|\.(?!\.?(?:/|$))[^/]*)(?:/|$)"
@@ -31,17 +33,10 @@ class PastLimit(Unreadable):
     pass
 
 
-class Gathered:
-    def __init__(self, entry: Entry, limits: Limits) -> None:
-        self.limits = limits
-        self.files: dict[str, bytes] = {}
-        self.problems: list[str] = []  # files that may have held answers
-        self.room, self.listed = int(limits.submission_mb * MB), 0
-        try:
-            for part in entry.parts:
-                self.add_part(part)
-        except PastLimit as error:
-            self.files, self.problems = {}, [str(error)]
+class Gathered(Struct, frozen=True):
+    student: str
+    files: dict[str, bytes]
+    problems: list[str]  # with files that may have held answers
 
     def fingerprint(self) -> str:
         digest = hashlib.sha256(ascii(self.problems).encode())
@@ -49,6 +44,24 @@ class Gathered:
             digest.update(f"{name!a}{len(data)}".encode())
             digest.update(data)
         return digest.hexdigest()[:32]
+
+
+def gather(entry: Entry, limits: Limits) -> Gathered:
+    gatherer = _Gatherer(limits)
+    try:
+        for part in entry.parts:
+            gatherer.add_part(part)
+    except PastLimit as error:
+        return Gathered(entry.student, {}, [str(error)])
+    return Gathered(entry.student, gatherer.files, gatherer.problems)
+
+
+class _Gatherer:
+    def __init__(self, limits: Limits) -> None:
+        self.limits = limits
+        self.files: dict[str, bytes] = {}
+        self.problems: list[str] = []
+        self.room, self.listed = int(limits.submission_mb * MB), 0
 
     def add_part(self, part: Part) -> None:
         try:
@@ -152,10 +165,9 @@ class Gathered:
                 if not name.startswith(environments):
                     self.add_zip_member(name if name.startswith("/") else prefix + name, archive, info, depth)
 
-    def add_zip_member(self, name: str, archive: "ZipFile", info: "object", depth: int) -> None:
+    def add_zip_member(self, name: str, archive: "ZipFile", info: "ZipInfo", depth: int) -> None:
         import zipfile
 
-        assert isinstance(info, zipfile.ZipInfo)
         if self.wanted(name, not stat.S_ISLNK(info.external_attr >> 16)):
             if info.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):  # the others unpack unbounded
                 self.note(f"{name} is compressed in an unusual way. Hand in an ordinary zip.")
@@ -195,6 +207,6 @@ def _class_zip(path: str, _process: int) -> "ZipFile":
 
 def fingerprint(entry: Entry, limits: Limits) -> str:
     try:
-        return Gathered(entry, limits).fingerprint()
+        return gather(entry, limits).fingerprint()
     except GraderFault:
         return ""

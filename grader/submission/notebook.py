@@ -13,6 +13,7 @@ from grader.inside.protocol import Block
 # Lines that may be IPython's. Most cells have none, and are spared the transformer and its import.
 _IPYTHON = re.compile(r"\n[ \t]*[%!?]|=[ \t]*[%!]|\?\n")
 _TRANSLATED_LINES = 20_000  # the transformer reads the whole cell again for each magic
+CHECKER_LINE = "    _CARRIED_CHECKER = "
 CONFLICT = re.compile(rb"\n<{7} .*\n")
 
 
@@ -34,10 +35,17 @@ def read_notebook(name: str, data: bytes, room: float) -> tuple[list[Block], str
         if cell.cell_type != "code":
             prose.append(text)
         elif text.strip():
+            text = without_checker(text)
             room -= len(text)
             suspect = text.lstrip("\n")[0] in " \t>" or text.startswith("In [") or _IPYTHON.search(f"\n{text}\n")
             blocks.append(Block(f"{name}, cell {number}", text, _translate(text) if suspect and room >= 0 else ""))
     return blocks, "\n".join(prose)
+
+
+def without_checker(text: str) -> str:
+    """The handout's first cell carries the whole checker on one line, which nothing needs to read."""
+    before, found, after = text.partition(CHECKER_LINE)
+    return before + "\n" + after.partition("\n")[2] + "\n" if found else text
 
 
 def _cells(name: str, data: bytes) -> list[_Cell]:

@@ -32,8 +32,8 @@ class Submission:
         return set(_HANDOUT.findall(self.code))
 
     def imports(self, libraries: Collection[str]) -> list[str]:
-        """Whether this text is a comment or ever runs is not known, so it only decides what to import early."""
-        mentioned = [name for name in libraries if name in self.code]
+        """The libraries beyond NumPy that the text seems to import; a comment can fool it."""
+        mentioned = [name for name in libraries if name != "numpy" and name in self.code]
         return [name for name in mentioned if re.search(rf"(?:import|from|,)[ \t]+{re.escape(name)}\b", self.code)]
 
 
@@ -42,7 +42,7 @@ def read_submission(
 ) -> Submission:
     """`questions` maps names to exercises. A submission with no sources has nothing readable in it."""
     submission = Submission(problems=list(gathered.problems))
-    files, room = _without_common_folder(gathered.files), limits.source_mb * MB
+    files, room = without_common_folder(gathered.files), limits.source_mb * MB
     named = [name for name in files if _CODE.search(name)]
     loose = [] if named else [name for name in files if _LOOSE_TEXT.search(name) and _mentions(files[name], questions)]
     texts: dict[str, tuple[list[Block], str]] = {}
@@ -77,7 +77,7 @@ def read_submission(
     return submission
 
 
-def _without_common_folder(files: dict[str, bytes]) -> dict[str, bytes]:
+def without_common_folder(files: dict[str, bytes]) -> dict[str, bytes]:
     prefix = len(posixpath.commonprefix(list(files)).rpartition("/")[0])
     return {name[prefix + 1 :]: data for name, data in files.items()} if prefix else files
 

@@ -1,0 +1,1 @@
+"""Making the students' handout from the public half of a course."""

@@ -1,0 +1,102 @@
+"""The exercises as one notebook that works when it is uploaded alone."""
+
+import ast
+import base64
+import re
+import textwrap
+from collections.abc import Iterator
+from typing import Any
+
+import nbformat
+from nbformat import v4
+
+from grader.handout.describe import DEFINITIONS
+from grader.inside.protocol import NOT_AN_ANSWER
+from grader.student.public import FILE, Public
+from grader.submission.notebook import CHECKER_LINE
+
+Cell = tuple[str, str]  # kind and source
+
+_SET_UP = """\
+# @title Run this cell first: it sets up the checker
+{mark}
+if True:  {skip}
+    import base64 as _base64, importlib.util as _util, io as _io, subprocess as _subprocess
+    import sys as _sys, tempfile as _tempfile, zipfile as _zipfile
+
+    _missing = [name for module, name in {needs!r}.items() if _util.find_spec(module) is None]
+    if _missing:
+        _subprocess.check_call([_sys.executable, "-m", "pip", "install", "--quiet", *_missing])
+    _folder = _tempfile.mkdtemp(prefix="checker-")
+{carried}"{payload}"
+    _zipfile.ZipFile(_io.BytesIO(_base64.b64decode(_CARRIED_CHECKER))).extractall(_folder)
+    _sys.path.insert(0, _folder)
+    from grader.student.live import Checker as _Checker
+
+    grader_check = _Checker(_folder + "/{file}", globals())
+    print("The checker is ready.")"""
+
+_HAND_IN = """\
+## Handing in
+
+1. Restart the kernel and run every cell, so that nothing works only because of code that you have since deleted.
+2. Save the notebook. In Colab, choose File, Download, Download .ipynb.
+3. Hand in the `.ipynb` file. If you have the whole handout, `grader submit` checks it afresh and packs it for you."""
+
+
+def notebook(public: Public, mark: str, needs: dict[str, str], carried: bytes) -> bytes:
+    """`needs` maps modules to the packages that hold them; `carried` is a zip of the checker and the public checks."""
+    payload = base64.b64encode(carried).decode()
+    set_up = _SET_UP.format(
+        mark=mark, skip=NOT_AN_ANSWER, needs=needs, carried=CHECKER_LINE, payload=payload, file=FILE
+    )
+    names = {question.name for question in public.questions}
+    cells = [("code", set_up), *(cell for stub in public.stubs.values() for cell in _cells(stub, names))]
+    cells += [("markdown", "## Check everything"), _check(""), ("markdown", _HAND_IN)]
+    made: Any = v4.new_notebook()  # type: ignore[no-untyped-call]
+    for number, (kind, source) in enumerate(cells):
+        make: Any = v4.new_code_cell if kind == "code" else v4.new_markdown_cell
+        made.cells.append(make(source, id=f"cell-{number}"))
+    made.cells[0].metadata = {"cellView": "form", "jupyter": {"source_hidden": True}}
+    made.metadata.kernelspec = {"name": "python3", "display_name": "Python 3", "language": "python"}
+    return f"{nbformat.writes(made)}\n".encode()  # type: ignore[no-untyped-call]
+
+
+def _check(name: str) -> Cell:
+    return "code", f"grader_check({name and repr(name)})  {NOT_AN_ANSWER}"
+
+
+def _cells(stub: str, questions: set[str]) -> Iterator[Cell]:
+    lines, done = stub.split("\n"), 0
+    plain: list[str] = []  # statements that are not questions share a cell
+    for node in ast.parse(stub).body:
+        start = min(part.lineno for part in (node, *getattr(node, "decorator_list", ()))) - 1
+        prose = "\n".join(re.sub(r"^# ?", "", line) for line in lines[done:start]).strip()
+        done = node.end_lineno or start
+        source, name = lines[start:done], _name(node)
+        if isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant):
+            prose, source = f"{prose}\n\n{textwrap.dedent(str(node.value.value))}".strip(), []
+        elif name in questions and isinstance(node, DEFINITIONS) and (doc := ast.get_docstring(node)):
+            prose = f"{prose}\n\n### `{name}`\n\n{_fenced(doc)}".strip()
+            source = lines[start : node.body[0].lineno - 1] + lines[node.body[0].end_lineno : done]
+            source += ["    ..."] * (len(node.body) == 1)
+        if plain and (prose or name in questions):
+            yield "code", "\n".join(plain)
+            plain = []
+        if prose:
+            yield "markdown", prose
+        if name in questions:
+            yield from (("code", "\n".join(source)), _check(name))
+        else:
+            plain += source
+    if plain:
+        yield "code", "\n".join(plain)
+
+
+def _name(node: ast.stmt) -> str:
+    target = node.targets[0] if isinstance(node, ast.Assign) else getattr(node, "target", node)
+    return getattr(target, "id", None) or getattr(target, "name", "")
+
+
+def _fenced(doc: str) -> str:
+    return re.sub(r"^>>>.*(?:\n.+)*", lambda found: f"```python\n{found[0]}\n```", doc, flags=re.M)

@@ -1,0 +1,68 @@
+"""Writing the handout, as a folder and a zip. It is made from `Public` alone, so no secret can reach it."""
+
+import hashlib
+from importlib import metadata
+from pathlib import Path
+
+import msgspec
+
+from grader.disk import write_whole
+from grader.errors import UsageError
+from grader.handout.notebook import notebook
+from grader.handout.wheel import build_wheel, package_files
+from grader.reports.templating import render
+from grader.student.pack import zipped
+from grader.student.public import FILE, Public
+from grader.submission.read import HANDOUT_MARK
+
+_TESTS = b'"""Lets plain `pytest` run the public checks."""\n\nfrom grader.student.tests import *  # noqa: F403\n'
+
+
+def handout_files(public: Public) -> dict[str, bytes]:
+    mark = f"{HANDOUT_MARK}{public.settings.id}/{public.assignment}"
+    wheel_name, wheel = build_wheel(full=False)
+    described = msgspec.msgpack.encode(public)
+    homes = metadata.packages_distributions()
+    libraries = {library: homes.get(library, [library])[0] for library in public.settings.libraries}
+    needs = {"msgspec": "msgspec", "numpy": "numpy"} | libraries
+    carried = zipped(package_files(full=False) | {FILE: described})
+    return {
+        "README.md": render("handout.md", public=public).encode() + b"\n",
+        "requirements.txt": "".join(f"{line}\n" for line in (f"./{wheel_name}", *libraries.values())).encode(),
+        **{f"{name}.py": f"{mark}\n{text}".encode() for name, text in public.stubs.items()},
+        **public.support,
+        f"{public.assignment}.ipynb": notebook(public, mark, needs, carried),
+        "test_answers.py": _TESTS,
+        FILE: described,
+        wheel_name: wheel,
+    }
+
+
+def write_handout(public: Public, out: Path) -> tuple[Path, Path]:
+    """Replaces or removes only what an earlier release wrote and nobody has changed since."""
+    name = public.assignment
+    files = {f"{name}/{path}": data for path, data in handout_files(public).items()}
+    files[f"{name}.zip"] = zipped(files)
+    record = out / f".{name}.released"
+    written = set(record.read_text().splitlines()) if record.exists() else set()
+    earlier = {line.partition(" ")[2] for line in written}
+    present = {path: (out / path).read_bytes() for path in {*files, *earlier} if (out / path).exists()}
+    ours = {path for path, data in present.items() if _line(path, data) in written or data == files.get(path)}
+    if foreign := sorted((present.keys() & files.keys()) - ours):
+        raise UsageError(
+            f"{out / foreign[0]} was not written by `release`, or has been changed. Move it, or choose another --out."
+        )
+    out.mkdir(parents=True, exist_ok=True)
+    lines = {_line(path, data) for path, data in files.items()}
+    write_whole(record, "\n".join(sorted(written | lines)).encode())  # so that an interrupted release can be redone
+    for path in ours - files.keys():
+        (out / path).unlink()
+    for path, data in files.items():
+        (out / path).parent.mkdir(parents=True, exist_ok=True)
+        write_whole(out / path, data)
+    write_whole(record, "\n".join(sorted(lines)).encode())
+    return out / name, out / f"{name}.zip"
+
+
+def _line(path: str, data: bytes) -> str:
+    return f"{hashlib.sha256(data).hexdigest()} {path}"

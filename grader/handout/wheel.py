@@ -1,0 +1,48 @@
+"""A wheel of the installed package, made offline, without the bundled course."""
+
+import base64
+import hashlib
+from importlib import metadata
+
+from grader.course.layout import PACKAGE
+from grader.student.pack import zipped
+
+_CHECKER = (
+    *("__init__.py", "__main__.py", "disk.py", "errors.py", "result.py"),
+    *("cli/__init__.py", "cli/options.py", "cli/student.py"),
+    *("reports/__init__.py", "reports/feedback.py", "reports/text.py"),
+    *("course/", "inside/", "judge/", "sandbox/", "student/", "submission/"),
+)
+_CHECKER_NEEDS = ("click", "ipython", "msgspec", "nbformat", "numpy", "pytest", "watchfiles")
+
+
+def package_files(full: bool) -> dict[str, bytes]:
+    paths = {path.relative_to(PACKAGE).as_posix(): path for path in PACKAGE.rglob("*") if path.is_file()}
+    return {
+        f"grader/{name}": paths[name].read_bytes()
+        for name in sorted(paths)
+        if not name.startswith("bundled/") and "__pycache__" not in name and (full or name.startswith(_CHECKER))
+    }
+
+
+def build_wheel(full: bool) -> tuple[str, bytes]:
+    """Its file name and contents: the whole grader, or only the students' checker."""
+    installed = metadata.distribution("pac-grader")
+    name = "pac_grader" if full else "pac_grader_checker"
+    needs = [need for need in installed.requires or () if "extra ==" not in need]
+    needs = [need for need in needs if full or need.startswith(_CHECKER_NEEDS)]
+    headers = ["Metadata-Version: 2.1", f"Name: {name.replace('_', '-')}", f"Version: {installed.version}"]
+    headers += [f"Requires-Python: {installed.metadata['Requires-Python']}", *(f"Requires-Dist: {n}" for n in needs)]
+    info = f"{name}-{installed.version}.dist-info"
+    files = package_files(full) | {
+        f"{info}/METADATA": "\n".join([*headers, ""]).encode(),
+        f"{info}/WHEEL": b"Wheel-Version: 1.0\nGenerator: pac-grader\nRoot-Is-Purelib: true\nTag: py3-none-any\n",
+        f"{info}/entry_points.txt": b"[console_scripts]\ngrader = grader.cli:main\n",
+    }
+    record = [f"{path},sha256={_hash(data)},{len(data)}\n" for path, data in files.items()]
+    files[f"{info}/RECORD"] = "".join([*record, f"{info}/RECORD,,\n"]).encode()
+    return f"{name}-{installed.version}-py3-none-any.whl", zipped(files)
+
+
+def _hash(data: bytes) -> str:
+    return base64.urlsafe_b64encode(hashlib.sha256(data).digest()).rstrip(b"=").decode()

@@ -1,0 +1,27 @@
+"""Lets pytest collect a course's reference files. Every pytest run loads this, so it imports nothing until needed."""
+
+from pathlib import Path
+
+import pytest
+
+
+def _in_assignment(path: Path) -> bool:
+    return len(path.parents) > 1 and path.parents[1].name == "reference" and (path.parents[1] / "course.toml").is_file()
+
+
+def pytest_ignore_collect(collection_path: Path) -> bool | None:
+    return True if collection_path.name == "samples" and _in_assignment(collection_path) else None
+
+
+def pytest_pycollect_makemodule(module_path: Path, parent: pytest.Collector) -> pytest.Module | None:
+    if not _in_assignment(module_path):
+        return None
+    from grader.author.live import ReferenceFile
+
+    return ReferenceFile.from_parent(parent, path=module_path)
+
+
+def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> pytest.Module | None:
+    """A file named on the command line comes through the hook above."""
+    wanted = file_path.suffix == ".py" and not parent.session.isinitpath(file_path)
+    return pytest_pycollect_makemodule(file_path, parent) if wanted else None

@@ -1,0 +1,52 @@
+"""Choosing and zipping the files of a student's folder that count."""
+
+import io
+import posixpath
+import re
+import zipfile
+
+from grader.inside.protocol import NOT_AN_ANSWER
+from grader.student.public import Public
+from grader.submission.files import Gathered
+from grader.submission.read import read_submission, without_common_folder
+
+
+def files_that_count(work: Gathered, public: Public) -> dict[str, bytes]:
+    """Those with an answer in them, and whatever they import or name."""
+    submission = read_submission(work, public.setup().questions, public.support, public.settings.limits)
+    given = {line.strip() for stub in public.stubs.values() for line in stub.splitlines()}
+    texts = {source.path: "\n".join(block.text for block in source.blocks) for source in submission.sources}
+    kept = [
+        source.path
+        for source in submission.sources
+        if source.answers and any(_written(block.text, given) for block in source.blocks)
+    ]
+    files = {name: data for name, data in without_common_folder(work.files).items() if name not in public.support}
+    for name in kept:  # grows as it goes
+        kept += [other for other in files if other not in kept and _names(texts.get(name, ""), other)]
+    return {name: files[name] for name in sorted(kept)}
+
+
+def _written(text: str, given: set[str]) -> bool:
+    ours = re.sub(rf"^.*{NOT_AN_ANSWER}.*(?:\n(?:[ \t].*)?$)*", "", text, flags=re.M)
+    lines = (line.strip() for line in ours.splitlines())
+    return any(line not in given and not line.startswith(("#", '"""', 'r"""')) for line in lines)
+
+
+def _names(text: str, path: str) -> bool:
+    folder, name = posixpath.split(path)
+    if not name.endswith(".py"):
+        return bool(re.search(rf"""["'/]{re.escape(name)}["']""", text)) or bool(folder and f"{folder}/" in text)
+    module = posixpath.basename(folder) if name == "__init__.py" else name[:-3]
+    return bool(re.search(rf"^[ \t]*(?:import|from|%run) .*\b{re.escape(module)}\b", text, re.M))
+
+
+def zipped(files: dict[str, bytes]) -> bytes:
+    """The same files always give the same bytes."""
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w") as archive:
+        for name, data in files.items():
+            info = zipfile.ZipInfo(name)
+            info.external_attr, info.create_system = 0o100644 << 16, 3
+            archive.writestr(info, data, zipfile.ZIP_DEFLATED)
+    return buffer.getvalue()
