@@ -6,7 +6,7 @@ import numpy as np
 from domains import curves, deltas, epsilons, safe_to_round
 from hypothesis import strategies as st
 
-from grader import expect, question
+from grader import Picture, dots, expect, line, question
 from grader.strategies import arrays
 
 ORDER = 3
@@ -39,8 +39,8 @@ def as_sample(scene):
     return {"points": scene["points"], "labels": holds(**scene).astype(np.int64)}
 
 
-def scene(box, points):
-    return {"box": box, "points": np.array(points, dtype=float).reshape(-1, 3)}
+def scene(box, points, n=3):
+    return {"box": box, "points": np.array(points, dtype=float).reshape(-1, n)}
 
 
 CUBE = (0.0, 0.0, 0.0), (2.0, 2.0, 2.0)
@@ -51,6 +51,8 @@ CORNER_CASES = [
     scene(CUBE, [(1 / 3, 1 / 7, 2), (1, 2.0000001, 1), (1, 1, -0.0000001)]),  # lost by rounding
     scene(((1.0, 0.0, 0.0), (1.0, 2.0, 2.0)), [(1, 0, 2), (1, 2, 0), (0, 1, 1)]),  # flat
     scene(((0.0, 0.0, 0.0), (99.0, 99.0, 99.0)), [(k, 70 - k, 1) for k in range(71)]),  # every positive matters
+    scene(((0.0,), (2.0,)), [-1, 0, 2, 3], n=1),
+    scene(((-1.0,) * 6, (1.0,) * 6), [np.eye(6) * reach for reach in (-2, -1, 1, 2)], n=6),  # on and past each face
     scene(None, []),
     scene(None, [(0, 0, 0), (1, 2, 3)]),
 ]
@@ -88,6 +90,19 @@ def wrong_axis(points, labels):
 def pairs_by_axis(points, labels):
     box = tightest_box(points, labels)
     return box and np.transpose(box)
+
+
+@tightest_box.picture
+def draw_extents(student, points, labels):
+    """Each axis is a column, with the positive points on it and a box as the outline of its two ends."""
+
+    def outline(box):
+        lows, highs = (list(enumerate(ends)) for ends in box or ([], []))
+        return lows + highs[::-1] + lows[:1]
+
+    positives = dots("label 1", [place for point in points[labels == 1] for place in enumerate(point)])
+    boxes = line("yours", outline(student(points, labels))), line("right", outline(tightest_box(points, labels)))
+    return Picture((positives, *boxes), x_label="axis", y_label="coordinate")
 
 
 @question(points=6, weight=5, inputs=scenes(), pinned=CORNER_CASES)

@@ -2,6 +2,7 @@
 
 import math
 
+import numpy as np
 from domains import class_sizes, curves, deltas, epsilons, safe_to_round, sizes_around
 from hypothesis import strategies as st
 
@@ -110,9 +111,14 @@ def counts_bits(epsilon, h_size, delta):
     return math.ceil((math.log2(h_size) - math.log(delta)) / epsilon)
 
 
-@consistent_sample_size.mistake("|H|/δ is too large for a float. Take the logarithm of |H| by itself, with `math.log`.")
+@consistent_sample_size.mistake("|H| can be too large for a float. Give it to `math.log` before you divide it.")
 def overflows(epsilon, h_size, delta):
     return math.ceil(math.log(h_size / delta) / epsilon)
+
+
+@consistent_sample_size.mistake("NumPy's integers stop at 64 bits. `math.log` takes a Python int of any size.")
+def numpy_log(epsilon, h_size, delta):
+    return np.ceil((np.log(h_size) - np.log(delta)) / epsilon)
 
 
 @consistent_sample_size.picture

@@ -3,7 +3,6 @@
 import math
 
 import numpy as np
-from grader.strategies import arrays, reals
 from hypothesis import strategies as st
 from ranges import (
     MAX_M,
@@ -20,11 +19,13 @@ from ranges import (
 from single_hypothesis import hoeffding_rate, hoeffding_tail, single_hypothesis_radius
 
 from grader import expect, question
+from grader.strategies import arrays, reals
 
 ORDER = 3
 
 HUGE_TITLE = "A class may have up to 2^2000 hypotheses."
-HUGE_HINT = "2·|H|/δ is too large for a float. Take the logarithm of |H| by itself, with `math.log`."
+NUMPY_HINT = "NumPy's integers stop at 64 bits. `math.log` takes a Python int of any size."
+HUGE_HINT = "|H| can be too large for a float. Give it to `math.log` as it is, before you divide or convert."
 
 
 @question(
@@ -118,6 +119,11 @@ def overflows(empirical_risk, m, h_size, delta):
     return empirical_risk + math.sqrt(math.log(2 * h_size / delta) / (2 * m))
 
 
+@finite_class_bound.mistake(NUMPY_HINT)
+def numpy_log(empirical_risk, m, h_size, delta):
+    return empirical_risk + np.sqrt((np.log(h_size) + np.log(2 / delta)) / (2 * m))
+
+
 @finite_class_bound.picture
 def draw_bound(student, empirical_risk, m, h_size, delta):
     case = {"empirical_risk": empirical_risk, "m": m, "h_size": h_size, "delta": delta}
@@ -177,6 +183,11 @@ def size_overflows(epsilon, h_size, delta):
     return math.ceil(math.log(2 * h_size / delta) / (2 * epsilon**2))
 
 
+@finite_class_sample_size.mistake(NUMPY_HINT)
+def numpy_log_size(epsilon, h_size, delta):
+    return np.ceil((np.log(h_size) + np.log(2 / delta)) / (2 * epsilon**2))
+
+
 @finite_class_sample_size.picture
 def draw_sample_size(student, epsilon, h_size, delta):
     case = {"epsilon": epsilon, "h_size": h_size, "delta": delta}
@@ -206,7 +217,7 @@ def errors(predictions, labels):
         table([[1]], [0]),
         table([[1, 0], [1, 0]], [0, 1]),  # a tie in which every prediction is wrong
         table([[0, 0], [1, 0], [0, 1]], [1, 1]),
-        table([[1] * 260, [1] * 140 + [0] * 120, [1] * 139 + [0] * 121], [0] * 260),  # counts that pass 8 bits
+        table([np.arange(260) < count for count in (260, 140, 110, 109)], [0] * 260),  # large counts, and a near tie
         table([[0, 0]] * 69 + [[0, 1]], [1, 1]),  # the best is the last of many
     ],
 )

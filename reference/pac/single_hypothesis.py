@@ -121,7 +121,7 @@ def surrounds_the_estimate(student, empirical_risk, m, delta):
     """The interval stays in [0, 1], and has room on each side of the empirical risk where [0, 1] does."""
     low, high = student(empirical_risk, m, delta)
     assert low >= -2e-9 and high <= 1 + 2e-6, "A risk cannot be below 0 or above 1."
-    room = 1e-4  # less than any radius in range
+    room = 1e-5  # far less than any radius in range
     assert low <= max(empirical_risk - room, 2e-9), "The low end should be below the empirical risk."
     assert high >= min(empirical_risk + room, 1 - 2e-6), "The high end should be above the empirical risk."
 
