@@ -121,8 +121,7 @@ FAULTS = {
         (MATH, "-2 * m * epsilon**2", "max(-2 * m * epsilon**2, -25)"),
     ],
     "finite_class_bound": [
-        (MATH, "math.log(h_size)", "np.log(h_size)"),
-        (MATH, "math.log(h_size)", "math.log(float(h_size))"),
+        (MATH, "math.log(h_size)", "math.log(h_size % 2**64 or 1)"),
         (MATH, "math.log(h_size)", "math.log(min(h_size, 10**300))"),
         (MATH, "math.log(h_size)", "math.log(h_size + 1)"),
         (MATH, "math.log(h_size)", "(h_size.bit_length() - 1) * math.log(2)"),
@@ -130,7 +129,7 @@ FAULTS = {
     ],
     "finite_class_sample_size": [
         (MATH, "math.ceil", "round"),
-        (MATH, "math.log(h_size)", "np.log(float(h_size))"),
+        (MATH, "math.log(h_size)", "math.log(min(h_size, 2**1024))"),
         (MATH, "2 / delta", "1 / delta"),
         (LOOPS, "> epsilon", "> epsilon and m < 100_000"),
     ],

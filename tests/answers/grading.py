@@ -1,0 +1,54 @@
+"""Grading a class of composed answers through the real command, and importing a reference to test it."""
+
+import importlib
+import json
+import subprocess
+import sys
+from pathlib import Path
+from types import SimpleNamespace
+from unittest import mock
+
+ROOT = Path(__file__).resolve().parents[2]
+
+
+def run_grader(*arguments: object) -> subprocess.CompletedProcess[str]:
+    command = [sys.executable, "-m", "grader", *map(str, arguments)]
+    finished = subprocess.run(command, capture_output=True, encoding="utf-8", check=False)
+    assert finished.returncode == 0, finished.stdout + finished.stderr
+    return finished
+
+
+def grade_folder(submissions: Path, out: Path, assignment: str, course: Path = ROOT) -> dict[str, dict]:
+    """Student -> result."""
+    run_grader("batch", submissions, "--out", out, "--course", course, "--assignment", assignment)
+    return {path.stem: json.loads(path.read_text("utf-8")) for path in (out / "results").glob("*.json")}
+
+
+def grade_sources(sources: dict[str, str], folder: Path, assignment: str) -> dict[str, dict]:
+    (folder / "class").mkdir()
+    for student, source in sources.items():
+        (folder / "class" / f"{student}.py").write_text(source, "utf-8")
+    return grade_folder(folder / "class", folder / "out", assignment)
+
+
+def lost(result: dict) -> set[str]:
+    """The questions without full marks."""
+    return {question["name"] for question in result["questions"] if question["score"] != question["max_score"]}
+
+
+def expected_scores(samples: Path) -> dict[str, float | None]:
+    """Student -> the score in the sample's name."""
+    students = [path.name if path.is_dir() else path.stem for path in samples.glob("sample-*")]
+    return {name: None if name.endswith("_blank") else float(name.rpartition("_")[2]) for name in students}
+
+
+def import_reference(assignment: str) -> SimpleNamespace:
+    """Every name that the assignment's reference defines. Its modules do not stay importable."""
+    folder = ROOT / "reference" / assignment
+    modules = sorted(path.stem for path in folder.glob("*.py"))
+    with mock.patch.object(sys, "path", [str(folder), *sys.path]):
+        try:
+            return SimpleNamespace(**{k: v for name in modules for k, v in vars(importlib.import_module(name)).items()})
+        finally:
+            for name in modules:
+                sys.modules.pop(name, None)

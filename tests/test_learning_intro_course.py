@@ -1,0 +1,21 @@
+"""A course that has nothing to do with PAC learning, and uses every feature of the author's API."""
+
+import shutil
+
+import pytest
+from answers.grading import ROOT, expected_scores, grade_folder, run_grader
+
+
+@pytest.fixture
+def course(tmp_path):
+    return shutil.copytree(ROOT / "tests/courses/intro", tmp_path / "intro")
+
+
+def test_the_course_is_sound(course):
+    assert run_grader("verify", "--course", course).returncode == 0
+
+
+def test_samples_get_the_scores_in_their_names(course, tmp_path):
+    samples = course / "reference/basics/samples"
+    results = grade_folder(samples, tmp_path / "out", "basics", course)
+    assert {student: result["score"] for student, result in results.items()} == expected_scores(samples)
