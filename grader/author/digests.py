@@ -31,7 +31,7 @@ class Strategies:
         around = next(node for node in self.trees[inputs.place.file].body if (node.end_lineno or 0) >= line)
         calls = [n for n in ast.walk(around) if isinstance(n, ast.Call) and n.lineno <= line <= (n.end_lineno or 0)]
         nodes: list[ast.AST] = [word.value for call in calls for word in call.keywords if word.arg == "inputs"]
-        nodes, seen, words = nodes or [around], set(), []
+        nodes, seen, words = nodes or [around], set[str](), []
         for node in nodes:  # grows as it goes
             words.append(list(_words(node)))
             for name in sorted(names_used(node) - seen):

@@ -141,8 +141,11 @@ class Locker:
         def result(case: Case) -> Any:
             return self.run(self.question.answer, check, [case])[0].replies
 
+        def is_new(case: Case) -> bool:
+            return result(case) not in results
+
         for number in range(NOVEL_RESULTS):
-            met, along = drawing.shrink(strategy, lambda case: result(case) not in results, f"{seed}/{number}")
+            met, along = drawing.shrink(strategy, is_new, f"{seed}/{number}")
             simplest += shortest_first(met)[:1]
             results += map(result, met[-1:])
             tried += along

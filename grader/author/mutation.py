@@ -91,7 +91,7 @@ def case_code(case: Case) -> str:
 
 def mutation_findings(reference: Reference, locks: dict[str, LockedQuestion]) -> tuple[list[str], list[str], int]:
     """Problems, warnings, and how many mutants were tried."""
-    mutator, problems, warnings, count = Mutator(reference), [], [], 0
+    mutator, problems, warnings, count = Mutator(reference), list[str](), list[str](), 0
     for question in reference.questions:
         if isinstance(question, Code):
             trials = Trials(reference, mutator, question, locks[question.name])

@@ -1,6 +1,7 @@
 """The reference as a student would hand it in: the answers without their checks."""
 
 import ast
+import copy
 
 from grader.course.api import Value
 from grader.course.reference import Reference
@@ -19,7 +20,9 @@ def is_addition(node: ast.stmt) -> bool:
 def undecorated(node: ast.FunctionDef | ast.ClassDef) -> ast.FunctionDef | ast.ClassDef:
     """Without `@question`: its points and inputs are no part of what it computes."""
     kept = [d for d, name in zip(node.decorator_list, decorator_names(node), strict=True) if name != "question"]
-    return type(node)(**vars(node) | {"decorator_list": kept})
+    bare = copy.copy(node)
+    bare.decorator_list = kept
+    return bare
 
 
 def solution_files(reference: Reference) -> dict[str, bytes]:

@@ -46,7 +46,7 @@ def grade_on_cluster(
         # As a task and not scattered data, so that it outlives the worker that holds it.
         course = client.submit(bytes, pickle.dumps((files, assignment.name, job.sandbox, engine_digest())), pure=False)
         size, waiting = max(1, min(MOST_IN_A_TASK, len(entries) // (8 * threads))), list(reversed(entries))
-        running, held = dask.as_completed(loop=client.loop), {}
+        running, held = dask.as_completed(loop=client.loop), dict[Any, list[Entry]]()
         try:
             while waiting or held:
                 while waiting and len(held) < TASKS_A_THREAD * threads:

@@ -130,7 +130,7 @@ def _counts(path: Path) -> bool:
 
 
 def _contents(folder: Path, without: tuple[str, ...] = ()) -> dict[str, bytes]:
-    found = {}
+    found: dict[str, bytes] = {}
     for path in sorted(folder.glob("*"), key=lambda path: path.name):
         if _counts(path) and path.name not in without:
             if path.is_dir():

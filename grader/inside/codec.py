@@ -25,7 +25,7 @@ Tree = Any
 MAX_DEPTH = 50
 MAX_INT_BYTES = 2**15  # arithmetic on longer integers is quadratic
 ARRAY_KINDS = "biufcUSMm"
-_LISTED = (range, collections.deque, array.array, MappingView, types.GeneratorType)
+_LISTED: Any = (range, collections.deque, array.array, MappingView, types.GeneratorType)
 
 
 class TooLarge(Exception):
@@ -212,7 +212,7 @@ class Builder:
         if tag == "objects":
             shape = _shape(rest.pop())
             return np.fromiter((self.build(item, depth + 1) for item in rest), object, len(rest)).reshape(shape)
-        items = [item if type(item) is float else self.build(item, depth + 1) for item in rest]
+        items: list[Any] = [item if type(item) is float else self.build(item, depth + 1) for item in rest]
         if tag == "handle":
             return self.handle(Handle(int(items[0]), _text(items[1])))
         if tag == "public":

@@ -16,7 +16,8 @@ class Step:
     __slots__ = ("calls", "conclusion", "following", "round")
 
     def __init__(self, request: Request | None, conclusion: Any) -> None:
-        self.calls, self.round = (request.calls, request.round) if request else (None, 0)
+        self.calls = request.calls if request else None
+        self.round = request.round if request else 0
         self.conclusion = conclusion
         self.following: dict[bytes, Step] = {}
 

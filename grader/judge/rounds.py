@@ -129,7 +129,7 @@ class Proxy(Opaque):
         return self._student.perform("call", self, args, keywords)
 
     def __iter__(self) -> Iterator[Any]:
-        return iter(self._student.perform("list", self))
+        return iter(list(self._student.perform("list", self)))
 
     def __bool__(self) -> bool:
         return bool(self._student.perform("bool", self))

@@ -94,6 +94,9 @@ class PlainProcess:
     def unlinked_bytes(self) -> int:
         return 0
 
+    def killed_from_outside(self) -> bool:
+        return False
+
     def end(self) -> int:
         self.ended = True
         self.process.kill()

@@ -19,7 +19,8 @@ class Usage(NamedTuple):
 
 
 class Process(Protocol):
-    position: Sequence[int]
+    @property
+    def position(self) -> Sequence[int]: ...
 
     def send(self, data: bytes) -> None: ...
 
@@ -30,6 +31,9 @@ class Process(Protocol):
 
     def unlinked_bytes(self) -> int:
         """Scratch space held by files that are open but have no name."""
+
+    def killed_from_outside(self) -> bool:
+        """Whether its death is known not to be its own doing."""
 
     def end(self) -> int:
         """Kills it if need be, and returns its exit status."""

@@ -132,7 +132,7 @@ class Session:
     def death(self) -> Stopped:
         assert self.process
         position = position_of(self.process)
-        if getattr(self.process, "killed_from_outside", bool)():
+        if self.process.killed_from_outside():
             raise GraderFault("The submission's process was killed from outside; the machine may be short of memory.")
         status = self.end()
         if status == OUT_OF_MEMORY:

@@ -1,4 +1,4 @@
-"""Gathering a submission's files from folders and archives, in memory and within limits. Nothing is unpacked to disk."""
+"""Gathering a submission's files from folders and archives, within limits. Nothing is unpacked to disk."""
 
 import hashlib
 import io
@@ -182,7 +182,7 @@ class _Gatherer:
         import tarfile
 
         openers: dict[bytes, Callable[..., IO[bytes]]] = {b"\x1f\x8b": gzip.open, b"BZ": bz2.open, b"\xfd7": lzma.open}  # type: ignore[dict-item]
-        opener = openers.get(file.read(2), lambda plain: plain)
+        opener: Callable[..., IO[bytes]] = openers.get(file.read(2), lambda plain: plain)
         file.seek(0)
         data = opener(file).read(self.room + MB)  # whole, since even its headers can be a bomb
         self.spend(len(data) if len(data) == self.room + MB else 0)
