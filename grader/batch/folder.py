@@ -15,6 +15,7 @@ from grader.errors import UsageError
 from grader.result import Result
 
 CLASS_FILES = ("scores.csv", "report.html", "feedback.zip")
+_KINDS = ("earlier", "results")
 _decode = msgspec.json.Decoder(Result).decode
 
 
@@ -46,41 +47,38 @@ class OutputFolder:
     def is_complete(self, student: str) -> bool:
         return os.path.exists(self.page(student)) and os.path.exists(f"{self.root}/results/{self.stems[student]}.json")
 
+    def is_new(self, student: str) -> bool:
+        return not any(os.path.exists(f"{self.root}/{kind}/{self.stems[student]}.json") for kind in _KINDS)
+
     def save(self, result: Result) -> None:
         from grader.reports.feedback import page
 
-        self._remove_class_files()
+        self.remove_class_files()
         _remove(self.page(result.student))  # first out and last in, so a page never disagrees with its result
         write_whole(f"{self.root}/results/{self.stems[result.student]}.json", msgspec.json.encode(result) + b"\n")
         write_whole(self.page(result.student), page(result).encode(errors="backslashreplace"))
 
     def set_aside(self, stem: str) -> None:
         """Keep a result that is no longer current where nothing counts it."""
-        self._remove_class_files()
-        _remove(f"{self.root}/feedback/{stem}.html")
-        (self.root / "earlier").mkdir(exist_ok=True)
-        with suppress(FileNotFoundError):
+        if os.path.exists(f"{self.root}/results/{stem}.json"):
+            self.remove_class_files()
+            _remove(f"{self.root}/feedback/{stem}.html")
+            (self.root / "earlier").mkdir(exist_ok=True)
             os.replace(f"{self.root}/results/{stem}.json", f"{self.root}/earlier/{stem}.json")
 
     def absent(self) -> dict[str, str]:
         """File stems, with their students, of results whose work is not in this download."""
         stems = set(self.stems.values())
         found = {}
-        for kind in ("earlier", "results"):
+        for kind in _KINDS:
             for name in _listing(self.root / kind):
                 stem = name.removesuffix(".json")
                 if stem not in stems and (result := _read(f"{self.root}/{kind}/{name}")):
                     found[stem] = result.student
         return found
 
-    def set_aside_absent(self) -> list[str]:
-        absent = self.absent()
-        for stem in absent:
-            if os.path.exists(f"{self.root}/results/{stem}.json"):
-                self.set_aside(stem)
-        return sorted(set(absent.values()) - set(self.stems))
-
-    def _remove_class_files(self) -> None:
+    def remove_class_files(self) -> None:
+        """Called before the first change, so that a run that is cut short leaves no stale scores to upload."""
         if not self._class_files_removed:
             for name in (*CLASS_FILES, *self.state.gradebooks):
                 _remove(f"{self.root}/{os.path.basename(name)}")

@@ -4,6 +4,7 @@ from pathlib import Path
 
 import msgspec
 
+from grader.batch.outline import Outline
 from grader.errors import UsageError
 from grader.result import FORMAT
 
@@ -13,6 +14,7 @@ STATE = ".state.json"
 class State(msgspec.Struct, frozen=True, kw_only=True):
     format: int = FORMAT
     assignment: str
+    outline: Outline = Outline()
     late_rule: dict[str, str] = {}  # the options as they were typed
     gradebooks: tuple[str, ...] = ()  # names of the grade files written here
     written: dict[str, dict[str, tuple[float, ...]]] = {}  # column, then row: scores that may have been uploaded

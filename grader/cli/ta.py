@@ -2,72 +2,91 @@
 
 import sys
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from grader.cli import options
+from grader.errors import UsageError
 
 if TYPE_CHECKING:
+    from grader.batch.request import Request
     from grader.course.layout import Assignment
 
+FILE = click.Path(dir_okay=False, path_type=Path)
+TABLE = click.Path(exists=True, dir_okay=False, path_type=Path)
+PLATFORMS = click.Choice(["canvas", "moodle", "blackboard", "brightspace", "nbgrader", "plain"], case_sensitive=False)
+INTERRUPTED = 130
+
 no_sandbox = click.option("--no-sandbox", is_flag=True, help="Run student code unconfined, with time limits only.")
-jobs = click.option("--jobs", type=click.IntRange(1), metavar="N", help="Default: one a core.")
+jobs = click.option("--jobs", type=click.IntRange(1), metavar="N", help="Submissions at once. Default: one a core.")
 
 
 @click.command()
 @click.argument("path", type=options.EXISTING)
 @click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
+@click.option("--prairielearn", type=FILE, help="Also write PrairieLearn's results file here.")
+@click.option("--gradescope", type=FILE, help="Also write Gradescope's results file here.")
 @options.course
 @options.assignment
 @no_sandbox
-def grade(path: Path, as_json: bool, course: Path | None, assignment: str | None, no_sandbox: bool) -> None:
-    """Grade one submission: a file, folder or zip."""
-    import msgspec
-
-    from grader.batch.grading import Job, grade_all, prepare
-    from grader.platforms.listing import single_part
-    from grader.submission.entry import Entry
-
-    chosen = _assignment(course, assignment, path)
-    item = single_part(path)
-    entry = Entry(item.stem, item.parts("" if item.is_folder else item.name))
-    prepare(chosen)
-    [result] = grade_all(Job(chosen, (path.resolve(),), "off" if no_sandbox else "required"), [entry], 1)
-    if as_json:
-        click.echo(msgspec.json.format(msgspec.json.encode(result)))
-    else:
-        from grader.reports.feedback import text
-
-        click.echo(text(result))
-    sys.exit(1 if result.fault else 0)
-
-
-@click.command()
-@click.argument("path", type=options.EXISTING)
-@click.option("--out", type=options.FOLDER, required=True, help="The output folder.")
-@jobs
-@click.option("--cluster", metavar="ADDRESS", help="Grade on the Dask cluster with this scheduler.")
-@options.course
-@options.assignment
-@no_sandbox
-def batch(
+def grade(
     path: Path,
-    out: Path,
-    jobs: int | None,
-    cluster: str | None,
+    as_json: bool,
+    prairielearn: Path | None,
+    gradescope: Path | None,
     course: Path | None,
     assignment: str | None,
     no_sandbox: bool,
 ) -> None:
-    """Grade a class: a folder or zip with one entry a student, or a platform's download."""
-    from grader.batch.grading import Job
-    from grader.batch.run import run_batch
+    """Grade one submission: a file, folder or zip."""
+    import msgspec
 
-    job = Job(
-        _assignment(course, assignment, path), (path.resolve(), out.resolve()), "off" if no_sandbox else "required"
-    )
-    sys.exit(0 if run_batch(job, path, out, jobs, cluster) else 1)
+    from grader.batch.grading import Job
+    from grader.batch.single import grade_one
+    from grader.reports.feedback import text
+    from grader.reports.text import printable
+
+    job = Job(_assignment(course, assignment, path), (path.resolve(),), "off" if no_sandbox else "required")
+    result = grade_one(job, path, gradescope, prairielearn)
+    _print(msgspec.json.format(msgspec.json.encode(result)) if as_json else text(result))
+    if result.fault:
+        click.echo(f"Error: {printable(result.fault)}", err=True)
+        sys.exit(1)
+
+
+@click.command()
+@click.argument("path", type=options.EXISTING)
+@click.option(
+    "--out", type=options.FOLDER, required=True, help="The output folder. Give it again to resume or regrade."
+)
+@click.option("--gradebook", type=TABLE, help="The platform's exported grade file, or a roster, to fill in.")
+@click.option("--column", metavar="TITLE", help="Its column for the scores, where there is a choice.")
+@click.option("--overwrite", is_flag=True, help="Replace scores in it that came from elsewhere.")
+@click.option("--due", metavar="TIME", help="Such as '2026-03-02 23:59 Europe/Paris'.")
+@click.option("--late-penalty", metavar="AMOUNT", help="For each started day: points, or a share of full marks (10%).")
+@click.option("--late-limit", metavar="DAYS", help="Work later than this earns nothing.")
+@click.option("--grace", metavar="MINUTES", help="Work this little late is on time.")
+@click.option("--platform", type=PLATFORMS, help="Default: recognised from the file names.")
+@click.option("--folder", metavar="NAME", help="The assignment's folder in nbgrader's submitted/.")
+@jobs
+@click.option("--cluster", metavar="ADDRESS", help="Grade on the Dask cluster that has this scheduler.")
+@options.course
+@options.assignment
+@no_sandbox
+def batch(path: Path, course: Path | None, assignment: str | None, no_sandbox: bool, **others: Any) -> None:
+    """Grade a class: a folder or zip with one entry a student, or a platform's download.
+
+    The output folder remembers the four options of the late rule; the value "none" drops one.
+    """
+    from grader.batch.request import Request
+
+    late = {name: others.pop(name.replace("-", "_")) for name in ("due", "late-penalty", "late-limit", "grace")}
+    typed = {name: text for name, text in late.items() if text is not None}
+    if not others["gradebook"] and (others["column"] or others["overwrite"]):
+        raise UsageError("--column and --overwrite need --gradebook.")
+    chosen = _assignment(course, assignment, path)
+    _run(Request(chosen, path, sandbox="off" if no_sandbox else "required", late_options=typed, **others))
 
 
 @click.command()
@@ -77,11 +96,12 @@ def batch(
 @options.assignment
 def demo(out: Path, jobs: int | None, course: Path | None, assignment: str | None) -> None:
     """Grade the assignment's sample submissions as a class."""
-    from grader.batch.grading import Job
-    from grader.batch.run import run_batch
+    from grader.batch.request import Request
 
     chosen = _assignment(course, assignment, None)
-    sys.exit(0 if run_batch(Job(chosen, (out.resolve(),), "preferred"), chosen.samples, out, jobs, None) else 1)
+    if not chosen.samples.is_dir():
+        raise UsageError(f"{chosen.name} has no samples. Put some submissions in {chosen.samples}.")
+    _run(Request(chosen, chosen.samples, out, "preferred", jobs, platform="plain"))
 
 
 def _assignment(course: Path | None, name: str | None, submitted: Path | None) -> "Assignment":
@@ -91,6 +111,23 @@ def _assignment(course: Path | None, name: str | None, submitted: Path | None) -
     chosen = find_course(course, submitted).assignment(name)
     click.echo(printable(f"Course: {chosen.settings.title} ({chosen.root}), assignment {chosen.name}"), err=True)
     return chosen
+
+
+def _run(request: "Request") -> None:
+    try:
+        from grader.batch.run import run_batch
+
+        outcome = run_batch(request)
+    except KeyboardInterrupt:
+        click.echo("\nStopped. The same command goes on from here.", err=True)
+        sys.exit(INTERRUPTED)
+    _print(outcome.summary)
+    sys.exit(0 if outcome.complete else 1)
+
+
+def _print(message: str | bytes) -> None:
+    """A name that the terminal's encoding lacks must not end in a traceback."""
+    click.echo(message.encode(sys.stdout.encoding, "backslashreplace") if isinstance(message, str) else message)
 
 
 COMMANDS: list[click.Command] = [grade, batch, demo]

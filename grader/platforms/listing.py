@@ -2,8 +2,12 @@
 
 import os
 import re
+import stat
 import zipfile
+import zlib
 from collections import defaultdict
+from contextlib import suppress
+from functools import lru_cache
 from pathlib import Path
 
 from msgspec import Struct
@@ -21,6 +25,7 @@ class Item(Struct, frozen=True):
     is_folder: bool
     path: str  # of the item on disk, or of the zip that holds it
     members: tuple[tuple[str, str], ...] | None = None  # in a zip, each file's path below this item and its full name
+    is_link: bool = False
 
     @property
     def stem(self) -> str:
@@ -31,7 +36,10 @@ class Item(Struct, frozen=True):
             return []
         if self.members is None:
             with os.scandir(self.path) as found:
-                items = [Item(each.name, each.is_dir(follow_symlinks=False), each.path) for each in found]
+                items = [
+                    Item(each.name, each.is_dir(follow_symlinks=False), each.path, is_link=each.is_symlink())
+                    for each in found
+                ]
         else:
             grouped = defaultdict(list)
             for below, member in self.members:
@@ -40,6 +48,17 @@ class Item(Struct, frozen=True):
             items = [Item(name, folder, self.path, tuple(members)) for (name, folder), members in grouped.items()]
         return sorted((item for item in items if not LITTER.fullmatch(item.name)), key=lambda item: item.name)
 
+    def start(self) -> str:
+        """The first lines of a platform's own small text file; empty if there are none to read."""
+        with suppress(OSError, zipfile.BadZipFile, zlib.error, RuntimeError, EOFError):
+            if self.members is not None and not self.is_folder:
+                with _archive(self.path).open(self.members[0][1]) as member:
+                    return member.read(1024).decode("utf-8-sig", "replace")
+            if stat.S_ISREG(os.lstat(self.path).st_mode) and not self.is_folder:
+                with open(self.path, "rb") as file:
+                    return file.read(1024).decode("utf-8-sig", "replace")
+        return ""
+
     def parts(self, name: str) -> tuple[Part, ...]:
         """This item as a student's file or folder called `name`."""
         if self.members is None:
@@ -47,13 +66,15 @@ class Item(Struct, frozen=True):
         return tuple(Part(f"{name}/{below}".strip("/"), self.path, member) for below, member in self.members)
 
 
+_archive = lru_cache(1)(zipfile.ZipFile)
+
+
 def open_download(path: Path) -> Item:
     path = path.resolve()
     if path.is_dir():
         return Item(path.name, True, str(path))
     try:
-        with zipfile.ZipFile(path) as archive:
-            names = archive.namelist()
+        names = _archive(str(path)).namelist()
     except (zipfile.BadZipFile, NotImplementedError, ValueError):
         raise UsageError(
             f"{path} is not a folder or a whole zip. Download it again, or unpack it and give the folder. "
@@ -63,6 +84,6 @@ def open_download(path: Path) -> Item:
     return Item(path.stem, True, str(path), tuple(members))
 
 
-def single_part(path: Path) -> Item:
+def single_item(path: Path) -> Item:
     """One submission named on the command line, which may be a link."""
     return Item(Path(os.path.abspath(path)).name, path.is_dir(), str(path.resolve()))

@@ -10,7 +10,7 @@ from msgspec import Struct
 from grader.reports.text import points, printable
 from grader.result import Marking, Result
 
-_points = lru_cache(4096)(points)  # a class has few distinct scores
+cached_points = lru_cache(4096)(points)  # a class has few distinct scores
 
 
 class Row(Struct, frozen=True):
@@ -30,7 +30,8 @@ def row_of(result: Result) -> Row:
     settled = marking.override is not None  # whoever entered it has looked at the work
     attention = marking.attention if settled else result.attention
     if result.fault:
-        attention = (f"Not graded, through no fault of the student's: {result.fault}", *attention)
+        others = (line for line in attention if line not in result.fault)
+        attention = (f"Not graded, through no fault of the student's: {result.fault}", *others)
     unmarked = [each.name for each in result.questions if each.score is None and each.written is not None]
     return Row(
         result.student,
@@ -66,11 +67,11 @@ def _cells(row: Row, questions: Sequence[str]) -> list[str]:
     marking = row.marking
     return [
         as_text(row.student),
-        *map(_points, (row.score, row.max_score, *map(row.questions.get, questions))),
+        *map(cached_points, (row.score, row.max_score, *map(row.questions.get, questions))),
         as_text(row.name),
-        _points(marking.raw_score),
+        cached_points(marking.raw_score),
         marking.submitted,
         "yes" if marking.late else "",
-        *map(_points, (marking.days_late, marking.penalty, marking.override)),
+        *map(cached_points, (marking.days_late, marking.penalty, marking.override)),
         as_text(marking.comment),
     ]

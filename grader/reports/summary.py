@@ -21,9 +21,21 @@ def label(student: str, name: str) -> str:
     return f"{student} ({name})" if name else student
 
 
-def needs_a_look(rows: Sequence[Row]) -> Listing:
-    ordered = sorted((row for row in rows if row.attention), key=lambda row: row.score is not None)
-    return Listing("Needs a look", [f"{label(row.student, row.name)}: {' '.join(row.attention)}" for row in ordered])
+def row_listings(rows: Sequence[Row]) -> list[Listing]:
+    flagged = sorted((row for row in rows if row.attention), key=lambda row: row.score is not None)
+    unmarked = [row for row in rows if row.unmarked]
+    late = [row for row in rows if row.marking.late and row.marking.days_late is None]
+    return [
+        Listing("Needs a look", [f"{label(row.student, row.name)}: {' '.join(row.attention)}" for row in flagged]),
+        Listing(
+            "Blank until marked in marks.csv; the answers are in report.html",
+            [f"{label(row.student, row.name)}: {', '.join(row.unmarked)}" for row in unmarked],
+        ),
+        Listing(
+            "Flagged late, with no penalty until you enter days_late in marks.csv",
+            [label(row.student, row.name) for row in late],
+        ),
+    ]
 
 
 def overview(rows: Sequence[Row]) -> str:
@@ -37,13 +49,14 @@ def overview(rows: Sequence[Row]) -> str:
     )
 
 
-def summary(rows: Sequence[Row], graded: int, listings: Sequence[Listing]) -> str:
-    lines = [*_scores(rows), f"Graded {graded} of {len(rows)}; {len(rows) - graded} unchanged. {overview(rows)}"]
+def summary(rows: Sequence[Row], graded: int, said: Sequence[str], listings: Sequence[Listing]) -> str:
+    lines = list(_scores(rows))
     for listing in listings:
         if listing.lines:
-            lines += ["", f"{listing.title} ({len(listing.lines)}):", *(f"  {line}" for line in listing.lines[:LISTED])]
-        if len(listing.lines) > LISTED:
-            lines.append(f"  and {len(listing.lines) - LISTED} more, in {listing.whole_in}")
+            lines += [f"{listing.title} ({len(listing.lines)}):", *(f"  {line}" for line in listing.lines[:LISTED])]
+            more = len(listing.lines) - LISTED
+            lines += [f"  and {more} more, in {listing.whole_in}", ""] if more > 0 else [""]
+    lines += [f"Graded {graded} of {len(rows)}; {len(rows) - graded} unchanged. {overview(rows)}", *said]
     return "\n".join(printable(line).replace("\n", " ") for line in lines)
 
 

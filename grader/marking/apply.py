@@ -1,0 +1,91 @@
+"""Putting marks and lateness on a result, and taking them off again so that a stored one can be marked anew."""
+
+from msgspec.structs import replace
+
+from grader.course.layout import digest
+from grader.marking.lateness import LateRule
+from grader.marking.marks import MARKS, Marks
+from grader.platforms.submission import Submission
+from grader.result import Mark, Marking, Result, total
+
+
+def marked(result: Result, submission: Submission, row: Marks, rule: LateRule, before: Marking | None) -> Result:
+    """`result` is the checks' own verdict; `before` is this student's marking from the last run."""
+    marks = tuple(
+        Mark(question.name, row.scores[question.name], question.score)
+        for question in (result.questions if row.scores and not result.fault else ())
+        if question.name in row.scores
+    )
+    work = _marked_work(result, row)
+    unchanged = before is not None and entries(before) == (_scores(marks), row.override, row.comment)
+    entered_for = before.marked_submission if before and unchanged and before.marked_submission else work
+    result = _with_scores(result, {mark.question: mark.score for mark in marks})
+    days = rule.days_late(submission.submitted, row.days_late, row.extension)
+    penalty = rule.penalty(days, result.max_score if result.score is None else result.score)
+
+    attention = list(submission.attention)
+    if work and entered_for != work:
+        attention.append(f"The work changed after it was marked in {MARKS}. To confirm, edit the mark or the comment.")
+    if row.scores and not result.questions and not result.fault and row.override is None:
+        attention.append(f"Its marks in {MARKS} do not count, as nothing could be read. Enter an override.")
+    marking = Marking(
+        raw_score=result.score,
+        submitted=submission.submitted.isoformat(timespec="seconds") if submission.submitted else "",
+        late=submission.late if days is None else days > 0,
+        days_late=days,
+        penalty=penalty,
+        override=row.override,
+        comment=row.comment,
+        marks=marks,
+        marked_submission=entered_for,
+        notes=submission.notes,
+        attention=tuple(attention),
+    )
+    earned = None if result.score is None else round(result.score - penalty, 6)
+    return replace(
+        result,
+        name=submission.name,
+        score=earned if row.override is None else row.override,
+        notes=marking.notes + result.notes,
+        attention=marking.attention + result.attention,
+        marking=marking,
+    )
+
+
+def unmarked(result: Result) -> Result:
+    if (marking := result.marking) is None:
+        return result
+    bare = replace(
+        result,
+        score=marking.raw_score,
+        notes=result.notes[len(marking.notes) :],
+        attention=result.attention[len(marking.attention) :],
+        marking=None,
+    )
+    return _with_scores(bare, {mark.question: mark.automatic for mark in marking.marks})
+
+
+def entries(marking: Marking) -> tuple[dict[str, float], float | None, str]:
+    """What the TA typed about the work itself."""
+    return _scores(marking.marks), marking.override, marking.comment
+
+
+def _scores(marks: tuple[Mark, ...]) -> dict[str, float]:
+    return {mark.question: mark.score for mark in marks}
+
+
+def _with_scores(result: Result, scores: dict[str, float | None]) -> Result:
+    if not scores:
+        return result
+    questions = tuple(replace(each, score=scores.get(each.name, each.score)) for each in result.questions)
+    return replace(result, questions=questions, score=total(questions))
+
+
+def _marked_work(result: Result, row: Marks) -> str:
+    """A digest of what the row judges: the written answers, if that is all it marks, or else the whole submission."""
+    if row.override is None and not row.scores:
+        return ""
+    written = {each.name: each.written for each in result.questions if each.written is not None}
+    if row.override is None and row.scores.keys() <= written.keys():
+        return digest([written[name] for name in sorted(row.scores)])
+    return result.digests.submission

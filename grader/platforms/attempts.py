@@ -1,0 +1,59 @@
+"""One student's uploads as one submission: the latest attempt that has files."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from datetime import datetime
+
+from grader.platforms.platform import Upload
+from grader.platforms.submission import Submission
+from grader.reports.text import printable
+from grader.submission.entry import Entry, Part
+
+
+def latest_attempt(uploads: Sequence[Upload], one_expected: bool) -> tuple[Submission, list[Upload]]:
+    """Also gives the uploads that it leaves out."""
+    grouped = defaultdict(list)
+    for upload in uploads:
+        grouped[upload.attempt].append(upload)
+    attempts = sorted(grouped.values(), key=lambda files: (files[0].submitted or datetime.min, files[0].attempt))
+    chosen = next((files for files in reversed(attempts) if _work(files)), attempts[-1])
+    work, first = _work(chosen), chosen[0]
+    others = [upload for files in attempts if files is not chosen for upload in _work(files)]
+    parts = _parts(work)
+
+    notes, attention = [], [upload.attention for upload in uploads if upload.attention]
+    attention += [f"{upload.item.name} is a link, which is not followed." for upload in uploads if upload.item.is_link]
+    if len(attempts) > 1:
+        when = f"{first.submitted:%Y-%m-%d %H:%M}" if first.submitted else first.attempt
+        notes.append(f"Of {len(attempts)} attempts, the one of {when} was graded.")
+        if chosen is not attempts[-1]:
+            attention.append("The last attempt has no files, so the one before it was graded.")
+        if not all(files[0].submitted for files in attempts):
+            attention.append(f"Its attempts cannot be put in order; the one of {when} was graded.")
+        if left := sorted({part.name for part in _parts(others, apart=False)} - {part.name for part in parts} - {""}):
+            attention.append(f"Only an earlier attempt, which was not graded, has {', '.join(left[:5])}.")
+    if one_expected and len(work) > 1:
+        attention.append(f"Graded as one student's work: {', '.join(upload.item.name for upload in work)}.")
+    if twice := [name for name, count in Counter(part.name for part in parts).items() if count > 1 and name]:
+        attention.append(f"The download has {twice[0]} more than once.")
+    submission = Submission(
+        Entry(printable(first.student), tuple(parts)),
+        name=printable(next((upload.name for upload in uploads if upload.name), "")),
+        submitted=first.submitted,
+        late=any(upload.late for upload in chosen),
+        labels=tuple(printable(upload.label) for upload in work if upload.label),
+        notes=tuple(map(printable, notes)),
+        attention=tuple(map(printable, attention)),
+    )
+    return submission, others
+
+
+def _work(uploads: Sequence[Upload]) -> list[Upload]:
+    # A link could lead to the reference or to a classmate's work.
+    return [upload for upload in uploads if upload.file is not None and not upload.item.is_link]
+
+
+def _parts(work: Sequence[Upload], apart: bool = True) -> list[Part]:
+    """A folder is the whole submission only when nothing lies beside it."""
+    folder = "files" if apart and len(work) > 1 else ""
+    return [part for upload in work for part in upload.item.parts(upload.file or folder)]

@@ -1,0 +1,58 @@
+"""Brightspace: files or folders named by student and time, and the grades export. The two share no id."""
+
+import re
+from collections.abc import Iterator, Sequence
+from datetime import datetime
+
+from grader.marking.table import Table
+from grader.marking.values import parse_time
+from grader.platforms.listing import Item
+from grader.platforms.platform import Column, Layout, Platform, Skipped, Upload
+from grader.platforms.submission import Submission
+
+_NAME = re.compile(
+    r"(?P<label>(?P<user>\d+)-\d+ - (?P<name>.+?) - (?P<time>(?:(?! - ).)*\d{4}(?:(?! - ).)*))(?: - (?P<file>.+))?"
+)
+_CLOCK = re.compile(r"(?<=\s)(\d\d?)[_:]?(\d\d)(?=\s*([AP]M)?$)", re.IGNORECASE)  # 915 AM is 9:15
+_COLUMN = re.compile(r"(?P<title>.*?)\s*Points Grade\s*(?:<(?P<about>.*)>)?\s*", re.IGNORECASE)
+_POINTS = re.compile(r"Max\W*Points\W*(\d[\d.,]*)", re.IGNORECASE)
+_IDS = "orgdefinedid|username|email"
+_NAMES = "firstname|lastname"
+
+
+class Brightspace(Platform):
+    title = "Brightspace"
+    shares_ids = False
+    names_may_serve = True
+    takes_feedback = True
+
+    def uploads(self, folder: Item, items: Sequence[Item], assignment: str) -> Iterator[Upload | Skipped]:
+        for item in items:
+            if item.name == "index.html":
+                yield Skipped(item, "Brightspace's list of the files")
+            elif (found := _NAME.fullmatch(item.name)) and (found["file"] or item.is_folder):
+                label = found["label"] + (" - " if found["file"] else "/")
+                time = found["time"]
+                yield Upload(item, found["user"], found["file"] or "", found["name"], time, _time(time), label=label)
+
+    def exported(self, table: Table) -> bool:
+        return bool(table.columns("orgdefinedid|username") and table.columns("endoflineindicator|.*pointsgrade.*"))
+
+    def layout(self, table: Table, column: str | None) -> Layout:
+        columns = []
+        for index, cell in enumerate(table.header.cells):
+            if found := _COLUMN.fullmatch(cell):
+                points = _POINTS.search(found["about"] or "")
+                columns.append(Column(index, found["title"], points[1] if points else None, table.header))
+        kept = table.columns(f"{_IDS}|{_NAMES}|endoflineindicator")
+        return Layout(table.lines, columns, kept, table.columns(_IDS), table.columns(_NAMES))
+
+    def feedback_name(self, submission: Submission) -> str | None:
+        return f"{submission.labels[0]}feedback.html" if submission.labels else None
+
+
+def _time(text: str) -> datetime | None:
+    try:
+        return parse_time(_CLOCK.sub(r"\1:\2", text))
+    except ValueError:
+        return None

@@ -1,0 +1,68 @@
+"""Canvas: a flat zip named by user and attachment id, and the gradebook export."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from grader.marking.table import Line, Table, heading
+from grader.platforms.file_types import as_file, writable_type
+from grader.platforms.listing import Item
+from grader.platforms.platform import Column, Layout, Platform, Upload
+from grader.platforms.submission import Submission
+from grader.result import Result
+
+_ATTACHMENT = r"(?:(?P<attachment>[1-9]\d*)_(?P<file>.+)|(?P<typed>(?:text|link)\.html))"
+_ANONYMOUS = re.compile(rf"(?P<name>)(?P<late>LATE_)?(?P<user>anon_[A-Za-z0-9]+)_{_ATTACHMENT}")
+_NAMED = re.compile(rf"(?P<name>.*?)(?P<late>_LATE|_late)?_(?P<user>[1-9]\d*)_{_ATTACHMENT}")
+_ASSIGNMENT = re.compile(r"(.*)\(\d+\)\s*", re.DOTALL)
+_IDS = "id|sisuserid|sisloginid|integrationid"
+_NAMES = "student|lastname|firstname"
+
+
+class Canvas(Platform):
+    title = "Canvas"
+    takes_feedback = True
+
+    def uploads(self, folder: Item, items: Sequence[Item], assignment: str) -> Iterator[Upload]:
+        for item in items:
+            if found := _ANONYMOUS.fullmatch(item.name) or _NAMED.fullmatch(item.name):
+                label = item.name if found["attachment"] else ""
+                file = found["file"] or found["typed"]
+                yield Upload(item, found["user"], file, found["name"], late=bool(found["late"]), label=label)
+
+    def exported(self, table: Table) -> bool:
+        titled = table.columns("section|sisuserid") and any(map(_ASSIGNMENT.fullmatch, table.header.cells))
+        return bool(table.columns("id") and (titled or _points_line(table)))
+
+    def layout(self, table: Table, column: str | None) -> Layout:
+        ids, names = table.columns("id")[0], table.columns(_NAMES)
+        points = _points_line(table)
+        columns = []
+        for index, cell in enumerate(table.header.cells):
+            if not (titled := _ASSIGNMENT.fullmatch(cell)):
+                continue
+            if points is None:
+                raise table.fault(table.header, "the Points Possible row below it is gone. Export the gradebook again.")
+            if heading(points.cells[index]) != "readonly":
+                columns.append(Column(index, titled[1].strip(), points.cells[index], points))
+        students = [line for line in table.lines if line is not points and line.cells[ids].strip()]
+        kept = table.columns(f"{_NAMES}|{_IDS}|rootaccount|section")
+        return Layout(students, columns, kept, table.columns(_IDS), names, [line.cells[ids] for line in students])
+
+    def feedback_name(self, submission: Submission) -> str | None:
+        # Canvas shows the file under the name of the student's own, so it must be of that type.
+        choices = []
+        for label in submission.labels:
+            found = _ANONYMOUS.fullmatch(label) or _NAMED.fullmatch(label)
+            if found and (kind := writable_type(found["file"])):
+                choices.append((kind, label[: found.start("file")]))
+        if not choices:
+            return None
+        (_, extension), prefix = min(choices)
+        return f"{prefix}feedback{extension}"
+
+    def feedback_file(self, name: str, result: Result, page: bytes) -> bytes:
+        return as_file(name, result, page)
+
+
+def _points_line(table: Table) -> Line | None:
+    return next((line for line in table.lines[:5] if "pointspossible" in map(heading, line.cells)), None)

@@ -1,0 +1,77 @@
+"""Feedback as a file of the type that the student handed in."""
+
+import gzip
+import io
+import tarfile
+import textwrap
+import zipfile
+from collections.abc import Callable, Iterable
+
+import msgspec
+
+from grader.result import Result
+
+
+def zip_bytes(files: Iterable[tuple[str, bytes]], executable: tuple[str, ...] = ()) -> bytes:
+    """The same files always give the same bytes."""
+    data = io.BytesIO()
+    with zipfile.ZipFile(data, "w") as archive:
+        for name, content in files:
+            member = zipfile.ZipInfo(name)
+            member.external_attr = (0o100755 if name in executable else 0o100644) << 16
+            archive.writestr(member, content, zipfile.ZIP_DEFLATED, compresslevel=1)
+    return data.getvalue()
+
+
+def _text(result: Result) -> str:
+    from grader.reports.feedback import text
+
+    return text(result)
+
+
+def _python(result: Result, page: bytes) -> bytes:
+    # The first two lines are ours, since Python reads an encoding from them.
+    lines = ["Feedback", "", *_text(result).splitlines()]
+    return "".join(f"# {line}".rstrip() + "\n" for line in lines).encode()
+
+
+def _markdown(result: Result) -> str:
+    return "# Feedback\n\n" + textwrap.indent(_text(result), "    ") + "\n"  # indented, so that none of it is markup
+
+
+def _notebook(result: Result, page: bytes) -> bytes:
+    cell = {"cell_type": "markdown", "metadata": {}, "source": _markdown(result)}
+    return msgspec.json.encode({"nbformat": 4, "nbformat_minor": 4, "metadata": {}, "cells": [cell]})
+
+
+def _tar(result: Result, page: bytes) -> bytes:
+    data = io.BytesIO()
+    with tarfile.open(fileobj=data, mode="w") as archive:
+        member = tarfile.TarInfo("feedback.html")
+        member.size = len(page)
+        archive.addfile(member, io.BytesIO(page))
+    return data.getvalue()
+
+
+# Best to read first.
+_WRITERS: dict[str, Callable[[Result, bytes], bytes]] = {
+    ".html": lambda result, page: page,
+    ".txt": lambda result, page: _text(result).encode(),
+    ".py": _python,
+    ".ipynb": _notebook,
+    ".md": lambda result, page: _markdown(result).encode(),
+    ".zip": lambda result, page: zip_bytes([("feedback.html", page)]),
+    ".tar": _tar,
+    ".tar.gz": lambda result, page: gzip.compress(_tar(result, page), mtime=0),
+    ".tgz": lambda result, page: gzip.compress(_tar(result, page), mtime=0),
+    ".json": _notebook,
+}
+
+
+def writable_type(name: str) -> tuple[int, str] | None:
+    """The rank and extension of the file's type, if feedback can be written as one."""
+    return next(((rank, ending) for rank, ending in enumerate(_WRITERS) if name.lower().endswith(ending)), None)
+
+
+def as_file(name: str, result: Result, page: bytes) -> bytes:
+    return next(write for ending, write in _WRITERS.items() if name.endswith(ending))(result, page)

@@ -1,0 +1,94 @@
+"""Gradescope: the autograder's zip, and the results file that it writes there."""
+
+import shlex
+import zipfile
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from grader.course.layout import SETTINGS, Assignment
+from grader.course.lock import lock_path
+from grader.disk import write_whole
+from grader.errors import UsageError
+from grader.platforms.file_types import zip_bytes
+from grader.reports.feedback import question_text
+from grader.result import Result
+
+SCRIPTS = ("setup.sh", "run_autograder")
+
+
+def write_autograder(assignment: Assignment, zip_path: Path) -> None:
+    """The zip holds the solutions: it goes to Gradescope only."""
+    if zip_path.exists() and not _is_autograder(zip_path):
+        raise UsageError(f"{zip_path} exists and is not an autograder. Give another name.")
+    zip_path.parent.mkdir(parents=True, exist_ok=True)
+    write_whole(zip_path, zip_bytes(_files(assignment), executable=SCRIPTS))
+
+
+def _is_autograder(path: Path) -> bool:
+    if not zipfile.is_zipfile(path):
+        return False
+    with zipfile.ZipFile(path) as archive:
+        return {*SCRIPTS, f"course/{SETTINGS.as_posix()}"} <= set(archive.namelist())
+
+
+def _files(assignment: Assignment) -> Iterator[tuple[str, bytes]]:
+    from grader.handout.wheel import build_wheel
+
+    for name in SCRIPTS:
+        script = (Path(__file__).with_name("autograder") / name).read_text()
+        yield name, script.replace("@ASSIGNMENT@", shlex.quote(assignment.name)).encode()
+    wheel_name, wheel = build_wheel(full=True)
+    yield wheel_name, wheel
+    yield "requirements.txt", "".join(f"{line}\n" for line in [f"./{wheel_name}", *_libraries(assignment)]).encode()
+    for path in (assignment.root / SETTINGS, lock_path(assignment)):
+        if path.exists():
+            yield f"course/{path.relative_to(assignment.root).as_posix()}", path.read_bytes()
+    for name, data in assignment.files().items():
+        yield f"course/{name}", data
+
+
+def _libraries(assignment: Assignment) -> list[str]:
+    """A library is permitted by the name that is imported, but installed by its distribution's."""
+    from importlib.metadata import packages_distributions
+
+    installed = packages_distributions()
+    if missing := [name for name in assignment.settings.libraries if name not in installed]:
+        raise UsageError(f"Install {', '.join(missing)} first: the course permits it, so the autograder needs it.")
+    return [installed[name][0] for name in assignment.settings.libraries]
+
+
+def results(hidden: Result, public: Result) -> dict[str, Any]:
+    """Only `public` shows before scores are published. A written answer is left to the rubric."""
+    tests: list[dict[str, Any]] = [
+        {
+            "name": f"{question.name}: public checks",
+            "status": "passed" if all(check.status == "passed" for check in question.checks) else "failed",
+            "output": question_text(public, question),
+            "visibility": "visible",
+        }
+        for question in public.questions
+    ]
+    tests += [
+        {
+            "name": question.name,
+            "score": question.score,
+            "max_score": question.max_score,
+            "output": question_text(hidden, question),
+            "visibility": "after_published",
+        }
+        for question in hidden.questions
+        if question.written is None
+    ]
+    # The hidden run's notes can tell what passed there.
+    if later := [note for note in hidden.notes if note not in public.notes]:
+        tests.append({"name": "Notes", "output": "\n".join(later), "visibility": "after_published"})
+    opening = "Hidden checks go further than these, and decide your score."
+    return {
+        "score": round(sum(question.score or 0 for question in hidden.questions if question.written is None), 6),
+        "output": "\n".join([opening if public.questions else "Nothing could be graded. Submit again.", *public.notes]),
+        "output_format": "text",  # the default would render a student's text as HTML
+        "test_output_format": "text",
+        "stdout_visibility": "hidden",
+        "tests": tests,
+    }

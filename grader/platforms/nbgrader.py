@@ -1,0 +1,55 @@
+"""nbgrader: submitted/<student>/<assignment>/, with the time of hand-in in timestamp.txt."""
+
+from collections.abc import Iterator, Sequence
+
+from grader.errors import UsageError
+from grader.marking.values import parse_time
+from grader.platforms.listing import Item
+from grader.platforms.platform import Platform, Skipped, Upload
+
+TIMESTAMP = "timestamp.txt"
+
+
+class Nbgrader(Platform):
+    title = "nbgrader"
+
+    def uploads(self, folder: Item, items: Sequence[Item], assignment: str) -> Iterator[Upload | Skipped]:
+        if folder.name != "submitted" and not _has_timestamps(items):
+            return
+        students = [(item, item.children()) for item in items if item.is_folder]
+        students = [(item, found) for item, found in students if all(each.is_folder for each in found)]
+        names = {each.name for _, found in students for each in found}
+        if len(students) * 2 < len(items) or not names:
+            return
+        chosen = [name for name in names if name.casefold() == assignment.casefold()] or sorted(names)
+        if len(chosen) > 1:
+            raise UsageError(f"{folder.name} holds several assignments. Give --folder, one of: {', '.join(chosen)}.")
+        for item, found in students:
+            work = [each for each in found if each.name == chosen[0]]
+            if not work:
+                yield Skipped(item, f"it has no folder {chosen[0]}")
+            for each in work:
+                yield from _uploads(item, each)
+
+
+def _has_timestamps(items: Sequence[Item]) -> bool:
+    sample = items[:20]
+    stamped = [
+        any(file.name == TIMESTAMP for each in item.children()[:20] for file in each.children()) for item in sample
+    ]
+    return sum(stamped) * 2 > len(sample)
+
+
+def _uploads(student: Item, work: Item) -> Iterator[Upload]:
+    files = work.children()
+    submitted, problem = None, ""
+    for stamp in (file for file in files if file.name == TIMESTAMP):
+        try:
+            text = stamp.start().strip()
+            submitted = parse_time(text if parse_time(text).tzinfo else f"{text} UTC")
+        except ValueError as error:
+            problem = f"Its {TIMESTAMP} was not used: {error}."
+    yield Upload(student, student.stem, None, submitted=submitted, attention=problem)
+    for file in files:
+        if file.name != TIMESTAMP:
+            yield Upload(file, student.stem, file.name, submitted=submitted)

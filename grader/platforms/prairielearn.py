@@ -1,0 +1,30 @@
+"""PrairieLearn's results file, for an external grader."""
+
+from typing import Any
+
+from grader.reports.feedback import question_text
+from grader.result import Result
+
+ROOM = 120_000  # characters in all: even escaped, they stay under the platform's 1 MB
+
+
+def results(result: Result) -> dict[str, Any]:
+    """Work that is not gradable costs the student no attempt. Written answers are left to manual grading."""
+    notes = [note[: ROOM // 4 // len(result.notes)] for note in result.notes]
+    if result.fault:
+        return {"gradable": False, "format_errors": ["The grader failed. This is not your fault: tell your TA."]}
+    if not result.questions:
+        return {"gradable": False, "format_errors": notes or ["Nothing could be read."]}
+    questions = [question for question in result.questions if question.written is None]
+    tests = [
+        {
+            "name": question.name,
+            "points": question.score,
+            "max_points": question.max_score,
+            "output": question_text(result, question)[: ROOM * 3 // 4 // len(questions)],
+        }
+        for question in questions
+    ]
+    most = sum(question.max_score for question in questions)
+    score = round(sum(question.score or 0 for question in questions) / most, 6) if most else 0
+    return {"gradable": True, "score": score, "output": "\n".join(notes), "tests": tests}
