@@ -1,5 +1,6 @@
 """Grading one submission, with none of the machinery of a class."""
 
+from dataclasses import replace
 from pathlib import Path
 
 import msgspec
@@ -18,13 +19,16 @@ def grade_one(job: Job, path: Path, gradescope: Path | None, prairielearn: Path 
     for file in filter(None, (gradescope, prairielearn)):
         file.parent.mkdir(parents=True, exist_ok=True)
         file.unlink(missing_ok=True)
+    if gradescope:
+        from grader.platforms import gradescope as platform
+
+        job = replace(job, assignment=platform.fitted(job.assignment))
     [result] = grade_all(job, [entry], 1)
     if prairielearn:
         from grader.platforms.prairielearn import results
 
         write_whole(prairielearn, msgspec.json.encode(results(result)))
     if gradescope and not result.fault:  # with no file, Gradescope reports the autograder's failure, not a score
-        from grader.platforms import gradescope as platform
         from grader.student.check import public_result
 
         public = public_result(job.assignment, entry, job.sandbox, job.secrets)

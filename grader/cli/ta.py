@@ -11,7 +11,6 @@ from grader.errors import UsageError
 
 if TYPE_CHECKING:
     from grader.batch.request import Request
-    from grader.course.layout import Assignment
 
 FILE = click.Path(dir_okay=False, path_type=Path)
 TABLE = click.Path(exists=True, dir_okay=False, path_type=Path)
@@ -47,7 +46,9 @@ def grade(
     from grader.reports.feedback import text
     from grader.reports.text import printable
 
-    job = Job(_assignment(course, assignment, path), (path.resolve(),), "off" if no_sandbox else "required")
+    job = Job(
+        options.chosen_assignment(course, assignment, path), (path.resolve(),), "off" if no_sandbox else "required"
+    )
     result = grade_one(job, path, gradescope, prairielearn)
     _print(msgspec.json.format(msgspec.json.encode(result)) if as_json else text(result))
     if result.fault:
@@ -85,7 +86,7 @@ def batch(path: Path, course: Path | None, assignment: str | None, no_sandbox: b
     typed = {name: text for name, text in late.items() if text is not None}
     if not others["gradebook"] and (others["column"] or others["overwrite"]):
         raise UsageError("--column and --overwrite need --gradebook.")
-    chosen = _assignment(course, assignment, path)
+    chosen = options.chosen_assignment(course, assignment, path)
     _run(Request(chosen, path, sandbox="off" if no_sandbox else "required", late_options=typed, **others))
 
 
@@ -98,19 +99,10 @@ def demo(out: Path, jobs: int | None, course: Path | None, assignment: str | Non
     """Grade the assignment's sample submissions as a class."""
     from grader.batch.request import Request
 
-    chosen = _assignment(course, assignment, None)
+    chosen = options.chosen_assignment(course, assignment, None)
     if not chosen.samples.is_dir():
         raise UsageError(f"{chosen.name} has no samples. Put some submissions in {chosen.samples}.")
     _run(Request(chosen, chosen.samples, out, "preferred", jobs, platform="plain"))
-
-
-def _assignment(course: Path | None, name: str | None, submitted: Path | None) -> "Assignment":
-    from grader.course.layout import find_course
-    from grader.reports.text import printable
-
-    chosen = find_course(course, submitted).assignment(name)
-    click.echo(printable(f"Course: {chosen.settings.title} ({chosen.root}), assignment {chosen.name}"), err=True)
-    return chosen
 
 
 def _run(request: "Request") -> None:

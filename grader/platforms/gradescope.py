@@ -1,13 +1,17 @@
 """Gradescope: the autograder's zip, and the results file that it writes there."""
 
+import dataclasses
 import shlex
 import zipfile
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+from msgspec.structs import replace
+
 from grader.course.layout import SETTINGS, Assignment
 from grader.course.lock import lock_path
+from grader.course.settings import Limits
 from grader.disk import write_whole
 from grader.errors import UsageError
 from grader.platforms.file_types import zip_bytes
@@ -15,6 +19,16 @@ from grader.reports.feedback import question_text
 from grader.result import Result
 
 SCRIPTS = ("setup.sh", "run_autograder")
+# The default container has 768 MB, half a CPU and 10 minutes, and going past them costs a student everything.
+# The time must cover the hidden and the public checks, and the memory the grader's own processes too.
+_LIMITS = {"memory_mb": 384, "submission_seconds": 100, "submission_mb": 100}
+
+
+def fitted(assignment: Assignment) -> Assignment:
+    """With limits that suit the default container, apart from those that the course has changed."""
+    limits, defaults = assignment.settings.limits, Limits()
+    lowered = {name: value for name, value in _LIMITS.items() if getattr(limits, name) == getattr(defaults, name)}
+    return dataclasses.replace(assignment, settings=replace(assignment.settings, limits=replace(limits, **lowered)))
 
 
 def write_autograder(assignment: Assignment, zip_path: Path) -> None:
