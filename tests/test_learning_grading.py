@@ -2,7 +2,7 @@
 
 import pytest
 from answers import compose
-from answers.grading import ROOT, expected_scores, grade_folder, grade_sources, lost
+from answers.grading import ROOT, expected_scores, grade_folder, grade_sources, lost, run_grader
 from answers.learning import STYLES, WRONG
 
 WRITTEN = "why_choosing_misleads"  # left out of every submission here
@@ -49,3 +49,8 @@ def test_samples_get_the_scores_in_their_names(tmp_path):
     samples = ROOT / "reference/learning/samples"
     results = grade_folder(samples, tmp_path / "out", "learning")
     assert {student: result["score"] for student, result in results.items()} == expected_scores(samples)
+
+
+def test_verify_finds_nothing():
+    report = run_grader("verify", "--course", ROOT, "--assignment", "learning").stdout
+    assert "learning is sound" in report and "  - " not in report

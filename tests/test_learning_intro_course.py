@@ -12,7 +12,8 @@ def course(tmp_path):
 
 
 def test_the_course_is_sound(course):
-    assert run_grader("verify", "--course", course).returncode == 0
+    report = run_grader("verify", "--course", course).stdout
+    assert "basics is sound" in report and "  - " not in report
 
 
 def test_samples_get_the_scores_in_their_names(course, tmp_path):

@@ -2,7 +2,7 @@
 
 import pytest
 from answers import compose
-from answers.grading import ROOT, expected_scores, grade_folder, grade_sources, lost
+from answers.grading import ROOT, expected_scores, grade_folder, grade_sources, lost, run_grader
 from answers.pac import SHORT, STYLES, WRONG
 
 QUICK = {name: sources[0] for name, sources in SHORT.items()}
@@ -76,3 +76,8 @@ def test_samples_get_the_scores_in_their_names(tmp_path):
     assert {student: result["score"] for student, result in results.items()} == expected_scores(samples)
     [copied] = [q for q in results["sample-misprint_97"]["questions"] if q["name"] == "corrected_radius"]
     assert copied["checks"][0]["mistake"] == "misprint"
+
+
+def test_verify_finds_nothing():
+    report = run_grader("verify", "--course", ROOT, "--assignment", "pac").stdout
+    assert "pac is sound" in report and "  - " not in report

@@ -69,6 +69,6 @@ def any_coin_miss_probability(m, radius, coins):
     >>> any_coin_miss_probability(10, 0.35, 1)
     0.021484375
     >>> any_coin_miss_probability(10, 0.35, 100)
-    0.88603509
+    0.88603369
     """
     raise NotImplementedError

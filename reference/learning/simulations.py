@@ -1,5 +1,7 @@
 """Two simulations, judged against exact values. A right one fails a case with probability under 1e-10."""
 
+from bisect import bisect_left
+
 import numpy as np
 from exact import failure_probability, mean_gap
 from hypothesis import strategies as st
@@ -9,6 +11,7 @@ from grader.strategies import reals, rngs
 
 ORDER = 4
 
+EPSILONS = [k / 1000 for k in range(11, 990, 4)]  # without 0.3, which belongs to the choice question
 seeds = st.integers(0, 10**6)
 
 
@@ -21,14 +24,6 @@ def assert_follows_rng(simulate, seed):
     assert varies, "Twelve different generators gave the same result."
 
 
-def risks(target, points):
-    """The learner's risk in each trial. `points` has shape (trials, m, 2)."""
-    lows, highs = np.array(target[::2]), np.array(target[1::2])
-    inside = ((lows <= points) & (points <= highs)).all(axis=2, keepdims=True)
-    sides = np.where(inside, points, 0).max(axis=1) - np.where(inside, points, 1).min(axis=1)
-    return (highs - lows).prod() - sides.clip(min=0).prod(axis=1)
-
-
 def experiment(target, m, epsilon):
     return {"target": target, "m": m, "epsilon": epsilon, "trials": 5000, "rng": np.random.default_rng(m)}
 
@@ -38,8 +33,11 @@ def close_calls(draw):
     """Experiments that fail about half the time: a rate near 0 or 1 would hide most mistakes."""
     target = draw(reals(0, 0.3)), draw(reals(0.7, 1)), draw(reals(0, 0.3)), draw(reals(0.7, 1))
     m = draw(st.integers(12, 40))
-    epsilon = min((k / 1000 for k in range(11, 990, 4)), key=lambda e: abs(failure_probability(target, m, e) - 0.5))
-    return experiment(target, m, epsilon) | {"rng": draw(rngs())}
+    epsilon = EPSILONS[bisect_left(EPSILONS, True, key=lambda e: failure_probability(target, m, e) < 0.5)]
+    return experiment(target, m, epsilon) | {
+        "trials": 500,
+        "rng": draw(rngs()),
+    }  # the pinned cases are the precise ones
 
 
 UNIT_SQUARE = (0.0, 1.0, 0.0, 1.0)
@@ -55,11 +53,17 @@ UNIT_SQUARE = (0.0, 1.0, 0.0, 1.0)
         experiment(UNIT_SQUARE, 3, 0.8),  # one point more or fewer shows
         experiment((0.6, 1.0, 0.0, 0.5), 4, 0.19),  # often no point is positive
         experiment((0.0, 0.9, 0.5, 0.8), 15, 0.17),
+        experiment((0.15, 0.95, 0.05, 0.7), 40, 0.09),
         experiment((0.2, 0.4, 0.3, 0.8), 2, 0.15),  # too small to fail on
     ],
 )
 def rectangle_failure_rate(target, m, epsilon, trials, rng):
-    return float(np.mean(risks(target, rng.random((trials, m, 2))) > epsilon))
+    left, right, bottom, top = target
+    x, y = points = rng.random((2, m, trials))
+    positives = np.where((left <= x) & (x <= right) & (bottom <= y) & (y <= top), points, np.nan)
+    sides = np.fmax.reduce(positives, axis=1) - np.fmin.reduce(positives, axis=1)  # these two skip NaN
+    risks = (right - left) * (top - bottom) - np.nan_to_num(sides).prod(axis=0)
+    return float(np.mean(risks > epsilon))
 
 
 @rectangle_failure_rate.check(weight=9, cases=7)

@@ -13,7 +13,7 @@ def find_root(f, low, high):
     `ValueError` if `f` has the same sign at both.
 
     >>> find_root(curves.cubic, 0, 4)
-    2.0945515
+    2.0945514815
     >>> find_root(curves.Line(2, 7), 0, 4)
     ValueError
     """
