@@ -28,7 +28,7 @@ class _Enough(BaseException):
 
 
 def key(case: Case) -> bytes:
-    return msgspec.msgpack.encode(case)
+    return msgspec.msgpack.encode(case, order="sorted")
 
 
 def case_of(values: Any, support: dict[str, ModuleType]) -> Case:

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from grader.course.layout import PACKAGE, Assignment, digest
-from grader.course.lock import read_lock
+from grader.course.lock import current_lock
 from grader.result import Digests, Result
 from grader.sandbox.choose import Mode, Opening
 from grader.submission.entry import Entry
@@ -48,8 +48,7 @@ def _digests(assignment: Assignment) -> Digests:
 
 def prepare(assignment: Assignment) -> Digests:
     """Brings the lock up to date. With a fresh one, this imports nothing of the course."""
-    lock = read_lock(assignment)
-    if not lock or lock.digest != assignment.files_digest():
+    if not current_lock(assignment):
         from grader.course.reference import load_reference
         from grader.judge.exam import fresh_lock
 

@@ -1,5 +1,7 @@
 """The `grader` command. Each command imports what it needs when it runs, so that start-up stays short."""
 
+import atexit
+import gc
 import io
 import os
 import sys
@@ -21,6 +23,8 @@ def grader() -> None:
 
 def main() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # starting a thread pool costs more than judging does
+    gc.set_threshold(50_000)  # imports make many objects and no garbage
+    atexit.register(gc.freeze)  # nor need they be searched for cycles at exit
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     try:

@@ -254,9 +254,8 @@ def _pinned(cases: Any) -> None:
 def _inputs(strategy: Any, count: int, place: Place) -> Inputs:
     _positive("cases", count)
     for name, part in strategy.items() if isinstance(strategy, dict) else [("inputs", strategy)]:
-        _require(
-            hasattr(part, "flatmap"), f"`{name}` needs a strategy, such as st.integers(0, 9) or st.just({part!r})."
-        )
+        if not hasattr(part, "flatmap"):
+            raise CourseError(f"`{name}` needs a strategy, such as st.integers(0, 9) or st.just({part!r}).")
     return Inputs(strategy, count, place)
 
 

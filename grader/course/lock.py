@@ -69,6 +69,11 @@ def read_lock(assignment: Assignment) -> Lock | None:
         raise UsageError(f"{path} is damaged ({error}). Restore it, or delete it to draw new cases.") from None
 
 
+def current_lock(assignment: Assignment) -> Lock | None:
+    lock = read_lock(assignment)
+    return lock if lock and lock.digest == assignment.files_digest() else None
+
+
 def write_lock(assignment: Assignment, lock: Lock) -> None:
     with suppress(PermissionError):  # a read-only course is graded from the lock in memory
         write_whole(lock_path(assignment), zlib.compress(msgspec.msgpack.encode(lock)))

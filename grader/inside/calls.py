@@ -12,7 +12,7 @@ import numpy as np
 from .codec import Builder, Flattener, Handle, TooLarge, Tree
 from .protocol import MINOR
 
-Call = tuple[str, list[Any]]  # an operation and its arguments; "" calls the answer itself
+Calls = tuple[list[str], list[tuple[Any, ...]]]  # operations and their arguments; "" calls the answer itself
 Locate = Callable[[TracebackType | None], str]
 
 OPERATIONS: dict[str, Callable[..., Any]] = {
@@ -43,8 +43,12 @@ def example_names(support: dict[str, ModuleType]) -> dict[str, Any]:
     return members | support | {"np": np, "math": math}
 
 
-def decode_calls(data: bytes, build: Builder) -> list[Call]:
-    return [(operation, [build(arg) for arg in args]) for operation, *args in msgspec.msgpack.decode(data)]
+def build_calls(trees: list[Tree], build: Builder) -> Calls:
+    return [tree[0] for tree in trees], [tuple([build(arg) for arg in tree[1:]]) for tree in trees]
+
+
+def decode_calls(data: bytes, build: Builder) -> Calls:
+    return build_calls(msgspec.msgpack.decode(data), build)
 
 
 class Caller:
@@ -61,7 +65,7 @@ class Caller:
         self.kept.append(value)
         return Handle(len(self.kept) - 1, type(value).__name__)
 
-    def other(self, operation: str, args: list[Any]) -> Any:
+    def other(self, operation: str, args: tuple[Any, ...]) -> Any:
         if operation == "value":
             return self.answer
         if operation == "keywords":
@@ -71,19 +75,19 @@ class Caller:
             return eval(compile(args[0], "<example>", operation), self.scope)
         return OPERATIONS[operation](*args)
 
-    def perform(self, calls: list[Call], position: MutableSequence[int], room: int) -> bytes:
-        answer = self.answer
-        own_class = answer if isinstance(answer, type) else ()
-        flatten = Flattener(self.keep, self.public, room - 9 * len(calls), argument=False)
+    def perform(self, calls: Calls, position: MutableSequence[int], room: int) -> bytes:
+        answer, (operations, arguments) = self.answer, calls
+        own_class = answer if isinstance(answer, type) else None
+        flatten = Flattener(self.keep, self.public, room - 9 * len(arguments), argument=False).tree
         replies: list[Tree] = []
-        for position[MINOR], (operation, args) in enumerate(calls):
+        for index, args in enumerate(arguments):
+            position[MINOR] = index
             try:
-                value = self.other(operation, args) if operation else answer(*args)
-                if type(value) is not float:
-                    if own_class and isinstance(value, own_class):  # even if it is a kind of list
-                        value = ["handle", self.keep(value).number, type(value).__name__]
-                    else:
-                        value = flatten(value)  # now, as the next call may reuse its buffer
+                value = self.other(operations[index], args) if operations[index] else answer(*args)
+                if own_class and isinstance(value, own_class):  # even if it is a kind of list
+                    value = ["handle", self.keep(value).number, type(value).__name__]
+                elif type(value) is not float:
+                    value = flatten(value, 0)  # now, as the next call may reuse its buffer
             except TooLarge:
                 value = ["oversize"]
             except (MemoryError, Interrupted, KeyboardInterrupt):

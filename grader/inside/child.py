@@ -1,22 +1,19 @@
 """The process that holds one student's code: load, call, reply."""
 
 import io
-import itertools
 import os
 import posixpath
-import random
 import sys
 import warnings
 from collections.abc import MutableSequence
 from typing import Any, NoReturn
 
 import msgspec
-import numpy as np
-import numpy.random.bit_generator
 
 from . import protocol
 from .answers import Answers
-from .calls import Caller, decode_calls, example_names
+from .calls import Caller, build_calls, decode_calls, example_names
+from .chance import Chance
 from .codec import Builder
 from .loader import Loader
 from .protocol import CALL, IDLE, MAJOR, MINOR, STAGE, Answered, Ask, Job, Load, Probe, Setup, Trace
@@ -25,7 +22,6 @@ from .stubs import Stubs
 _decode = msgspec.msgpack.Decoder(Load | Ask | Trace | Probe).decode
 _encode = msgspec.msgpack.Encoder().encode
 _exit, _read, _write = os._exit, os.read, os.write  # student code may patch `os`
-_seed_python, _seed_numpy, _reseed = random.seed, np.random.seed, random.Random.seed
 
 
 class Printed(io.RawIOBase):
@@ -52,16 +48,13 @@ class Child:
         self.setup, self.stubs = setup, Stubs(setup.stubs)
         self.numbers = {name: number for number, name in enumerate(setup.questions)}
         build = Builder(lambda handle: handle, sys.modules.__getitem__)
-        self.opening = {name: decode_calls(calls, build) for name, calls in setup.opening_calls.items()}
+        # Every page that a child writes to is copied. With the trees kept, the arguments lie close together.
+        self.trees = {name: msgspec.msgpack.decode(calls) for name, calls in setup.opening_calls.items()}
+        self.opening = {name: build_calls(trees, build) for name, trees in self.trees.items()}
         self.printed = Printed(setup.output_chars)
         self.stdout = self.open_stdout()
         self.callers: dict[str, Caller] = {}
-        self.entropy = itertools.count()
-        # Generators made without a seed take theirs from here.
-        vars(numpy.random.bit_generator)["randbits"] = lambda _: next(self.entropy)
-        random.Random.seed = lambda generator, a=None, version=2: _reseed(  # type: ignore[method-assign, assignment]
-            generator, next(self.entropy) if a is None else a, version
-        )
+        self.chance = Chance()
         warnings.simplefilter("ignore")
 
     def open_stdout(self) -> io.TextIOWrapper:
@@ -107,9 +100,7 @@ class Child:
         return breaches(request)
 
     def begin(self, seed: int) -> None:
-        _seed_python(seed)
-        _seed_numpy(seed)
-        self.entropy = itertools.count((seed + 1) << 32)
+        self.chance.reseed(seed)
         sys.stdout = sys.stderr = self.stdout
 
     def take_printed(self) -> str:
@@ -131,7 +122,7 @@ class Child:
             self.callers[name] = Caller(answer, self.setup.support, loader.importer.own, loader.locate)
             self.callers[name].names = self.names
         caller = self.callers[name]
-        calls = self.opening.pop(name) if job.calls is None else decode_calls(job.calls, caller.build)
+        calls = self.opening[name] if job.calls is None else decode_calls(job.calls, caller.build)
         return caller.perform(calls, self.position, self.setup.reply_bytes)
 
     def names(self) -> dict[str, Any]:

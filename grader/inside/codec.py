@@ -26,6 +26,11 @@ MAX_DEPTH = 50
 MAX_INT_BYTES = 2**15  # arithmetic on longer integers is quadratic
 ARRAY_KINDS = "biufcUSMm"
 _LISTED: Any = (range, collections.deque, array.array, MappingView, types.GeneratorType)
+_ITERATORS = ("builtins", "itertools")
+_AS_THEY_ARE = {type(None), bool, float}
+_CASTS: dict[type, type] = {np.float64: float, np.int64: int, np.bool_: bool}
+_NARROWED: dict[type, type] = {np.longdouble: float, np.clongdouble: complex}  # their width differs by machine
+_USUAL_DTYPES = {dtype: dtype.str for dtype in map(np.dtype, ("float64", "int64", "bool"))}
 
 
 class TooLarge(Exception):
@@ -65,12 +70,13 @@ class Flattener:
     def __init__(self, keep: Callable[[Any], Handle], public: Collection[str], room: float, argument: bool) -> None:
         self.keep, self.public, self.room, self.argument = keep, public, room, argument
 
-    def __call__(self, value: Any, depth: int = 0) -> Tree:
+    def tree(self, value: Any, depth: int = 0) -> Tree:
+        """This runs on every reply, so the commonest types come first."""
         kind = type(value)
-        if kind is float or kind is bool or value is None or (kind is int and -(2**63) <= value < 2**63):
+        if kind in _CASTS:
+            return _CASTS[kind](value)
+        if kind in _AS_THEY_ARE or (kind is int and -(2**63) <= value < 2**63):
             return value
-        if kind is np.float64:
-            return float(value)
         if depth > MAX_DEPTH:
             raise TooLarge
         if kind is tuple or kind is list:
@@ -78,7 +84,7 @@ class Flattener:
         if kind is np.ndarray:
             return self.array(value, depth)
         if isinstance(value, np.generic):
-            return self(np.asarray(value).astype(_portable(value.dtype)).item() if kind in _LONG else value.item())
+            return self.tree(_NARROWED[kind](value) if kind in _NARROWED else value.item())
         return self.uncommon(value, depth)
 
     def spend(self, size: int) -> None:
@@ -88,22 +94,27 @@ class Flattener:
 
     def tagged(self, tag: str, items: Collection[Any], depth: int) -> Tree:
         self.spend(9 * len(items) + 12)
-        return [tag, *[item if type(item) is float else self(item, depth + 1) for item in items]]
+        tree = [tag]
+        for item in items:
+            kind = type(item)
+            tree.append(item if kind is float or (kind is int and 0 <= item < 2**30) else self.tree(item, depth + 1))
+        return tree
 
     def array(self, value: Any, depth: int) -> Tree:
-        dtype = value.dtype
-        if dtype.kind not in ARRAY_KINDS:
-            self.spend(value.size)
-            return [*self.tagged("objects", value.ravel().tolist(), depth), value.shape]
+        spelling = _USUAL_DTYPES.get(value.dtype)
+        if spelling is None:
+            if value.dtype.kind not in ARRAY_KINDS:
+                self.spend(value.size)
+                return [*self.tagged("objects", value.ravel().tolist(), depth), value.shape]
         self.spend(value.nbytes + 32)
-        if dtype.type in _LONG:
-            value = value.astype(_portable(dtype))
-        return ["array", value.dtype.str, value.shape, value.tobytes()]
+        if spelling is None:
+            value = value.astype(_NARROWED.get(value.dtype.type, value.dtype), copy=False)
+        return ["array", spelling or value.dtype.str, value.shape, value.tobytes()]
 
     def uncommon(self, value: Any, depth: int) -> Tree:
         pandas = sys.modules.get("pandas")
         if isinstance(value, Record):
-            return ["public", value.module, value.name, self(value.fields, depth + 1)]
+            return ["public", value.module, value.name, self.tree(value.fields, depth + 1)]
         # The type of a named tuple matters to the function that gets it, but not in an answer.
         if (self.argument or not isinstance(value, tuple)) and (public := self.from_support(value, depth)):
             return public
@@ -144,7 +155,7 @@ class Flattener:
             self.spend(size)
             return whole if size <= 8 else ["int", whole.to_bytes(size, "big", signed=True)]
         if isinstance(value, Fraction) and max(abs(value.numerator), value.denominator).bit_length() < 2**12:
-            return ["fraction", self(value.numerator), self(value.denominator)]
+            return ["fraction", self.tree(value.numerator), self.tree(value.denominator)]
         if isinstance(value, Decimal):
             self.spend(len(str(value)))
             return ["decimal", str(value)]
@@ -164,27 +175,19 @@ class Flattener:
         slots = [name for base in kind.__mro__ for name in getattr(base, "__slots__", ())]
         names = [*getattr(value, "_fields", ()), *slots, *getattr(value, "__dict__", ())]
         fields = {name: getattr(value, name) for name in names if not name.startswith("__")}
-        return ["public", kind.__module__, kind.__qualname__, self(fields, depth + 1)]
+        return ["public", kind.__module__, kind.__qualname__, self.tree(fields, depth + 1)]
 
     def from_pandas(self, pandas: Any, value: Any, depth: int) -> Tree:
         if value is pandas.NA or value is pandas.NaT:
             return None
         if isinstance(value, pandas.Index | pandas.api.extensions.ExtensionArray):
-            return self(value.tolist(), depth)
+            return self.tree(value.tolist(), depth)
         if isinstance(value, pandas.Series):
             return self.tagged("series", (value.name, value.index, value.to_numpy()), depth)
         if isinstance(value, pandas.DataFrame):
             columns = [column.to_numpy() for _, column in value.items()]
             return self.tagged("frame", (value.columns, value.index, columns), depth)
         return NotImplemented
-
-
-_LONG = (np.longdouble, np.clongdouble)
-_ITERATORS = ("builtins", "itertools")
-
-
-def _portable(dtype: Any) -> type:
-    return complex if dtype.kind == "c" else float
 
 
 class Builder:

@@ -16,6 +16,8 @@ from .stubs import Stubs
 
 MAX_FRAMES = 6
 _RUNS_ITS_BODY = ("time", "timeit", "capture", "prun")
+# Student code gets a copy, with what a notebook or a script would have found there.
+_BUILTINS = vars(builtins) | {"display": lambda *values, **_: print(*values), "exit": sys.exit, "quit": sys.exit}
 
 
 class Failure:
@@ -40,13 +42,7 @@ class Loader:
         self.statements: dict[str, tuple[str, Statement]] = {}  # by file name in code, each with its source's path
         self.failures: list[Failure] = []
         self.replaced: dict[tuple[str, str], list[Any]] = {}  # by path and question
-        self.builtins = vars(builtins) | {
-            "__import__": self.importer,
-            "display": lambda *values, **_: print(*values),
-            "get_ipython": lambda: Shell(self, sys._getframe(1).f_globals),
-            "exit": sys.exit,
-            "quit": sys.exit,
-        }
+        _BUILTINS.update(__import__=self.importer, get_ipython=lambda: Shell(self, sys._getframe(1).f_globals))
 
     def load_all(self) -> None:
         while waiting := [path for path, source in self.sources.items() if source.answers and path not in self.modules]:
@@ -77,7 +73,7 @@ class Loader:
             name += "_"
         module = self.modules[path] = sys.modules[name] = ModuleType(name)
         scope = vars(module)
-        scope.update(__builtins__=self.builtins, __source__=path, __file__=os.path.join(self.root, path))
+        scope.update(__builtins__=_BUILTINS, __source__=path, __file__=os.path.join(self.root, path))
         position, outer_folder = self.position, self.folder
         outer = position[STAGE], position[MAJOR], position[MINOR]
         self.enter(posixpath.dirname(path))

@@ -44,7 +44,6 @@ class Confinement(Struct, frozen=True):
     listable: tuple[str, ...]
     memory_bytes: int
     file_bytes: int
-    required: bool = True
 
 
 class Block(Struct, frozen=True, array_like=True):

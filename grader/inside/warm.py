@@ -11,6 +11,7 @@ import signal
 import socket
 import sys
 from contextlib import suppress
+from typing import TypeVar
 
 import msgspec
 
@@ -20,7 +21,8 @@ from .confine import Cage, Unavailable
 from .imports import preload
 from .protocol import PAGE, Confinement, Setup
 
-_COMMON = ("__future__", "bisect", "cmath", "functools", "heapq", "statistics", "typing")
+T = TypeVar("T")
+_COMMON = ("__future__", "bisect", "cmath", "functools", "heapq", "typing")
 
 
 def main() -> None:
@@ -31,25 +33,26 @@ def main() -> None:
         with suppress(OSError):
             scratch.empty(folder)
             os.rmdir(folder)
+    os._exit(0)  # the judge is waiting, and there is nothing left to tidy
 
 
 def serve(control: socket.socket, page: mmap.mmap, folder: str) -> None:
-    with open(int(sys.argv[3]), "rb") as file:
-        control.recv(1)  # the file is now written
-        file.seek(0)
-        setup, plan = msgspec.msgpack.decode(file.read(), type=tuple[Setup, Confinement])
-    preload(_COMMON)
-    child, position = Child(setup), memoryview(page).cast("q")
-    try:
-        cage = Cage(plan, folder)
-    except (Unavailable, OSError) as error:
-        control.send(msgspec.msgpack.encode(str(error)))
-        return
     from . import probe  # noqa: F401  A child could not read it from a checkout.
 
+    preload(_COMMON)
+    try:
+        cage = Cage(_read(int(sys.argv[3]), Confinement), folder)
+    except (Unavailable, OSError) as error:
+        control.recv(1)
+        control.send(msgspec.msgpack.encode(str(error)))
+        return
+    if not control.recv(1):  # the judge has now loaded the course, and written the setup
+        return
+    child, position = Child(_read(int(sys.argv[4]), Setup)), memoryview(page).cast("q")
+    cage.measure()
     control.send(msgspec.msgpack.encode(cage.protections))
     os.dup2(0, 2)
-    gc.freeze()
+    _settle()
     pid = 0
     try:
         while True:
@@ -71,11 +74,23 @@ def serve(control: socket.socket, page: mmap.mmap, folder: str) -> None:
             else:
                 preload(order.decode().split())
                 cage.measure()
-                gc.freeze()
+                _settle()
             control.send(b"%d" % answer)
     finally:
         if pid:
             _end(pid)
+
+
+def _read(descriptor: int, kind: type[T]) -> T:
+    with open(descriptor, "rb") as file:
+        file.seek(0)
+        return msgspec.msgpack.decode(file.read(), type=kind)
+
+
+def _settle() -> None:
+    """A child copies every page that it writes to, as it would in collecting old objects or evicting cached names."""
+    gc.freeze()
+    getattr(sys, "_clear_internal_caches", getattr(sys, "_clear_type_cache", int))()
 
 
 def _end(pid: int) -> int:

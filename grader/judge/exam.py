@@ -1,15 +1,18 @@
 """What submissions are judged against: the questions, their cases, and what students have been given."""
 
 import importlib.util
+from contextlib import suppress
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 
 from grader.course.layout import Assignment
-from grader.course.lock import Lock, LockedQuestion, read_lock
+from grader.course.lock import Lock, LockedQuestion, current_lock, read_lock
 from grader.course.reference import Reference, load_reference
 from grader.course.settings import MB, Settings
+from grader.course.undrawn import without_hypothesis
+from grader.errors import UsageError
 from grader.inside.protocol import Setup
-from grader.judge.memory import Conversation, Memory
+from grader.judge.memory import Memory
 from grader.judge.verdict import Examiner
 
 
@@ -37,21 +40,25 @@ class Exam:
 
 
 def fresh_lock(reference: Reference) -> Lock:
-    lock = read_lock(reference.assignment)
-    if lock and lock.digest == reference.assignment.files_digest():
+    if lock := current_lock(reference.assignment):
         return lock
     from grader.author.locking import relock
 
-    return relock(reference, lock)
+    return relock(reference, read_lock(reference.assignment))
 
 
 def hidden_exam(assignment: Assignment) -> Exam:
+    if lock := current_lock(assignment):
+        with suppress(UsageError):  # a course that needs more of Hypothesis is loaded in full below
+            with without_hypothesis():
+                reference = load_reference(assignment)
+            return exam_of(reference, lock)
     return exam_of(load_reference(assignment))
 
 
-def exam_of(reference: Reference) -> Exam:
+def exam_of(reference: Reference, lock: Lock | None = None) -> Exam:
     assignment = reference.assignment
-    lock, room = fresh_lock(reference), int(assignment.settings.limits.reply_mb * MB)
+    lock, room = lock or fresh_lock(reference), int(assignment.settings.limits.reply_mb * MB)
     examiners = tuple(
         Examiner(question, lock.questions.get(question.name, LockedQuestion(b"", {})), reference.support, room)
         for question in reference.questions
@@ -60,7 +67,7 @@ def exam_of(reference: Reference) -> Exam:
     # Arguments from a support file need that module, which only a child loads.
     for examiner in examiners if not reference.support else ():
         if not examiner.locked.broken:
-            calls = Conversation(memory, examiner, lambda examiner=examiner: examiner.score({})).step.calls  # type: ignore[misc]
+            calls = memory.opening(examiner, partial(examiner.score, {}))
             if calls and b"frame" not in calls and b"series" not in calls:  # nor does a warm process hold pandas
                 opening[examiner.question.name] = calls
     questions = {question.name: question.exercise for question in reference.questions}

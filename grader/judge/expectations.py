@@ -30,7 +30,7 @@ def tree_of(value: Any) -> Tree:
     def keep(item: Any) -> Handle:
         return Handle(0, vars(item)["_type_name"] if isinstance(item, Opaque) else type(item).__name__)
 
-    return Flattener(keep, public_modules(), math.inf, argument=False)(value)
+    return Flattener(keep, public_modules(), math.inf, argument=False).tree(value)
 
 
 build = Builder(Opaque)

@@ -26,6 +26,14 @@ class Memory:
     def __init__(self) -> None:
         self.first: dict[Hashable, Step] = {}
         self.size = 0
+        self.begun: dict[Hashable, tuple[Talk[Any], Request]] = {}  # talks that the next conversation may take over
+
+    def opening(self, key: Hashable, start: Callable[[], Talk[Any]]) -> bytes | None:
+        """The first calls of a talk, which depend on no reply."""
+        conversation = Conversation(self, key, start)
+        if conversation.talk and conversation.step.calls is not None:
+            self.begun[key] = conversation.talk, conversation.request
+        return conversation.step.calls
 
     def spend(self, size: int) -> None:
         self.size += size + STEP_BYTES
@@ -40,6 +48,8 @@ class Conversation(Generic[T]):
         self.memory, self.start = memory, start
         self.replies: list[bytes] = []
         self.talk: Talk[T] | None = None
+        if key in memory.begun:
+            self.talk, self.request = memory.begun.pop(key)
         self.step = memory.first.get(key) or self.advance(None)
         if key is not None:
             memory.first[key] = self.step

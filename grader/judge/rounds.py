@@ -74,7 +74,7 @@ def argument_tree(value: Any, support: dict[str, ModuleType]) -> Tree:
             )
         return item._handle
 
-    return Flattener(keep, support, math.inf, argument=True)(value)
+    return Flattener(keep, support, math.inf, argument=True).tree(value)
 
 
 class Student:
@@ -161,28 +161,43 @@ def cpu_limit(seconds: float) -> Iterator[None]:
 
 def play(question: Code, trials: list[Trial], support: dict[str, ModuleType]) -> Talk[None]:
     """Fills in the trials. A comparison only makes its one call; a property ends with its error, if any."""
-    signature = None
-    for trial in trials:
-        if trial.check.function is None:
-            signature = signature or inspect.signature(question.answer)
-            trial.calls.append(_comparison_call(signature, trial.case))
+    if compared := [trial for trial in trials if trial.check.function is None]:
+        signature = inspect.signature(question.answer)
+        names = [p.name for p in signature.parameters.values() if p.kind <= p.POSITIONAL_OR_KEYWORD]
+        for trial in compared:
+            trial.calls.append(_comparison_call(signature, names, trial.case))
     waiting, number = trials, 0
     while True:
         _advance([trial for trial in waiting if trial.check.function], support, question.seconds or 0)
         waiting = [trial for trial in waiting if len(trial.calls) > len(trial.replies)]
         if not waiting:
             return
-        data = yield Request(msgspec.msgpack.encode([trial.calls[-1] for trial in waiting]), number, waiting)
-        for trial, reply in zip(waiting, decode_replies(data, len(waiting)), strict=True):
-            trial.replies.append(reply)
+        owners, places = _without_repeats(waiting)
+        data = yield Request(msgspec.msgpack.encode([trial.calls[-1] for trial in owners]), number, owners)
+        replies = decode_replies(data, len(owners))
+        for trial, place in zip(waiting, places, strict=True):
+            trial.replies.append(replies[place])
         number += 1
 
 
-def _comparison_call(signature: inspect.Signature, case: Case) -> Tree:
+def _without_repeats(trials: list[Trial]) -> tuple[list[Trial], list[int]]:
+    """A property that makes the very call that a comparison makes shares its reply."""
+    owners: list[Trial] = []
+    places, compared = [], dict[bytes, int]()
+    for trial in trials:
+        call = msgspec.msgpack.encode(trial.calls[-1])
+        places.append(compared.get(call, len(owners)))
+        if call not in compared:
+            if trial.check.function is None:
+                compared[call] = len(owners)
+            owners.append(trial)
+    return owners, places
+
+
+def _comparison_call(signature: inspect.Signature, positional: list[str], case: Case) -> Tree:
     """By position, so that a renamed parameter does no harm."""
-    names = list(signature.parameters)[: len(case)]
-    if names == list(case) and not (names and signature.parameters[names[-1]].kind > 1):
-        return ["", *case.values()]
+    if case.keys() == set(positional):
+        return ["", *[case[name] for name in positional]]
     bound = signature.bind(**case)
     if not bound.kwargs:
         return ["", *bound.args]

@@ -32,12 +32,14 @@ def items(question: QuestionResult, reveal: Reveal) -> list[Item]:
     """A named mistake comes before a bare counterexample."""
     found: list[Item] = []
     failing = [check for check in question.checks if check.status != "passed" and not _marked(question, check)]
-    for check in sorted(failing if reveal != "scores" else [], key=lambda check: not check.hint):
-        example = check.counterexample
+    failing.sort(key=lambda check: not check.hint)
+    for check in failing if reveal != "scores" else ():
+        first, example = failing[0], check.counterexample
         secret = reveal == "hints" and example is not None and bool(example.code)  # a message may quote the input
         message = "" if secret else check.message
-        if found and example is None and check.message == failing[0].message and not check.hint:
-            found[-1].titles.append(check.title)
+        alike = check.message == first.message and (example is None or check.status == "error")
+        if found and alike and check.hint in ("", first.hint):
+            found[0].titles.append(check.title)
         else:
             hint = "" if any(item.hint == check.hint for item in found) else check.hint
             found.append(Item(STATUS_WORDS[check.status], [check.title], hint, message, None if secret else example))

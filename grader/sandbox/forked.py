@@ -35,13 +35,13 @@ class ForkingSandbox:
     def __init__(self, secrets: list[Path], limits: Limits) -> None:
         self.secrets = grants.resolved(secrets)
         self.plan = Confinement(*grants.grants(self.secrets), int(limits.memory_mb * MB), int(limits.scratch_mb * MB))
-        self.warm = {False: Warm()}  # by whether it is the heavy one
+        self.warm = {False: Warm(self.plan)}  # by whether it is the heavy one
         self.folder = self.warm[False].folder
         self.protections: tuple[str, ...] = ()
 
     def configure(self, setup: Setup) -> None:
         self.setup = setup
-        self.protections = self.warm[False].configure(setup, self.plan, self.secrets)
+        self.protections = self.warm[False].configure(setup, self.secrets)
 
     def choose(self, libraries: Collection[str]) -> None:
         """Picks the warm process, and so the scratch folder, of the next child."""
@@ -49,8 +49,8 @@ class ForkingSandbox:
         if heavy in self.warm and self.warm[heavy].process.poll() is not None:
             self.warm.pop(heavy).close()
         if heavy not in self.warm:
-            self.warm[heavy] = Warm()
-            self.warm[heavy].configure(self.setup, self.plan, self.secrets)
+            self.warm[heavy] = Warm(self.plan)
+            self.warm[heavy].configure(self.setup, self.secrets)
         self.warm[heavy].preload(libraries)
         self.folder = self.warm[heavy].folder
 
@@ -64,16 +64,21 @@ class ForkingSandbox:
 
 
 class Warm:
-    def __init__(self) -> None:
+    def __init__(self, plan: Confinement) -> None:
         self.folder = os.path.realpath(tempfile.mkdtemp(prefix="grader-"))
         self.libraries: set[str] = set()
         self.control, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
         self.setup_file = open(os.memfd_create("setup"), "wb")  # noqa: SIM115
         self.errors = open(os.memfd_create("errors"), "w+b")  # noqa: SIM115
-        with theirs, open(os.memfd_create("position"), "w+b") as page:
+        with (
+            theirs,
+            open(os.memfd_create("position"), "w+b") as page,
+            open(os.memfd_create("plan"), "wb", 0) as plan_file,
+        ):
+            plan_file.write(msgspec.msgpack.encode(plan))
             page.truncate(PAGE)
             self.page = mmap.mmap(page.fileno(), PAGE)
-            shared = (theirs.fileno(), page.fileno(), self.setup_file.fileno())
+            shared = (theirs.fileno(), page.fileno(), plan_file.fileno(), self.setup_file.fileno())
             self.process = subprocess.Popen(
                 [*python_command("warm"), *map(str, shared)],
                 stdin=subprocess.DEVNULL,
@@ -96,9 +101,9 @@ class Warm:
         reason = self.errors.read().decode(errors="replace").strip().rpartition("\n")[2]
         raise GraderFault(f"The sandbox's warm process ended. {reason}".strip())
 
-    def configure(self, setup: Setup, plan: Confinement, secrets: list[Path]) -> tuple[str, ...]:
+    def configure(self, setup: Setup, secrets: list[Path]) -> tuple[str, ...]:
         with self.setup_file:
-            self.setup_file.write(msgspec.msgpack.encode((setup, plan)))
+            self.setup_file.write(msgspec.msgpack.encode(setup))
         protections = msgspec.msgpack.decode(self.order(b"."))
         if isinstance(protections, str):
             raise CannotConfine(protections)

@@ -60,7 +60,7 @@ def import_roots() -> list[str]:
 def python_command(module: str) -> list[str]:
     """A new interpreter that runs one module of `grader.inside`, and cannot import the rest of the package."""
     start = (
-        f"import sys; sys.path[:] = {import_roots()!r}; "
+        f"import gc, sys; gc.set_threshold(50_000); sys.path[:] = {import_roots()!r}; "
         f"sys.modules['inside'] = package = type(sys)('inside'); package.__path__ = [{str(PACKAGE / 'inside')!r}]; "
         f"from inside.{module} import main; main()"
     )

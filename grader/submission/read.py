@@ -32,9 +32,10 @@ class Submission:
         return set(_HANDOUT.findall(self.code))
 
     def imports(self, libraries: Collection[str]) -> list[str]:
-        """The libraries beyond NumPy that the text seems to import; a comment can fool it."""
+        """The libraries beyond NumPy's core that the text seems to import; a comment can fool it."""
         mentioned = [name for name in libraries if name != "numpy" and name in self.code]
-        return [name for name in mentioned if re.search(rf"(?:import|from|,)[ \t]+{re.escape(name)}\b", self.code)]
+        found = [name for name in mentioned if re.search(rf"(?:import|from|,)[ \t]+{re.escape(name)}\b", self.code)]
+        return found + ["numpy.random"] * (".random." in self.code)
 
 
 def read_submission(

@@ -1,0 +1,137 @@
+"""Prints the tables of docs/speed.md. `python -m bench PEERS_ENVIRONMENT [PART]...` runs only those parts."""
+
+import csv
+import shutil
+import statistics
+import sys
+import tempfile
+from pathlib import Path
+
+from bench import classes
+from bench.measure import measure
+from bench.peers import Peers
+
+GRADER = Path(sys.executable).with_name("grader")
+CLASS, REPEATS = 400, 3
+SLOW_PEERS = {
+    "pytest": ("pytest, stored cases", 10),
+    "hypothesis": ("pytest, live Hypothesis", 3),
+    "nbgrader": ("nbgrader", 10),
+    "otter": ("otter-grader", 3),
+}
+
+
+def row(*cells):
+    print("| " + " | ".join(cells) + " |", flush=True)
+
+
+def middle(costs, key):
+    return sorted(costs, key=lambda cost: getattr(cost, key))[len(costs) // 2]
+
+
+class Bench:
+    def __init__(self, environment, folder):
+        self.folder, self.peers = folder, Peers(environment, folder / "peers")
+        self.peers.unittest([0])  # caches bytecode
+        self.batch(classes.write_class(folder / "warm-up", 10, "heavy"))
+        costs, scores = self.peers.unittest(range(0, CLASS, 10))
+        assert all(abs(score - 100) < 0.01 for score in scores), scores
+        self.peer = statistics.median(cost.cpu for cost in costs)
+        self.peer_wall = statistics.median(cost.wall for cost in costs)
+        self.right = classes.write_class(folder / "right", CLASS)
+        self.ours = self.typical(self.right).cpu / CLASS
+
+    def batch(self, work, *options, perfect=1.0, fresh=True, memory=False):
+        out = self.folder / "out"
+        if fresh:
+            shutil.rmtree(out, ignore_errors=True)
+        cost = measure([GRADER, "batch", work, "--out", out, *options], memory=memory)
+        with open(out / "scores.csv", encoding="utf-8-sig") as file:
+            scores = [float(line["score"]) for line in csv.DictReader(file)]
+        assert scores.count(100) == round(perfect * len(scores)), scores
+        return cost
+
+    def typical(self, work, *options, key="cpu", **keywords):
+        return middle([self.batch(work, *options, **keywords) for _ in range(REPEATS)], key)
+
+    def peers_part(self):
+        row("Grader", f"CPU a submission, {self.peers.calls} calls", "Ours is faster by")
+        row("pac-grader, sandboxed", f"{self.ours * 1e3:.1f} ms", "")
+        row("unittest with gradescope-utils", f"{self.peer * 1e3:.0f} ms", f"{self.peer / self.ours:.1f}x")
+        for name, (title, count) in SLOW_PEERS.items():
+            getattr(self.peers, name)([0])
+            costs, scores = getattr(self.peers, name)(range(count))
+            assert len(scores) == count and all(abs(score - 100) < 0.01 for score in scores), (name, scores)
+            each = sum(cost.cpu for cost in costs) / count
+            row(title, f"{each * 1e3:.0f} ms", f"{each / self.ours:.0f}x")
+
+    def classes_part(self):
+        row(
+            "400 right submissions",
+            f"{self.ours * 1e3:.1f} ms each",
+            f"{self.peer / self.ours:.1f}x the peer's {self.peer * 1e3:.0f} ms",
+        )
+        for form in ("notebooks", "canvas", "faulty", "heavy"):
+            work = classes.write_class(self.folder / form, CLASS, form)
+            each = self.typical(work, perfect=0.7 if form == "faulty" else 1).cpu / CLASS
+            row(form, f"{each * 1e3:.1f} ms each", f"{each / self.ours - 1:+.0%}, {self.peer / each:.1f}x the peer")
+        small = self.typical(classes.write_class(self.folder / "small", 30, first=5000))
+        row("30 right submissions", f"{small.cpu / 30 * 1e3:.1f} ms each", f"{small.wall:.2f} s in all")
+
+    def commands_part(self):
+        def wall(*command, cwd=None):
+            return middle([measure(command, cwd) for _ in range(15)], "wall")
+
+        one = wall(GRADER, "grade", self.right / "s00007")
+        row(
+            "grader grade",
+            f"{one.wall * 1e3:.0f} ms wall, {one.cpu * 1e3:.0f} CPU",
+            f"{one.wall / self.peer_wall:.1f}x the peer's time",
+        )
+        bare, usage = wall(sys.executable, "-c", "pass").wall, wall(GRADER, "--help").wall
+        row("grader --help", f"{usage * 1e3:.0f} ms", f"{(usage - bare) * 1e3:+.0f} ms on a bare interpreter")
+        handout = self.folder / "handout"
+        handout.mkdir()
+        for name, data in classes.HANDOUT.items():
+            (handout / name).write_bytes(data)
+        shutil.copytree(self.right / "s00007", handout, dirs_exist_ok=True)
+        check, numpy = wall(GRADER, "check", cwd=handout).wall, wall(sys.executable, "-c", "import numpy").wall
+        row("grader check", f"{check * 1e3:.0f} ms", f"{check / numpy:.1f}x importing NumPy")
+
+    def scale_part(self):
+        thousand = classes.write_class(self.folder / "thousand", 1000, first=CLASS)
+        alone = measure(["taskset", "-c", "0", GRADER, "batch", thousand, "--out", self.folder / "alone"])
+        first = self.typical(thousand, key="wall")
+        row(
+            "Two cores against one, 1,000 submissions",
+            f"{first.wall:.2f} s against {alone.wall:.2f} s",
+            f"{alone.wall / first.wall:.2f}x",
+        )
+        again = self.typical(thousand, key="wall", fresh=False)
+        single = classes.write_class(self.folder / "single", 1)
+        self.batch(single)
+        start = self.typical(single, key="wall", fresh=False)
+        share = (again.wall - start.wall) / first.wall
+        row(
+            "Again, unchanged",
+            f"{again.wall:.2f} s, of which start-up {start.wall:.2f} s",
+            f"{share:.1%} of the first run",
+        )
+        many = self.batch(classes.write_class(self.folder / "many", 10_000, first=2000), memory=True)
+        row(
+            "10,000 against 1,000",
+            f"{many.wall:.1f} s, {many.megabytes:.0f} MB",
+            f"{many.wall / first.wall:.1f}x the time",
+        )
+
+
+def main():
+    with tempfile.TemporaryDirectory(prefix="bench-") as folder:
+        bench = Bench(Path(sys.argv[1]).absolute(), Path(folder))
+        for part in sys.argv[2:] or ("peers", "classes", "commands", "scale"):
+            print()
+            getattr(bench, f"{part}_part")()
+
+
+if __name__ == "__main__":
+    main()
