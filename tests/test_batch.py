@@ -2,6 +2,7 @@
 
 import json
 import os
+import pty
 import resource
 import signal
 import subprocess
@@ -42,6 +43,17 @@ def test_a_plain_class_accounts_for_every_entry(room):
     assert "\x1b" not in said
     assert len({name.casefold() for name in os.listdir(room.out / "feedback")}) == 9
     assert "Graded 0 of 9" in room.batch()
+
+
+def test_a_terminal_gets_a_progress_bar(room):
+    write(room.work, {"s1.py": RIGHT})
+    ours, theirs = pty.openpty()
+    command = room.command("batch", room.work, "--out", room.out)
+    subprocess.run(command, stderr=theirs, env=os.environ | {"TERM": "xterm"}, check=True)
+    drawn = os.read(ours, 2**16)
+    os.close(ours)
+    os.close(theirs)
+    assert b"Grading" in drawn and b"1/1" in drawn
 
 
 def test_any_id_gets_a_file_name_of_its_own():

@@ -37,8 +37,8 @@ class OutputFolder:
 
     def stored(self, student: str) -> Result | None:
         """The student's last result, current or not."""
-        stem = self.stems[student]
-        result = _read(f"{self.root}/results/{stem}.json") or _read(f"{self.root}/earlier/{stem}.json")
+        current = f"{self.root}/results/{self.stems[student]}.json"
+        result = _read(current if os.path.exists(current) else f"{self.root}/earlier/{self.stems[student]}.json")
         return result if result and result.student == student else None
 
     def page(self, student: str) -> str:

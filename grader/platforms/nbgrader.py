@@ -34,10 +34,14 @@ class Nbgrader(Platform):
 
 def _has_timestamps(items: Sequence[Item]) -> bool:
     sample = items[:20]
-    stamped = [
-        any(file.name == TIMESTAMP for each in item.children()[:20] for file in each.children()) for item in sample
-    ]
-    return sum(stamped) * 2 > len(sample)
+    return sum(map(_has_timestamp, sample)) * 2 > len(sample)
+
+
+def _has_timestamp(student: Item) -> bool:
+    try:
+        return any(file.name == TIMESTAMP for each in student.children()[:20] for file in each.children())
+    except OSError:
+        return False  # reported when that student is graded
 
 
 def _uploads(student: Item, work: Item) -> Iterator[Upload]:
