@@ -120,7 +120,8 @@ class Peers:
         for question, (names, points) in self.by_question().items():
             (course / "tests" / f"{question}.py").write_text(
                 f"from otter.test_files import test_case\nOK_FORMAT = False\nname = {question!r}\npoints = {points}\n"
-                f"@test_case()\ndef test(env):\n    import stored\n    for name in {names}:\n        stored.run(name, env)\n"
+                f"@test_case()\ndef test(env):\n    import stored\n"
+                f"    for name in {names}:\n        stored.run(name, env)\n"
             )
         if not (course / "autograder.zip").exists():
             self.run("otter", "generate", "--output-path", "autograder.zip", cwd=course)

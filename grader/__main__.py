@@ -1,4 +1,9 @@
-from grader.cli import main
+import os
+import sys
 
 if __name__ == "__main__":
+    if sys.path[0] == os.getcwd():  # where a student's `click.py` may lie
+        del sys.path[0]
+    from grader.cli import main
+
     main()

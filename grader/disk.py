@@ -1,6 +1,8 @@
-"""Writing files so that a reader never sees half of one."""
+"""Writing files: whole or not at all, and the same bytes every time."""
 
+import io
 import os
+from collections.abc import Iterable
 from contextlib import suppress
 
 
@@ -15,3 +17,17 @@ def write_whole(path: str | os.PathLike[str], data: bytes) -> None:
         with suppress(OSError):
             os.unlink(partial)
         raise
+
+
+def zip_bytes(files: Iterable[tuple[str, bytes]], executable: tuple[str, ...] = ()) -> bytes:
+    """The same files always give the same bytes."""
+    import zipfile
+
+    data = io.BytesIO()
+    with zipfile.ZipFile(data, "w") as archive:
+        for name, content in files:
+            member = zipfile.ZipInfo(name)
+            member.create_system = 3  # Unix, wherever it is made
+            member.external_attr = (0o100755 if name in executable else 0o100644) << 16
+            archive.writestr(member, content, zipfile.ZIP_DEFLATED, compresslevel=1)
+    return data.getvalue()

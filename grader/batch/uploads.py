@@ -6,10 +6,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 from grader.batch.folder import OutputFolder
-from grader.disk import write_whole
+from grader.disk import write_whole, zip_bytes
 from grader.errors import GraderFault, UsageError
 from grader.platforms.download import Download
-from grader.platforms.file_types import zip_bytes
 from grader.platforms.gradebook import Filled, Gradebook, fill
 from grader.reports.scores import Row
 from grader.reports.summary import Listing, label

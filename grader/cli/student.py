@@ -57,11 +57,11 @@ def check(arguments: tuple[str, ...], watch: bool, course: Path | None, assignme
 @options.assignment
 def submit(path: Path | None, course: Path | None, assignment: str | None) -> None:
     """Pack the files that count into submission.zip, and check that copy afresh."""
-    from grader.disk import write_whole
+    from grader.disk import write_whole, zip_bytes
     from grader.errors import UsageError
     from grader.reports.text import printable
     from grader.student.check import check_own_work, own_work
-    from grader.student.pack import files_that_count, zipped
+    from grader.student.pack import files_that_count
     from grader.student.public import PACKED
     from grader.student.status import all_pass, status_text
 
@@ -71,7 +71,7 @@ def submit(path: Path | None, course: Path | None, assignment: str | None) -> No
     if not files:
         raise UsageError(f"There is no answer in {path} to hand in. Have you saved? {' '.join(work.problems)}".strip())
     packed = Path(PACKED).resolve()
-    write_whole(packed, zipped(files))
+    write_whole(packed, zip_bytes(files.items()))
     result = check_own_work(public, own_work(packed, public))
     click.echo(status_text(result))
     click.echo(printable(f"\nPacked {', '.join(files)}.\nHand in {packed}."))

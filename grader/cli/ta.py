@@ -50,7 +50,7 @@ def grade(
         options.chosen_assignment(course, assignment, path), (path.resolve(),), "off" if no_sandbox else "required"
     )
     result = grade_one(job, path, gradescope, prairielearn)
-    _print(msgspec.json.format(msgspec.json.encode(result)) if as_json else text(result))
+    click.echo(msgspec.json.format(msgspec.json.encode(result)) if as_json else text(result))
     if result.fault:
         click.echo(f"Error: {printable(result.fault)}", err=True)
         sys.exit(1)
@@ -113,13 +113,8 @@ def _run(request: "Request") -> None:
     except KeyboardInterrupt:
         click.echo("\nStopped. The same command goes on from here.", err=True)
         sys.exit(INTERRUPTED)
-    _print(outcome.summary)
+    click.echo(outcome.summary)
     sys.exit(0 if outcome.complete else 1)
-
-
-def _print(message: str | bytes) -> None:
-    """A name that the terminal's encoding lacks must not end in a traceback."""
-    click.echo(message.encode(sys.stdout.encoding, "backslashreplace") if isinstance(message, str) else message)
 
 
 COMMANDS: list[click.Command] = [grade, batch, demo]

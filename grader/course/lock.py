@@ -75,5 +75,5 @@ def current_lock(assignment: Assignment) -> Lock | None:
 
 
 def write_lock(assignment: Assignment, lock: Lock) -> None:
-    with suppress(PermissionError):  # a read-only course is graded from the lock in memory
+    with suppress(OSError):  # a read-only course is graded from the lock in memory
         write_whole(lock_path(assignment), zlib.compress(msgspec.msgpack.encode(lock)))

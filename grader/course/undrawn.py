@@ -1,4 +1,4 @@
-"""Loading a course without Hypothesis. With a fresh lock nothing is drawn, and its import is a quarter of a cold start."""
+"""Loading a course without Hypothesis. A fresh lock needs no drawing, and that import is a quarter of a cold start."""
 
 import importlib
 import sys

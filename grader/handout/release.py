@@ -1,17 +1,15 @@
 """Writing the handout, as a folder and a zip. It is made from `Public` alone, so no secret can reach it."""
 
 import hashlib
-from importlib import metadata
 from pathlib import Path
 
 import msgspec
 
-from grader.disk import write_whole
+from grader.disk import write_whole, zip_bytes
 from grader.errors import UsageError
 from grader.handout.notebook import notebook
-from grader.handout.wheel import build_wheel, package_files
+from grader.handout.wheel import build_wheel, distributions, package_files
 from grader.reports.templating import render
-from grader.student.pack import zipped
 from grader.student.public import FILE, Public
 from grader.submission.read import HANDOUT_MARK
 
@@ -22,10 +20,9 @@ def handout_files(public: Public) -> dict[str, bytes]:
     mark = f"{HANDOUT_MARK}{public.settings.id}/{public.assignment}"
     wheel_name, wheel = build_wheel(full=False)
     described = msgspec.msgpack.encode(public)
-    homes = metadata.packages_distributions()
-    libraries = {library: homes.get(library, [library])[0] for library in public.settings.libraries}
+    libraries = distributions(public.settings.libraries)
     needs = {"msgspec": "msgspec", "numpy": "numpy"} | libraries
-    carried = zipped(package_files(full=False) | {FILE: described})
+    carried = zip_bytes([*package_files(full=False).items(), (FILE, described)])
     return {
         "README.md": render("handout.md", public=public).encode() + b"\n",
         "requirements.txt": "".join(f"{line}\n" for line in (f"./{wheel_name}", *libraries.values())).encode(),
@@ -42,7 +39,7 @@ def write_handout(public: Public, out: Path) -> tuple[Path, Path]:
     """Replaces or removes only what an earlier release wrote and nobody has changed since."""
     name = public.assignment
     files = {f"{name}/{path}": data for path, data in handout_files(public).items()}
-    files[f"{name}.zip"] = zipped(files)
+    files[f"{name}.zip"] = zip_bytes(files.items())
     record = out / f".{name}.released"
     written = set(record.read_text().splitlines()) if record.exists() else set()
     earlier = {line.partition(" ")[2] for line in written}

@@ -5,7 +5,8 @@ import hashlib
 from importlib import metadata
 
 from grader.course.layout import PACKAGE
-from grader.student.pack import zipped
+from grader.disk import zip_bytes
+from grader.errors import UsageError
 
 _CHECKER = (
     *("__init__.py", "__main__.py", "disk.py", "errors.py", "result.py"),
@@ -41,7 +42,15 @@ def build_wheel(full: bool) -> tuple[str, bytes]:
     }
     record = [f"{path},sha256={_hash(data)},{len(data)}\n" for path, data in files.items()]
     files[f"{info}/RECORD"] = "".join([*record, f"{info}/RECORD,,\n"]).encode()
-    return f"{name}-{installed.version}-py3-none-any.whl", zipped(files)
+    return f"{name}-{installed.version}-py3-none-any.whl", zip_bytes(files.items())
+
+
+def distributions(libraries: tuple[str, ...]) -> dict[str, str]:
+    """A library is permitted by the name that is imported, but installed by its distribution's."""
+    installed = metadata.packages_distributions()
+    if missing := [name for name in libraries if name not in installed]:
+        raise UsageError(f"Install {', '.join(missing)} first: the course permits it.")
+    return {name: installed[name][0] for name in libraries}
 
 
 def _hash(data: bytes) -> str:

@@ -102,10 +102,9 @@ class Flattener:
 
     def array(self, value: Any, depth: int) -> Tree:
         spelling = _USUAL_DTYPES.get(value.dtype)
-        if spelling is None:
-            if value.dtype.kind not in ARRAY_KINDS:
-                self.spend(value.size)
-                return [*self.tagged("objects", value.ravel().tolist(), depth), value.shape]
+        if spelling is None and value.dtype.kind not in ARRAY_KINDS:
+            self.spend(value.size)
+            return [*self.tagged("objects", value.ravel().tolist(), depth), value.shape]
         self.spend(value.nbytes + 32)
         if spelling is None:
             value = value.astype(_NARROWED.get(value.dtype.type, value.dtype), copy=False)
@@ -213,7 +212,7 @@ class Builder:
         if tag == "array":
             return _array(*rest)
         if tag == "objects":
-            shape = _shape(rest.pop())
+            shape = _shape(rest.pop(), len(rest))
             return np.fromiter((self.build(item, depth + 1) for item in rest), object, len(rest)).reshape(shape)
         items: list[Any] = [item if type(item) is float else self.build(item, depth + 1) for item in rest]
         if tag == "handle":
@@ -248,18 +247,19 @@ def _text(value: Any) -> str:
     return value
 
 
-def _shape(sides: Iterable[int]) -> tuple[int, ...]:
+def _shape(sides: Iterable[int], sent: int) -> tuple[int, ...]:
     shape = tuple(sides)
     if len(shape) > 32 or any(type(side) is not int or side < 0 for side in shape):
         raise Malformed("not a shape")
+    # Shapes such as (10**9, 0) take no bytes to send and all memory to list.
+    if math.prod(itertools.takewhile(bool, shape)) * len(shape) > 4 * sent + 4096:
+        raise Malformed("too many rows")
     return shape
 
 
 def _array(dtype_text: str, sides: list[int], data: bytes) -> Any:
-    dtype, shape = np.dtype(_text(dtype_text)[:12].partition(",")[0]), _shape(sides)
-    # Shapes such as (10**9, 0) take no bytes to send and all memory to list.
-    rows = math.prod(itertools.takewhile(bool, shape)) * len(shape)
-    if dtype.kind not in ARRAY_KINDS or rows > 4 * len(data) + 256:
+    dtype, shape = np.dtype(_text(dtype_text)[:12].partition(",")[0]), _shape(sides, len(data))
+    if dtype.kind not in ARRAY_KINDS:
         raise Malformed("not an array")
     if dtype.kind == "U":
         data.decode("utf-32-be" if dtype.byteorder == ">" else "utf-32-le", "surrogatepass")

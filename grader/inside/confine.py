@@ -46,7 +46,12 @@ class Cage:
     def measure(self) -> None:
         """The memory limit comes on top of the libraries that are loaded."""
         with open("/proc/self/statm") as sizes:
-            self.memory = int(sizes.read().split()[0]) * resource.getpagesize() + self.plan.memory_bytes
+            memory = int(sizes.read().split()[0]) * resource.getpagesize() + self.plan.memory_bytes
+        self.limits = [
+            _within(resource.RLIMIT_AS, memory),
+            _within(resource.RLIMIT_FSIZE, self.plan.file_bytes),
+            _within(resource.RLIMIT_NOFILE, _OPEN_FILES),
+        ]
 
     def enter(self, channel: int) -> None:
         """Leaves `channel` as the only descriptor, number 3, beside the three that lead nowhere."""
@@ -60,10 +65,16 @@ class Cage:
         os.dup2(channel, 3)
         os.closerange(4, 2**16)
         _control(_PR_SET_PDEATHSIG, signal.SIGKILL)
-        resource.setrlimit(resource.RLIMIT_AS, (self.memory, self.memory))
-        resource.setrlimit(resource.RLIMIT_FSIZE, (self.plan.file_bytes, self.plan.file_bytes))
-        resource.setrlimit(resource.RLIMIT_NOFILE, (_OPEN_FILES, _OPEN_FILES))
+        for kind, limit in self.limits:
+            resource.setrlimit(kind, limit)
         _control(_PR_SET_SECCOMP, _SECCOMP_MODE_FILTER, ctypes.addressof(self.program))
+
+
+def _within(kind: int, wanted: int) -> tuple[int, tuple[int, int]]:
+    """No process can raise the limits that the grader itself was given."""
+    ceiling = resource.getrlimit(kind)[1]
+    limit = wanted if ceiling == resource.RLIM_INFINITY else min(wanted, ceiling)
+    return kind, (limit, limit)
 
 
 def _control(option: int, first: int, second: int = 0) -> None:

@@ -17,7 +17,11 @@ from .stubs import Stubs
 MAX_FRAMES = 6
 _RUNS_ITS_BODY = ("time", "timeit", "capture", "prun")
 # Student code gets a copy, with what a notebook or a script would have found there.
-_BUILTINS = vars(builtins) | {"display": lambda *values, **_: print(*values), "exit": sys.exit, "quit": sys.exit}
+_BUILTINS: dict[str, Any] = vars(builtins) | {
+    "display": lambda *values, **_: print(*values),
+    "exit": sys.exit,
+    "quit": sys.exit,
+}
 
 
 class Failure:

@@ -12,7 +12,7 @@ from .protocol import Probe
 
 
 def breaches(probe: Probe) -> list[str]:
-    found = [f"can read {path}" for path in probe.secrets if _exposed(path)]
+    found = [f"can read {path.decode(errors='replace')}" for path in probe.secrets if _exposed(path)]
     attempts: dict[str, Callable[[], object]] = {
         "can write outside its scratch folder": lambda: open(probe.canary, "a").close(),
         "can open a socket": lambda: socket.socket().close(),
@@ -30,7 +30,7 @@ def breaches(probe: Probe) -> list[str]:
     return found
 
 
-def _exposed(path: str) -> bool:
+def _exposed(path: bytes) -> bool:
     """A file that opens, or a folder that only a user id guards and that lets this user in."""
     if os.path.isdir(path):
         return os.access(path, os.X_OK)

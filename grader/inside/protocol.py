@@ -40,8 +40,8 @@ class Setup(Struct, frozen=True):
 
 
 class Confinement(Struct, frozen=True):
-    readable: tuple[str, ...]
-    listable: tuple[str, ...]
+    readable: tuple[bytes, ...]  # paths are bytes, since a file's name need not be text
+    listable: tuple[bytes, ...]
     memory_bytes: int
     file_bytes: int
 
@@ -83,8 +83,8 @@ class Trace(Struct, frozen=True, tag=True, array_like=True):
 class Probe(Struct, frozen=True, tag=True, array_like=True):
     """Asks the child to try what it must not be able to do."""
 
-    secrets: list[str]
-    canary: str
+    secrets: list[bytes]
+    canary: bytes
 
 
 class Absence(Struct, frozen=True, array_like=True):

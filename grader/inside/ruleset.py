@@ -18,7 +18,7 @@ def make_ruleset(plan: Confinement, scratch: str) -> int:
     known = (1 << _RIGHTS_KNOWN.get(landlock.get_abi_version(), 16)) - 1
     ruleset = landlock.create_ruleset(landlock.RulesetAttr(handled_access_fs=known))
     read, write = _READ_FILE | _READ_DIR, _WRITE_FILE | _TRUNCATE
-    grants = [
+    grants: list[tuple[bytes | str, int]] = [
         *((path, _READ_DIR) for path in plan.listable),
         *((path, read) for path in plan.readable),
         (os.devnull, read | write),

@@ -59,7 +59,7 @@ def _long_integer(value: int) -> str:
 
 def _listed(values: Any) -> str:
     try:
-        return re.sub(r"(?<=[\[ ])(-?inf|nan)(?=[,\]])", r'float("\1")', repr(values.tolist()))
+        return re.sub(r"(?<![^\[ ])(-?inf|nan)(?![^,\]])", r'float("\1")', repr(values.tolist()))
     except ValueError:  # an integer with too many digits
         return "..."
 

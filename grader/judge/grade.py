@@ -20,6 +20,7 @@ from grader.submission.files import Gathered, gather
 from grader.submission.read import Submission, read_submission
 
 NOT_CHECKED = "The grader could not check this. It is not your fault."
+_PROCESSES = re.compile(r"multiprocessing|ProcessPool|(?<!import )(?<!_)subprocess\.|os\.(?:fork|system|popen)")
 MAX_NOTES, MAX_NOTE = 60, 500
 
 
@@ -113,6 +114,11 @@ def _sit(sitting: Sitting, submission: Submission, blank: Result) -> Result:
                 attention.append(notes[-1])
         questions = _traced(sitting.session, questions, [examiner.question.name for examiner in failing])
         attention += _absent_exercises(questions)
+        if submission.prose:
+            unwritten = (question.name for question in questions if question.written == "")
+            attention += [f"`{name}` has no text. It may be in a Markdown cell." for name in unwritten]
+        if blank.protections and _PROCESSES.search(submission.code):
+            notes.append("Graded code cannot start other processes, so multiprocessing and subprocess do not work.")
         if sitting.session.watch.total > sitting.session.watch.allowance:
             attention.append("The submission ran out of time as a whole.")
     faults = dict.fromkeys(verdict.fault for verdict in verdicts.values() if verdict.fault)

@@ -7,7 +7,7 @@ from grader.judge.rounds import Request, Talk
 
 T = TypeVar("T")
 ROOM = 24 * 2**20
-STEP_BYTES = 2000
+STEP_BYTES = 4000  # about what a verdict takes
 
 
 class Step:

@@ -71,6 +71,24 @@ class Sitting:
         unfinished = [examiner for examiner in examiners if examiner not in self.verdicts]
         for examiner in sorted(unfinished, key=lambda examiner: self.exam.number(examiner) != running):
             self.verdicts[examiner] = self.score_alone(examiner)
+        self.retry([examiner for examiner in examiners if self.answered_wrongly(examiner)])
+
+    def answered_wrongly(self, examiner: Examiner) -> bool:
+        failures = self.verdicts[examiner].failures
+        return bool(failures) and not {"timeout", "memory"} & {c.status for c in self.verdicts[examiner].result.checks}
+
+    def retry(self, wrong: list[Examiner]) -> None:
+        """One faulty answer may have spoilt later ones, say by changing a global. So they get a child before it."""
+        if len(wrong) > 1:
+            self.session.end()
+            for examiner in reversed(wrong):
+                talk = self.scoring(examiner, {})
+                self.printed.pop(examiner.question.name, None)
+                with suppress(Stopped):
+                    self.session.watch.check_total()
+                    self.converse({examiner: talk})
+                    if (talk.conclusion.result.score or 0) > (self.verdicts[examiner].result.score or 0):
+                        self.verdicts[examiner] = talk.conclusion
 
     def score_alone(self, examiner: Examiner) -> Verdict:
         lost: dict[str, CheckResult] = {}

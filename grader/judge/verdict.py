@@ -1,6 +1,7 @@
 """From the replies to one question to its score, its named mistakes and its smallest counterexample."""
 
 import inspect
+import math
 import zlib
 from dataclasses import dataclass
 from types import ModuleType
@@ -74,18 +75,20 @@ class Examiner:
         if fault := next(filter(None, map(self.fault_of, failures.values())), ""):
             return Verdict(self.unanswered("ungraded", "The grader could not check this."), {}, fault)
         constant = failures and _is_constant([trial for some in trials.values() for trial in some])
-        results, named = [], None
+        fitting = [m for m in question.mistakes if self.fits(m, trials, {*lost, *(check.name for check in failures)})]
+        results = []
         for check in self.checks:
             if failure := failures.get(check):
-                mistake = self.mistake_of(check, trials[check], {*lost, *(c.name for c in failures)}, named)
-                named = named or mistake
                 result = replace(self.blank(check, failure.status), behaviour=_behaviour(trials[check]))
-                result = replace(result, mistake=mistake.name, hint=mistake.hint) if mistake else result
+                if mistake := next((m for m in fitting if self.gave(m, check, trials[check])), None):
+                    result = replace(result, mistake=mistake.name, hint=mistake.hint)
                 results.append(self.illustrated(result, failure))
             else:
                 unearned = self.blank(check, "failed", CONSTANT) if constant else None
                 results.append(lost.get(check.name) or unearned or self.blank(check, "passed"))
         sizes = {c.name: (f, scored[c].sizes[trials[c].index(f.trial)]) for c, f in failures.items()}
+        for failure in failures.values():
+            failure.trial.error = None  # a verdict is remembered, and a traceback holds on to every trial
         return Verdict(self.summed(results), sizes)
 
     def trials(self, cases: dict[Check, list[dict[str, Tree]]]) -> Talk[dict[Check, list[Trial]]]:
@@ -107,24 +110,26 @@ class Examiner:
         (trial,) = converse_here(talk, local_caller(self.question.answer, self.support), self.room)[check]
         return f"The check fails on the reference. {explain(trial.error, check.place)}" if trial.error else ""
 
-    def mistake_of(self, check: Check, trials: list[Trial], failed: set[str], first: Mistake | None) -> Mistake | None:
-        """A mistake fits if it gave these replies, and fails no check that the student passed."""
-        stored = self.locked.checks[check.name].mistakes
-        for mistake in sorted(self.question.mistakes, key=lambda mistake: mistake is not first):
-            fails = {name for name, locked in self.locked.checks.items() if mistake.name in locked.mistakes}
-            if mistake.name in stored and fails <= failed:
-                theirs = msgspec.msgpack.decode(stored[mistake.name])
-                if all(self.alike(trial.replies, replies) for trial, replies in zip(trials, theirs, strict=True)):
-                    return mistake
-        return None
+    def fits(self, mistake: Mistake, trials: dict[Check, list[Trial]], failed: set[str]) -> bool:
+        """It fails no check that the student passed, and gave the student's replies on the first that it fails."""
+        fails = [check for check in self.checks if mistake.name in self.locked.checks[check.name].mistakes]
+        possible = fails and fails[0] in trials and all(check.name in failed for check in fails)
+        return bool(possible) and self.gave(mistake, fails[0], trials[fails[0]])
+
+    def gave(self, mistake: Mistake, check: Check, trials: list[Trial]) -> bool:
+        stored = self.locked.checks[check.name].mistakes.get(mistake.name)
+        if stored is None:
+            return False
+        pairs = zip(trials, msgspec.msgpack.decode(stored), strict=True)
+        return all(self.alike(trial.replies, replies) for trial, replies in pairs)
 
     def alike(self, ours: list[Tree], theirs: list[Tree]) -> bool:
         assert isinstance(self.question, Code)
+        question = self.question
         return len(ours) == len(theirs) and all(
-            one == other or _is_handle(one) and _is_handle(other) or _both_undefined(one, other)
-            or not disagreement(self.question, one, other)
+            one == other or _same_slip(one, other) or not disagreement(question, one, other)
             for one, other in zip(ours, theirs, strict=True)
-        )  # fmt: skip
+        )
 
     def explain(self, verdict: Verdict) -> Talk[QuestionResult]:
         """Looks for smaller failing cases, and draws one. Statuses and the score stay as they are."""
@@ -160,11 +165,12 @@ def _is_handle(reply: Tree) -> bool:
     return type(reply) is list and reply[0] == "handle"
 
 
-def _both_undefined(one: Tree, other: Tree) -> bool:
-    """Where `math` raises, NumPy gives NaN or infinity: the same slip."""
-    return all(is_raised(reply) or (type(reply) is float and reply - reply != 0) for reply in (one, other)) and (
-        not (is_raised(one) and is_raised(other))
-    )
+def _same_slip(one: Tree, other: Tree) -> bool:
+    """Objects cannot be told apart; and where `math` raises, NumPy gives NaN or infinity."""
+    undefined = [type(reply) is float and not math.isfinite(reply) for reply in (one, other)]
+    if any(undefined):
+        return all(undefined) or is_raised(one) or is_raised(other)
+    return _is_handle(one) and _is_handle(other)
 
 
 def _is_constant(trials: list[Trial]) -> bool:

@@ -4,23 +4,12 @@ import gzip
 import io
 import tarfile
 import textwrap
-import zipfile
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 
 import msgspec
 
+from grader.disk import zip_bytes
 from grader.result import Result
-
-
-def zip_bytes(files: Iterable[tuple[str, bytes]], executable: tuple[str, ...] = ()) -> bytes:
-    """The same files always give the same bytes."""
-    data = io.BytesIO()
-    with zipfile.ZipFile(data, "w") as archive:
-        for name, content in files:
-            member = zipfile.ZipInfo(name)
-            member.external_attr = (0o100755 if name in executable else 0o100644) << 16
-            archive.writestr(member, content, zipfile.ZIP_DEFLATED, compresslevel=1)
-    return data.getvalue()
 
 
 def _text(result: Result) -> str:

@@ -12,9 +12,8 @@ from msgspec.structs import replace
 from grader.course.layout import SETTINGS, Assignment
 from grader.course.lock import lock_path
 from grader.course.settings import Limits
-from grader.disk import write_whole
+from grader.disk import write_whole, zip_bytes
 from grader.errors import UsageError
-from grader.platforms.file_types import zip_bytes
 from grader.reports.feedback import question_text
 from grader.result import Result
 
@@ -47,29 +46,24 @@ def _is_autograder(path: Path) -> bool:
 
 
 def _files(assignment: Assignment) -> Iterator[tuple[str, bytes]]:
-    from grader.handout.wheel import build_wheel
+    from grader.handout.wheel import build_wheel, distributions
 
     for name in SCRIPTS:
         script = (Path(__file__).with_name("autograder") / name).read_text()
         yield name, script.replace("@ASSIGNMENT@", shlex.quote(assignment.name)).encode()
     wheel_name, wheel = build_wheel(full=True)
     yield wheel_name, wheel
-    yield "requirements.txt", "".join(f"{line}\n" for line in [f"./{wheel_name}", *_libraries(assignment)]).encode()
+    yield (
+        "requirements.txt",
+        "".join(
+            f"{line}\n" for line in [f"./{wheel_name}", *distributions(assignment.settings.libraries).values()]
+        ).encode(),
+    )
     for path in (assignment.root / SETTINGS, lock_path(assignment)):
         if path.exists():
             yield f"course/{path.relative_to(assignment.root).as_posix()}", path.read_bytes()
     for name, data in assignment.files().items():
         yield f"course/{name}", data
-
-
-def _libraries(assignment: Assignment) -> list[str]:
-    """A library is permitted by the name that is imported, but installed by its distribution's."""
-    from importlib.metadata import packages_distributions
-
-    installed = packages_distributions()
-    if missing := [name for name in assignment.settings.libraries if name not in installed]:
-        raise UsageError(f"Install {', '.join(missing)} first: the course permits it, so the autograder needs it.")
-    return [installed[name][0] for name in assignment.settings.libraries]
 
 
 def results(hidden: Result, public: Result) -> dict[str, Any]:

@@ -114,7 +114,12 @@ class Warm:
     def prove(self, secrets: list[str], guard: str) -> None:
         with tempfile.NamedTemporaryFile(prefix="grader-") as canary:
             child = ForkedProcess(self)
-            child.send(frame(bytes(NONCE), msgspec.msgpack.encode(Probe(secrets, canary.name))))
+            child.send(
+                frame(
+                    bytes(NONCE),
+                    msgspec.msgpack.encode(Probe(list(map(os.fsencode, secrets)), os.fsencode(canary.name))),
+                )
+            )
             child.channel.setblocking(True)
             with suppress(OSError):
                 child.channel.sendall(child.unsent)

@@ -30,20 +30,20 @@ def resolved(secrets: Iterable[Path]) -> list[Path]:
     return list(dict.fromkeys([*found, *(Path(link).resolve() for link in links if os.path.exists(link))]))
 
 
-def grants(secrets: list[Path]) -> tuple[tuple[str, ...], tuple[str, ...]]:
+def grants(secrets: list[Path]) -> tuple[tuple[bytes, ...], tuple[bytes, ...]]:
     """What to grant whole, and what only to list. Landlock's rules can only add access."""
     hidden = {*secrets, Path(tempfile.gettempdir()).resolve()}  # which holds the other workers' scratch folders
     above = {parent for secret in hidden for parent in secret.parents}
-    readable: list[str] = []
-    listable: list[str] = []
+    readable: list[bytes] = []
+    listable: list[bytes] = []
 
     def grant(path: Path) -> None:
         if path in hidden:
             return
         if path not in above:
-            readable.append(str(path))
+            readable.append(bytes(path))
             return
-        listable.append(str(path))
+        listable.append(bytes(path))
         for entry in os.scandir(path):
             if not entry.is_symlink():
                 grant(Path(entry.path))

@@ -9,7 +9,8 @@ from typing import NamedTuple, Protocol
 from grader.course.layout import PACKAGE
 from grader.inside.protocol import Setup
 
-_KEPT = ("LD_LIBRARY_PATH", "OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE", "SYSTEMROOT")
+# What libraries need in order to load.
+_KEPT = ("SYSTEMROOT", "PATH") if os.name == "nt" else ("LD_LIBRARY_PATH", "OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE")
 
 
 class Usage(NamedTuple):

@@ -1,9 +1,7 @@
 """Choosing and zipping the files of a student's folder that count."""
 
-import io
 import posixpath
 import re
-import zipfile
 
 from grader.inside.protocol import NOT_AN_ANSWER
 from grader.student.public import Public
@@ -39,14 +37,3 @@ def _names(text: str, path: str) -> bool:
         return bool(re.search(rf"""["'/]{re.escape(name)}["']""", text)) or bool(folder and f"{folder}/" in text)
     module = posixpath.basename(folder) if name == "__init__.py" else name[:-3]
     return bool(re.search(rf"^[ \t]*(?:import|from|%run) .*\b{re.escape(module)}\b", text, re.M))
-
-
-def zipped(files: dict[str, bytes]) -> bytes:
-    """The same files always give the same bytes."""
-    buffer = io.BytesIO()
-    with zipfile.ZipFile(buffer, "w") as archive:
-        for name, data in files.items():
-            info = zipfile.ZipInfo(name)
-            info.external_attr, info.create_system = 0o100644 << 16, 3
-            archive.writestr(info, data, zipfile.ZIP_DEFLATED)
-    return buffer.getvalue()

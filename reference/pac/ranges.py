@@ -2,10 +2,10 @@
 
 import math
 
-from grader.strategies import probabilities, reals, sizes
 from hypothesis import strategies as st
 
 from grader import Picture, line
+from grader.strategies import probabilities, reals, sizes
 
 MAX_M = 10**6
 

@@ -1,0 +1,6 @@
+def first(n):
+    return n + 1
+
+
+def second(n):
+    return n * 3

@@ -1,0 +1,176 @@
+"""The grader's own misfortunes: none gives a false zero, or leaves a process or half a file behind."""
+
+import os
+import signal
+import subprocess
+import sys
+from contextlib import contextmanager
+
+import psutil
+import pytest
+from answers import compose, pac
+from classroom import write
+from harness import (
+    GRADER,
+    RIGHT,
+    ROOT,
+    SMALL,
+    grade_class,
+    grade_source,
+    is_root,
+    question,
+    results_in,
+    run,
+    small_course,
+    wait_for,
+    with_second,
+)
+
+
+def alive(processes):
+    return [p for p in processes if p.is_running() and p.status() != psutil.STATUS_ZOMBIE]
+
+
+@contextmanager
+def class_in_progress(folder, jobs):
+    """Stops inside the last student's code, until the test makes the file `go`."""
+    waits = f"open('waiting', 'w').close()\nwhile not os.path.exists('{folder}/go'): time.sleep(0.01)"
+    files = {f"s{n}.py": RIGHT for n in range(6)} | {"z.py": with_second(waits, "import os, time")}
+    course = small_course(folder / "course", call_seconds=600, question_seconds=600)
+    command = [*GRADER, "batch", write(folder / "class", files), "--out", folder / "out", "--course", course]
+    (folder / "temporary").mkdir()
+    environment = os.environ | {"TMPDIR": str(folder / "temporary")}
+    with subprocess.Popen(
+        [*command, f"--jobs={jobs}"], env=environment, start_new_session=True, stderr=subprocess.PIPE, text=True
+    ) as grading:
+        try:
+            (marker,) = wait_for(lambda: list(folder.glob("temporary/*/waiting")))
+            wait_for(lambda: len(list(folder.glob("out/feedback/s*.html"))) == 6)
+            family = psutil.Process(grading.pid).children(recursive=True)
+            child = next(p for p in family if p.cwd() == str(marker.parent) == p.parent().cwd())
+            yield grading, child
+            assert "Traceback" not in grading.communicate(timeout=120)[1]
+        finally:
+            grading.kill()
+    wait_for(lambda: not alive(family))
+    assert list((folder / "temporary").iterdir()) == []
+    assert not list((folder / "out").rglob("*.part"))
+
+
+@pytest.mark.parametrize("generations", [0, 1, 2], ids=["child", "warm process", "worker"])
+def test_a_killed_process_costs_nothing(tmp_path, generations):
+    with class_in_progress(tmp_path, 2) as (grading, child):
+        [child, *child.parents()][generations].kill()
+        wait_for(lambda: not alive([child]))
+        (tmp_path / "go").touch()
+    assert grading.returncode == 0
+    assert [result["score"] for result in results_in(tmp_path / "out").values()] == [7] * 7
+
+
+@pytest.mark.parametrize("jobs", [1, 2])
+@pytest.mark.parametrize("how", ["ctrl-c", "kill"])
+def test_a_stopped_run_keeps_whole_results_and_resumes(tmp_path, jobs, how):
+    with class_in_progress(tmp_path, jobs) as (grading, _):
+        os.killpg(grading.pid, signal.SIGINT) if how == "ctrl-c" else grading.kill()
+    assert grading.returncode != 0
+    assert {name: r["score"] for name, r in results_in(tmp_path / "out").items()} == {f"s{n}": 7 for n in range(6)}
+    (tmp_path / "go").touch()
+    assert grade_class(tmp_path, tmp_path / "course", {})["z"]["score"] == 7
+
+
+def on_small_disk(folder, then):
+    """A command prefix that gives `folder` a 1 MB file system that only this command sees."""
+    folder.mkdir()
+    script = f'mount -t tmpfs -o size=1m none {folder} && "$@"; status=$?; {then}; exit $status'
+    if not is_root() or subprocess.run(["unshare", "--mount", "true"]).returncode:
+        pytest.skip("needs a mount namespace")
+    return ("unshare", "--mount", "sh", "-c", script, "sh", *GRADER)
+
+
+def test_a_full_scratch_disk_is_not_the_students_fault(tmp_path):
+    work = with_second("with tempfile.TemporaryFile() as file: file.write(bytes(2**21))", "import tempfile")
+    course, environment = small_course(tmp_path / "course"), os.environ | {"TMPDIR": str(tmp_path / "disk")}
+    result = grade_source(
+        tmp_path, course, work, command=on_small_disk(tmp_path / "disk", ":"), env=environment, status=1
+    )
+    assert result["score"] is None and "is full" in result["fault"]
+    assert [each["score"] for each in result["questions"]] == [1, None, 4]
+
+
+def test_claiming_that_the_disk_is_full_excuses_nothing(tmp_path):
+    work = with_second("raise OSError(28, 'No space left on device')")
+    assert grade_source(tmp_path, small_course(tmp_path / "course"), work)["score"] == 5
+
+
+def test_a_full_output_disk_leaves_only_whole_results(tmp_path):
+    work = write(tmp_path / "class", {f"s{n}.py": RIGHT for n in range(200)})
+    command = on_small_disk(tmp_path / "disk", f"cp -r {tmp_path}/disk/out {tmp_path}/kept")
+    course = small_course(tmp_path / "course")
+    stopped = run("batch", work, "--out", tmp_path / "disk/out", "--course", course, command=command, status=1)
+    assert "No space left" in stopped.stderr
+    assert {result["score"] for result in results_in(tmp_path / "kept").values()} == {7}
+    assert not list((tmp_path / "kept").rglob("*.part")) and not (tmp_path / "kept/scores.csv").exists()
+
+
+def test_a_broken_check_leaves_its_question_ungraded(tmp_path):
+    broken = (
+        SMALL["reference/hw/work.py"]
+        + '@second.check\ndef odd(student, n):\n    "Odd."\n    assert student(n) / zero\n'
+    )
+    result = grade_source(
+        tmp_path, small_course(tmp_path / "course", {"reference/hw/work.py": broken}), RIGHT, status=1
+    )
+    assert result["score"] is None and [each["score"] for each in result["questions"]] == [1, None, 4]
+    assert "work.py, line 17: NameError" in result["fault"]
+
+
+def test_a_check_that_breaks_after_locking_is_not_the_students_fault(tmp_path):
+    check = f'@second.check\ndef reads(student, n):\n    "Reads."\n    student(n), open("{tmp_path}/needed").close()\n'
+    course = small_course(tmp_path / "course", {"reference/hw/work.py": SMALL["reference/hw/work.py"] + check})
+    (tmp_path / "needed").touch()
+    assert grade_source(tmp_path, course, RIGHT)["score"] == 7
+    (tmp_path / "needed").unlink()
+    assert question(grade_source(tmp_path, course, RIGHT, status=1), "second")["checks"][0]["status"] == "ungraded"
+
+
+def test_a_check_that_raises_on_a_students_reply_fails_that_student(tmp_path):
+    check = '@second.check\ndef indexes(student, n):\n    "Indexes."\n    assert range(300)[student(n)] >= 0\n'
+    course = small_course(tmp_path / "course", {"reference/hw/work.py": SMALL["reference/hw/work.py"] + check})
+    assert grade_source(tmp_path, course, with_second("return 1000 + n"))["score"] == 5
+
+
+def test_a_missing_permitted_library_leaves_only_its_users_ungraded(tmp_path):
+    course = small_course(tmp_path / "course", libraries=["absent_library"])
+    results = grade_class(
+        tmp_path, course, {"uses.py": with_second("import absent_library"), "not.py": RIGHT}, status=1
+    )
+    assert (results["uses"]["score"], results["not"]["score"]) == (None, 7)
+    assert "absent_library" in results["uses"]["fault"]
+
+
+def test_unseeded_randomness_repeats(tmp_path):
+    draws = "random.random(), random.Random().random(), np.random.rand(), default_rng().random(), hash('a')"
+    above = "import random, numpy as np\nfrom numpy.random import default_rng"
+    files = {f"s{n}.py": with_second(f"return {draws}", above) for n in range(2)}
+    files |= {
+        f"late{n}.py": with_second("from numpy import random as r\nreturn r.rand(), r.default_rng().normal()")
+        for n in range(2)
+    }
+    results = grade_class(tmp_path, small_course(tmp_path / "course"), files, "--jobs", 2)
+    got = {name: question(result, "second")["checks"][0]["counterexample"]["got"] for name, result in results.items()}
+    assert got["s0"] == got["s1"] and got["late0"] == got["late1"] and got["s0"].startswith("(0.")
+
+
+def test_results_are_the_same_with_one_job_and_eight_on_a_loaded_machine(tmp_path):
+    right = pac.STYLES["short_numpy"]
+    files = {f"{name}.py": compose((right | {name: wrong[0]}).values()) for name, wrong in pac.WRONG.items()}
+    files |= {"slow.py": compose(pac.STYLES["loops"].values())}
+    alone = grade_class(tmp_path / "one", ROOT, files, "--jobs", 1)
+    hogs = [subprocess.Popen([sys.executable, "-c", "for _ in range(10**10): pass"]) for _ in range(2)]
+    try:
+        crowded = grade_class(tmp_path / "eight", ROOT, files, "--jobs", 8)
+    finally:
+        for hog in hogs:
+            hog.kill()
+            hog.wait()
+    assert alone == crowded and alone["slow"]["score"] == 100
