@@ -59,7 +59,7 @@ def test_no_secret_changes_the_handout(tmp_path):
     reference += '@first.check\ndef big(student, n):\n    "Hidden."\n    assert student(n) > n\n'
     reference += '@first.mistake("Hint.")\ndef less(n):\n    return n\n'
     changed = {"reference/hw/work.py": reference}
-    after = released(tmp_path / "after", changed=changed, extra="seed = 99", call_seconds=3.0)
+    after = released(tmp_path / "after", changed=changed, extra="seed = 99")
     assert before.with_suffix(".zip").read_bytes() == after.with_suffix(".zip").read_bytes()
     assert unzipped(before.with_suffix(".zip")) == {f"hw/{path.name}": path.read_bytes() for path in before.iterdir()}
 

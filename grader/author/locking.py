@@ -125,6 +125,8 @@ class Locker:
         checks = [check for check in self.question.checks if self.owner(check) == owner]
         if kept is None or kept.digest != digest:
             cases = drawing.draw(strategy, inputs.count, seed)
+            if len(cases) < inputs.count:  # many were repeats
+                cases = drawing.draw(strategy, inputs.count, seed, 4 * drawing.OVERDRAW)
             self.expected(checks[0], cases)
             kept = Drawn(digest, cases, self.simple_cases(strategy, checks[0], seed), [])
         small = list(kept.small)

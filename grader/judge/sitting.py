@@ -81,7 +81,8 @@ class Sitting:
         """One faulty answer may have spoilt later ones, say by changing a global. So they get a child before it."""
         if len(wrong) > 1:
             self.session.end()
-            for examiner in reversed(wrong):
+            # One that passed its first check was spoilt in a later round, so by a question on either side.
+            for examiner in sorted(reversed(wrong), key=lambda e: self.verdicts[e].result.checks[0].status != "passed"):
                 talk = self.scoring(examiner, {})
                 self.printed.pop(examiner.question.name, None)
                 with suppress(Stopped):
