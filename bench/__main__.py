@@ -10,9 +10,10 @@ from pathlib import Path
 from bench import classes
 from bench.measure import measure
 from bench.peers import Peers
+from bench.profile import shares
 
 GRADER = Path(sys.executable).with_name("grader")
-CLASS, REPEATS = 400, 3
+CLASS, REPEATS = 400, 5
 SLOW_PEERS = {
     "pytest": ("pytest, stored cases", 10),
     "hypothesis": ("pytest, live Hypothesis", 3),
@@ -32,14 +33,20 @@ def middle(costs, key):
 class Bench:
     def __init__(self, environment, folder):
         self.folder, self.peers = folder, Peers(environment, folder / "peers")
-        self.peers.unittest([0])  # caches bytecode
-        self.batch(classes.write_class(folder / "warm-up", 10, "heavy"))
-        costs, scores = self.peers.unittest(range(0, CLASS, 10))
-        assert all(abs(score - 100) < 0.01 for score in scores), scores
-        self.peer = statistics.median(cost.cpu for cost in costs)
-        self.peer_wall = statistics.median(cost.wall for cost in costs)
         self.right = classes.write_class(folder / "right", CLASS)
-        self.ours = self.typical(self.right).cpu / CLASS
+        self.batch(classes.write_class(folder / "warm-up", 10, "heavy"))  # these two cache bytecode
+        self.peers.unittest([self.right / "s00000"])
+        self.ours, self.peer = self.beside_peer(self.right)
+
+    def beside_peer(self, work, perfect=1.0):
+        """CPU a submission, ours on this class and the fastest peer's on right answers, in alternating runs."""
+        ours, theirs = [], []
+        for turn in range(REPEATS):
+            (cost,), scores = self.peers.unittest(sorted(self.right.iterdir())[turn::8])
+            assert all(abs(score - 100) < 0.01 for score in scores), scores
+            theirs.append(cost.cpu / len(scores))
+            ours.append(self.batch(work, perfect=perfect).cpu / CLASS)
+        return statistics.median(ours), statistics.median(theirs)
 
     def batch(self, work, *options, perfect=1.0, fresh=True, memory=False):
         out = self.folder / "out"
@@ -73,20 +80,22 @@ class Bench:
         )
         for form in ("notebooks", "canvas", "faulty", "heavy"):
             work = classes.write_class(self.folder / form, CLASS, form)
-            each = self.typical(work, perfect=0.7 if form == "faulty" else 1).cpu / CLASS
-            row(form, f"{each * 1e3:.1f} ms each", f"{each / self.ours - 1:+.0%}, {self.peer / each:.1f}x the peer")
+            each, peer = self.beside_peer(work, perfect=0.7 if form == "faulty" else 1)
+            more = (each / peer) / (self.ours / self.peer) - 1
+            row(form, f"{each * 1e3:.1f} ms each", f"{peer / each:.1f}x the peer's {peer * 1e3:.0f} ms; {more:+.0%}")
         small = self.typical(classes.write_class(self.folder / "small", 30, first=5000))
         row("30 right submissions", f"{small.cpu / 30 * 1e3:.1f} ms each", f"{small.wall:.2f} s in all")
 
     def commands_part(self):
-        def wall(*command, cwd=None):
-            return middle([measure(command, cwd) for _ in range(15)], "wall")
+        def wall(*command, cwd=None, env=None):
+            return middle([measure(command, cwd, env=env) for _ in range(15)], "wall")
 
+        peer = wall(self.peers.bin / "python", "-m", "with_unittest", cwd=self.right / "s00007", env=self.peers.env)
         one = wall(GRADER, "grade", self.right / "s00007")
         row(
             "grader grade",
             f"{one.wall * 1e3:.0f} ms wall, {one.cpu * 1e3:.0f} CPU",
-            f"{one.wall / self.peer_wall:.1f}x the peer's time",
+            f"{one.wall / peer.wall:.1f}x the peer's time",
         )
         bare, usage = wall(sys.executable, "-c", "pass").wall, wall(GRADER, "--help").wall
         row("grader --help", f"{usage * 1e3:.0f} ms", f"{(usage - bare) * 1e3:+.0f} ms on a bare interpreter")
@@ -124,11 +133,17 @@ class Bench:
             f"{many.wall / first.wall:.1f}x the time",
         )
 
+    def profile_part(self):
+        for part, seconds in shares(self.right, self.peers.checks).items():
+            row(part, f"{seconds * 1e3:.1f} ms")
+        start = self.typical(classes.write_class(self.folder / "eight", 8)).cpu - 8 * self.ours
+        row(f"Start-up, shared by {CLASS}", f"{start / CLASS * 1e3:.1f} ms")
+
 
 def main():
     with tempfile.TemporaryDirectory(prefix="bench-") as folder:
         bench = Bench(Path(sys.argv[1]).absolute(), Path(folder))
-        for part in sys.argv[2:] or ("peers", "classes", "commands", "scale"):
+        for part in sys.argv[2:] or ("peers", "classes", "commands", "scale", "profile"):
             print()
             getattr(bench, f"{part}_part")()
 

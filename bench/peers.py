@@ -8,12 +8,11 @@ import sqlite3
 import zipfile
 from pathlib import Path
 
-import msgspec
 import nbformat
 from nbformat import v4
 
 from bench import classes
-from bench.measure import measure
+from bench.measure import measure, measure_on_all_cores
 from grader.author.locking import Locker
 from grader.course.api import Code
 from grader.course.reference import load_reference
@@ -26,22 +25,19 @@ FILES = ROOT / "bench" / "peer_files"
 
 
 def stored_checks():
-    """Every call that our checks make, with the reference's reply. That spares the peers the properties' own work."""
+    """The calls that our checks make, with the reference's replies. That spares the peers the properties' own work."""
     reference, checks = load_reference(classes.ASSIGNMENT), {}
     for examiner in exam_of(reference).examiners:
-        question = examiner.question
+        question, made = examiner.question, set()
         if not isinstance(question, Code):
             between = slice(question.answer - question.margin, question.answer + question.margin)
             checks[question.name] = (question.exercise, question.name, question.points, [(None, between)])
         for check in examiner.checks:
-            trials = Locker(reference, question).run(
-                question.answer, check, examiner.locked.checks[check.name].scored.inputs
-            )
+            cases = examiner.locked.checks[check.name].scored.inputs
+            trials = Locker(reference, question).run(question.answer, check, cases)
             pairs = [pair for trial in trials for pair in zip(trial.calls, trial.replies, strict=True)]
-            calls = [
-                ([build(arg) for arg in call[1:]], build(reply))
-                for call, reply in msgspec.msgpack.decode(msgspec.msgpack.encode(pairs))
-            ]
+            calls = [([*map(build, call[1:])], build(reply)) for call, reply in pairs if repr(call) not in made]
+            made |= set() if check.function else {repr(call) for call, _ in pairs}
             if question.name == "erm":
                 errors = [(args, (args[0] != args[1]).sum(axis=1)) for args, _ in calls]
                 calls = [(args, set((counts == counts.min()).nonzero()[0].tolist())) for args, counts in errors]
@@ -66,9 +62,9 @@ class Peers:
         shutil.rmtree(self.folder / "class", ignore_errors=True)
         return next(classes.write_class(self.folder / "class", 1, first=number).iterdir())
 
-    def unittest(self, numbers):
-        costs = [self.run("python", "-m", "with_unittest", cwd=self.submission(number)) for number in numbers]
-        return costs, [json.loads(cost.output)["score"] for cost in costs]
+    def unittest(self, folders):
+        cost = measure_on_all_cores([self.bin / "python", "-m", "with_unittest"], folders, self.env)
+        return [cost], [json.loads(output)["score"] for output in cost.output]
 
     def pytest(self, numbers, file="with_pytest.py"):
         options = (

@@ -52,7 +52,7 @@ def serve(control: socket.socket, page: mmap.mmap, folder: str) -> None:
     cage.measure()
     control.send(msgspec.msgpack.encode(cage.protections))
     os.dup2(0, 2)
-    _settle()
+    gc.freeze()  # a child that collected old objects would copy every page
     pid = 0
     try:
         while True:
@@ -74,7 +74,7 @@ def serve(control: socket.socket, page: mmap.mmap, folder: str) -> None:
             else:
                 preload(order.decode().split())
                 cage.measure()
-                _settle()
+                gc.freeze()
             control.send(b"%d" % answer)
     finally:
         if pid:
@@ -85,12 +85,6 @@ def _read(descriptor: int, kind: type[T]) -> T:
     with open(descriptor, "rb") as file:
         file.seek(0)
         return msgspec.msgpack.decode(file.read(), type=kind)
-
-
-def _settle() -> None:
-    """A child copies every page that it writes to, as it would in collecting old objects or evicting cached names."""
-    gc.freeze()
-    getattr(sys, "_clear_internal_caches", getattr(sys, "_clear_type_cache", int))()
 
 
 def _end(pid: int) -> int:

@@ -82,7 +82,8 @@ class Sitting:
         if len(wrong) > 1:
             self.session.end()
             # One that passed its first check was spoilt in a later round, so by a question on either side.
-            for examiner in sorted(reversed(wrong), key=lambda e: self.verdicts[e].result.checks[0].status != "passed"):
+            wrong.sort(key=lambda examiner: self.verdicts[examiner].result.checks[0].status == "passed")
+            for examiner in reversed(wrong):
                 talk = self.scoring(examiner, {})
                 self.printed.pop(examiner.question.name, None)
                 with suppress(Stopped):

@@ -8,7 +8,7 @@ from grader.reports.text import points, printable
 from grader.result import CheckResult, Counterexample, QuestionResult, Result, Reveal
 
 STATUS_WORDS = {
-    "failed": "Failed",
+    "failed": "Failed check",
     "error": "Error",
     "timeout": "Too slow",
     "memory": "Out of memory",
