@@ -108,7 +108,17 @@ def test_an_error_in_a_course_names_the_file_the_line_and_what_to_write(tmp_path
     assert words in run("verify", "--course", edited(tmp_path, file, old, new), status=2).stderr
 
 
-@pytest.mark.parametrize("line", ["libraries = 3", "[limits]\nmemory = 1", "title = 'again", "feedback = 'all'"])
+@pytest.mark.parametrize(
+    "line",
+    [
+        "libraries = 3",
+        "libraries = ['NumPy']",
+        "libraries = ['scikit-learn']",
+        "[limits]\nmemory = 1",
+        "title = 'again",
+        "feedback = 'all'",
+    ],
+)
 def test_a_wrong_setting_is_named(tmp_path, line):
     course = write(small_course(tmp_path), {"reference/course.toml": f"id = 'x'\ntitle = 'X'\n{line}\n"})
     assert "course.toml: " in run("verify", "--course", course, status=2).stderr

@@ -231,6 +231,8 @@ NEEDS_A_LOOK = {
     "later-copy-wrong": ({"hw (2).py": CLEAN.replace(RADIUS, WRONG), "hw (1).py": CLEAN}, 95, "hw (2).py counts"),
     "exercise-absent": ({n: t for n, t in FILES.items() if n != "coin_flip.py"}, 80, "coin_flip"),
     "one-file-unreadable": (FILES | {"coin_flip.py": b"\xff\xfe\0"}, 80, "not text"),
+    "broken-import": ({"hw.py": CLEAN.replace("import math", "import\u00a0math")}, 44, "did not load"),
+    "unknown-cell": ({"hw.ipynb": notebook(CLEAN).replace('"code"', '"Code"')}, None, "damaged"),
     "stubs": (STUBS, 0, "No question is answered"),
 }
 

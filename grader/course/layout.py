@@ -105,9 +105,14 @@ def open_course(root: Path) -> Course:
     if not path.is_file():
         raise UsageError(f"{root} is not a course: it has no {SETTINGS.as_posix()}. Name one with --course.")
     try:
-        return Course(root.resolve(), msgspec.toml.decode(path.read_text("utf-8-sig"), type=Settings))
+        settings = msgspec.toml.decode(path.read_text("utf-8-sig"), type=Settings)
     except (msgspec.DecodeError, UnicodeDecodeError) as error:
         raise UsageError(f"{path}: {error}") from None
+    for name in settings.libraries:  # a misspelt one would refuse every student's import of the real one
+        miscased = name != name.lower() and name.isidentifier() and not importlib.util.find_spec(name)
+        if not name.isidentifier() or (miscased and importlib.util.find_spec(name.lower())):
+            raise UsageError(f"{path}: write the library {name!r} as it is imported, such as 'numpy' or 'sklearn'.")
+    return Course(root.resolve(), settings)
 
 
 def digest(*values: object) -> str:

@@ -21,6 +21,7 @@ from grader.submission.read import Submission, read_submission
 
 NOT_CHECKED = "The grader could not check this. It is not your fault."
 _PROCESSES = re.compile(r"multiprocessing|ProcessPool|(?<!import )(?<!_)subprocess\.|os\.(?:fork|system|popen)")
+_BECAUSE = ". This may be because "
 MAX_NOTES, MAX_NOTE = 60, 500
 
 
@@ -114,6 +115,8 @@ def _sit(sitting: Sitting, submission: Submission, blank: Result) -> Result:
                 attention.append(notes[-1])
         questions = _traced(sitting.session, questions, [examiner.question.name for examiner in failing])
         attention += _absent_exercises(questions)
+        if sum(_BECAUSE in question.checks[0].message for question in questions) > 1:
+            attention.append("Several answers fail because a statement that they need did not load.")
         if submission.prose:
             unwritten = (question.name for question in questions if question.written == "")
             attention += [f"`{name}` has no text. It may be in a Markdown cell." for name in unwritten]
@@ -153,7 +156,7 @@ def _traced(session: Session, questions: tuple[QuestionResult, ...], failing: li
         )
         checks = question.checks
         if cause := traced.causes.get(question.name):
-            because = f" This may be because {cause[:MAX_NOTE]}"
+            because = _BECAUSE + cause[:MAX_NOTE]
             checks = tuple(replace(c, message=c.message + because) if "NameError" in c.message else c for c in checks)
         changed.append(replace(question, fix_first=calls, checks=checks))
     return tuple(changed)

@@ -3,6 +3,7 @@
 import re
 import warnings
 from functools import lru_cache
+from typing import Literal
 
 import msgspec
 from msgspec import Struct
@@ -18,7 +19,7 @@ CONFLICT = re.compile(rb"\n<{7} .*\n")
 
 
 class _Cell(Struct):
-    cell_type: str
+    cell_type: Literal["code", "markdown", "raw"]
     source: str | list[str] = ""
 
 
