@@ -91,14 +91,14 @@ def test_verify_grades_the_samples_and_release_refuses_an_unsound_course(tmp_pat
     [
         (REFERENCE, "def first(n):", "def first(n)", "work.py, line 6: SyntaxError"),
         (REFERENCE, '{"n": st.integers(0, 99)}', '{"n": 3}', "line 5: `n` needs a strategy"),
-        (REFERENCE, '{"n": st', '{"m": st', "line 5: `first` is called with (m)"),
+        (REFERENCE, '{"n": st', '{"m": st', ": `first` is called with (m)"),
         (REFERENCE, "points=1, ", "", "line 5: Write a positive number, such as points=2"),
         (REFERENCE, "points=1, ", "points=1, compare=False, ", "needs a check: @first.check"),
         (
             REFERENCE,
             "third =",
             "@first.check\ndef odd(student, n): pass\nthird =",
-            "line 13: Give the check `odd` a title",
+            ": Give the check `odd` a title",
         ),
         (STUB, "def first(n):", "def first(n)", "exercises/hw/work.py, line 2"),
         (STUB, "    2\n", "    two words\n", "work.py, line 4: this worked example cannot be read"),

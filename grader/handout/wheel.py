@@ -6,7 +6,6 @@ from importlib import metadata
 
 from grader.course.layout import PACKAGE
 from grader.disk import zip_bytes
-from grader.errors import UsageError
 
 _CHECKER = (
     *("__init__.py", "__main__.py", "disk.py", "errors.py", "result.py"),
@@ -47,10 +46,11 @@ def build_wheel(full: bool) -> tuple[str, bytes]:
 
 def distributions(libraries: tuple[str, ...]) -> dict[str, str]:
     """A library is permitted by the name that is imported, but installed by its distribution's."""
-    installed = metadata.packages_distributions()
-    if missing := [name for name in libraries if name not in installed]:
-        raise UsageError(f"Install {', '.join(missing)} first: the course permits it.")
-    return {name: installed[name][0] for name in libraries}
+    homes = {}
+    for distribution in metadata.distributions():  # Python 3.10's packages_distributions() misses most of them
+        for top in {file.parts[0].partition(".")[0] for file in distribution.files or ()}:
+            homes[top] = distribution.metadata["Name"]
+    return {name: homes.get(name, name) for name in libraries}
 
 
 def _hash(data: bytes) -> str:

@@ -52,7 +52,7 @@ class Answers:
 
     def absence(self, name: str) -> Absence:
         failure = self.failure_of(name)
-        if failure and not failure.statement.text.startswith(("import ", "from ")):
+        if failure and not failure.statement.is_import:
             return Absence(failure.status, f"{failure}.", failure.traceback)
         scopes = [vars(module) for module in self.loader.modules.values()]
         names = {key for scope in scopes for key in scope if type(key) is str and key not in self.questions}
@@ -69,7 +69,7 @@ class Answers:
         """What the answers use, through any helpers."""
         uses: dict[str, set[str]] = {}
         for path, statement in self.loader.statements.values():
-            if statement.text.startswith(("import ", "from ")):
+            if statement.is_import:
                 for real, alias in re.findall(r"(\w+)\s+as\s+(\w+)", statement.text):
                     uses.setdefault(alias, set()).add(real)
                 continue

@@ -32,6 +32,10 @@ class Statement:
         """Line numbers in its code count from its own first line."""
         return f"{self.label}@{self.line}"
 
+    @property
+    def is_import(self) -> bool:
+        return bool(re.match(r"(?:import|from)\s", self.text))
+
     def compiles(self, flags: int) -> bool:
         try:
             self.code = compile(self.text, self.filename, "exec", flags, dont_inherit=True)
@@ -41,7 +45,7 @@ class Statement:
 
     def binds(self) -> set[str]:
         """Judged by its text, since it may not parse."""
-        if self.text.startswith(("import ", "from ")):
+        if self.is_import:
             return set(re.findall(r"\w+", re.sub(r"#.*", "", self.text)))
         found = _DEFINITION.match(re.sub(r"^@.*?\n(?=def|class)", "", self.text, flags=re.S))
         if found:
