@@ -15,8 +15,8 @@ def outline(assignment: Assignment, course_digest: str, remembered: Outline) -> 
     if remembered.course_digest == course_digest:
         return remembered  # loading the course would be most of the cost of a run with nothing to grade
     from grader.course.api import Value
-    from grader.course.reference import load_reference
+    from grader.course.undrawn import load_undrawn
 
-    questions = load_reference(assignment).questions
+    questions = load_undrawn(assignment).questions
     written = tuple(each.name for each in questions if isinstance(each, Value) and each.kind == "written")
     return Outline(course_digest, {each.name: float(each.points) for each in questions}, written)

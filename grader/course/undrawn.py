@@ -3,9 +3,13 @@
 import importlib
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from types import ModuleType
 from typing import Any
+
+from grader.course.layout import Assignment
+from grader.course.reference import Reference, load_reference
+from grader.errors import UsageError
 
 _MODULES = ("hypothesis", "hypothesis.strategies", "hypothesis.extra", "hypothesis.extra.numpy", "grader.strategies")
 _RUN_IN_CHECKS = ("assume", "reject")
@@ -29,7 +33,7 @@ def _member(name: str) -> Any:
 
 
 @contextmanager
-def without_hypothesis() -> Iterator[None]:
+def _without_hypothesis() -> Iterator[None]:
     stand_ins = {} if "hypothesis" in sys.modules else {name: ModuleType(name) for name in _MODULES}
     for module in stand_ins.values():
         vars(module)["__getattr__"] = _member
@@ -39,3 +43,10 @@ def without_hypothesis() -> Iterator[None]:
     finally:
         for name in stand_ins:
             del sys.modules[name]
+
+
+def load_undrawn(assignment: Assignment) -> Reference:
+    """Its strategies cannot be drawn from. A course that needs more of Hypothesis than that is loaded in full."""
+    with suppress(UsageError), _without_hypothesis():
+        return load_reference(assignment)
+    return load_reference(assignment)

@@ -11,7 +11,8 @@ import msgspec
 
 from grader.course.api import Code, Question, Value
 from grader.course.layout import PUBLIC_CHECKS, Assignment
-from grader.course.reference import Reference, load_reference
+from grader.course.reference import Reference
+from grader.course.undrawn import load_undrawn
 from grader.errors import UsageError
 from grader.inside.calls import example_names
 from grader.judge.expectations import tree_of
@@ -21,7 +22,7 @@ DEFINITIONS = (ast.FunctionDef, ast.ClassDef)
 
 
 def describe(assignment: Assignment, reference: Reference | None = None) -> Public:
-    reference = reference or load_reference(assignment)
+    reference = reference or load_undrawn(assignment)
     stubs, checks = assignment.stubs(), assignment.public / PUBLIC_CHECKS
     trees = {name: ast.parse(text) for name, text in stubs.items()}
     names = example_names(reference.support)

@@ -1,7 +1,6 @@
 """What submissions are judged against: the questions, their cases, and what students have been given."""
 
 import importlib.util
-from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property, partial
 
@@ -9,8 +8,7 @@ from grader.course.layout import Assignment
 from grader.course.lock import Lock, LockedQuestion, current_lock, read_lock
 from grader.course.reference import Reference, load_reference
 from grader.course.settings import MB, Settings
-from grader.course.undrawn import without_hypothesis
-from grader.errors import UsageError
+from grader.course.undrawn import load_undrawn
 from grader.inside.protocol import Setup
 from grader.judge.memory import Memory
 from grader.judge.verdict import Examiner
@@ -48,12 +46,8 @@ def fresh_lock(reference: Reference) -> Lock:
 
 
 def hidden_exam(assignment: Assignment) -> Exam:
-    if lock := current_lock(assignment):
-        with suppress(UsageError):  # a course that needs more of Hypothesis is loaded in full below
-            with without_hypothesis():
-                reference = load_reference(assignment)
-            return exam_of(reference, lock)
-    return exam_of(load_reference(assignment))
+    lock = current_lock(assignment)
+    return exam_of(load_undrawn(assignment) if lock else load_reference(assignment), lock)
 
 
 def exam_of(reference: Reference, lock: Lock | None = None) -> Exam:

@@ -5,11 +5,11 @@ from msgspec.structs import replace
 from grader.course.layout import digest
 from grader.marking.lateness import LateRule
 from grader.marking.marks import MARKS, Marks
-from grader.platforms.submission import Submission
+from grader.platforms.hand_in import HandIn
 from grader.result import Mark, Marking, Result, total
 
 
-def marked(result: Result, submission: Submission, row: Marks, rule: LateRule, before: Marking | None) -> Result:
+def marked(result: Result, submission: HandIn, row: Marks, rule: LateRule, before: Marking | None) -> Result:
     """`result` is the checks' own verdict; `before` is this student's marking from the last run."""
     marks = tuple(
         Mark(question.name, row.scores[question.name], question.score)

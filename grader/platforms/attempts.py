@@ -4,13 +4,13 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from datetime import datetime
 
+from grader.platforms.hand_in import HandIn
 from grader.platforms.platform import Upload
-from grader.platforms.submission import Submission
 from grader.reports.text import printable
 from grader.submission.entry import Entry, Part
 
 
-def latest_attempt(uploads: Sequence[Upload], one_expected: bool) -> tuple[Submission, list[Upload]]:
+def latest_attempt(uploads: Sequence[Upload], one_expected: bool) -> tuple[HandIn, list[Upload]]:
     """Also gives the uploads that it leaves out."""
     grouped = defaultdict(list)
     for upload in uploads:
@@ -36,7 +36,7 @@ def latest_attempt(uploads: Sequence[Upload], one_expected: bool) -> tuple[Submi
         attention.append(f"Graded as one student's work: {', '.join(upload.item.name for upload in work)}.")
     if twice := [name for name, count in Counter(part.name for part in parts).items() if count > 1 and name]:
         attention.append(f"The download has {twice[0]} more than once.")
-    submission = Submission(
+    submission = HandIn(
         Entry(printable(first.student), tuple(parts)),
         name=printable(next((upload.name for upload in uploads if upload.name), "")),
         submitted=first.submitted,

@@ -6,9 +6,9 @@ from datetime import datetime
 
 from grader.marking.table import Table
 from grader.marking.values import parse_time
+from grader.platforms.hand_in import HandIn
 from grader.platforms.listing import Item
 from grader.platforms.platform import Column, Layout, Platform, Skipped, Upload
-from grader.platforms.submission import Submission
 
 _NAME = re.compile(
     r"(?P<label>(?P<user>\d+)-\d+ - (?P<name>.+?) - (?P<time>(?:(?! - ).)*\d{4}(?:(?! - ).)*))(?: - (?P<file>.+))?"
@@ -47,7 +47,7 @@ class Brightspace(Platform):
         kept = table.columns(f"{_IDS}|{_NAMES}|endoflineindicator")
         return Layout(table.lines, columns, kept, table.columns(_IDS), table.columns(_NAMES))
 
-    def feedback_name(self, submission: Submission) -> str | None:
+    def feedback_name(self, submission: HandIn) -> str | None:
         return f"{submission.labels[0]}feedback.html" if submission.labels else None
 
 

@@ -5,9 +5,9 @@ from collections.abc import Iterator, Sequence
 
 from grader.marking.table import Line, Table, heading
 from grader.platforms.file_types import as_file, writable_type
+from grader.platforms.hand_in import HandIn
 from grader.platforms.listing import Item
 from grader.platforms.platform import Column, Layout, Platform, Upload
-from grader.platforms.submission import Submission
 from grader.result import Result
 
 _ATTACHMENT = r"(?:(?P<attachment>[1-9]\d*)_(?P<file>.+)|(?P<typed>(?:text|link)\.html))"
@@ -48,7 +48,7 @@ class Canvas(Platform):
         kept = table.columns(f"{_NAMES}|{_IDS}|rootaccount|section")
         return Layout(students, columns, kept, table.columns(_IDS), names, [line.cells[ids] for line in students])
 
-    def feedback_name(self, submission: Submission) -> str | None:
+    def feedback_name(self, submission: HandIn) -> str | None:
         # Canvas shows the file under the name of the student's own, so it must be of that type.
         choices = []
         for label in submission.labels:

@@ -9,17 +9,17 @@ from msgspec.structs import replace
 
 from grader.errors import UsageError
 from grader.platforms.attempts import latest_attempt
+from grader.platforms.hand_in import HandIn
 from grader.platforms.known import PLAIN, PLATFORMS
 from grader.platforms.listing import Item, open_download
 from grader.platforms.platform import Platform, Skipped, Upload
-from grader.platforms.submission import Submission
 
 Found = list[Upload | Skipped]
 
 
 class Download(Struct, frozen=True):
     platform: Platform
-    submissions: list[Submission]  # by student id
+    submissions: list[HandIn]  # by student id
     skipped: list[str]  # each file that is not graded, and why
 
 

@@ -8,9 +8,9 @@ from msgspec.structs import replace
 
 from grader.marking.table import Line, Table, heading
 from grader.marking.values import parse_time
+from grader.platforms.hand_in import HandIn
 from grader.platforms.listing import Item
 from grader.platforms.platform import Column, Layout, Platform, Upload
-from grader.platforms.submission import Submission
 
 _NAME = re.compile(r"(?P<label>(?P<name>.*?)_(?P<id>\d*)_?assignsubmission)_(?P<plugin>[a-z]+)(?:_(?P<file>.*))?")
 _PARTICIPANT = re.compile(r"\s*(?:parti[^\W\d]+|deelnemer|teilnehmer\D*?)\s*(\d+)\s*", re.IGNORECASE)
@@ -66,7 +66,7 @@ class Moodle(Platform):
         group = table.column("group|groupe|grupo|gruppo|groep")
         return None if group is None else [line.cells[group] for line in layout.students]
 
-    def with_row(self, submission: Submission, table: Table, line: Line) -> Submission:
+    def with_row(self, submission: HandIn, table: Table, line: Line) -> HandIn:
         status, time = (table.column(name) for name in ("status", "lastmodifiedsubmission"))
         said = "" if status is None else line.cells[status].casefold()
         submission = replace(submission, late=bool(re.search(r"\blate\b", said)))
@@ -78,5 +78,5 @@ class Moodle(Platform):
                 return replace(submission, submitted=parse_time(line.cells[time]))
         return submission
 
-    def feedback_name(self, submission: Submission) -> str | None:
+    def feedback_name(self, submission: HandIn) -> str | None:
         return f"{submission.labels[0]}_file/feedback.html" if submission.labels else None

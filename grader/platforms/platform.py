@@ -6,8 +6,8 @@ from datetime import datetime
 from msgspec import Struct
 
 from grader.marking.table import Line, Table
+from grader.platforms.hand_in import HandIn
 from grader.platforms.listing import Item
-from grader.platforms.submission import Submission
 from grader.result import Result
 
 
@@ -73,11 +73,11 @@ class Platform:
         """Each student's group, where the download has one submission a group, under its name."""
         return None
 
-    def with_row(self, submission: Submission, table: Table, line: Line) -> Submission:
+    def with_row(self, submission: HandIn, table: Table, line: Line) -> HandIn:
         """The submission, with whatever its row of the platform's grade file adds."""
         return submission
 
-    def feedback_name(self, submission: Submission) -> str | None:
+    def feedback_name(self, submission: HandIn) -> str | None:
         """The name of its file in the feedback zip; None if the platform cannot take one."""
         return None
 

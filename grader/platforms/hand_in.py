@@ -7,7 +7,7 @@ from msgspec import Struct
 from grader.submission.entry import Entry
 
 
-class Submission(Struct, frozen=True):
+class HandIn(Struct, frozen=True):
     entry: Entry
     name: str = ""
     submitted: datetime | None = None  # without a zone where the platform states none
