@@ -47,7 +47,9 @@ def test_new_does_not_write_into_the_bundled_course(tmp_path):
 MISTAKE = '\n@first.mistake("Hint.")\ndef {}(n):\n    return {}\n'
 UNSOUND = {
     "library": (REFERENCE, "return n + 1", "import click\n    return n + 1", "does not get full marks as a submission"),
-    "stub earns": (STUB, "third = None", "third = 424242", "stub of `third` earns points"),
+    "stub earns": (STUB, "third = None", "third = 424242", "the stub gives the answer away"),
+    "stub computes": (STUB, "third = None", "third = None\nglobals().update(third=424242)", "`third` earns points"),
+    "stub fails": (STUB, "third = None", "import absent\nthird = None", "do not load cleanly"),
     "no stub": (STUB, "def second", "def other", "there is no stub for `second`"),
     "no question": (STUB, "third = None", "third = None\nfourth = None", "`fourth` has no question"),
     "signature": (STUB, "first(n)", "first(n, k=1)", "the stub is `first(n, k=...)`, but the reference is `first(n)`"),

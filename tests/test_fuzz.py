@@ -20,8 +20,9 @@ from grader.inside.codec import Malformed
 from grader.inside.statements import Splitter
 from grader.judge import describe
 from grader.judge.compare import difference, normal
-from grader.judge.expectations import build, tree_of
-from grader.judge.rounds import decode_replies, is_value, leaves
+from grader.judge.expectations import build, leaves, tree_of
+from grader.judge.proxy import is_value
+from grader.judge.rounds import decode_replies
 from grader.submission.entry import Entry, Part
 from grader.submission.files import gather
 from grader.submission.read import read_submission

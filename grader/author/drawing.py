@@ -15,7 +15,7 @@ from hypothesis import strategies as st
 from hypothesis.configuration import set_hypothesis_home_dir
 
 from grader.course.api import CourseError, Inputs
-from grader.judge.rounds import Case, argument_tree
+from grader.judge.proxy import Case, argument_tree
 
 OVERDRAW = 3  # Hypothesis's examples come in runs of near copies; every third is more varied than the first third
 SHRINK_CALLS = 200

@@ -20,7 +20,8 @@ from grader.inside.calls import Interrupted
 from grader.inside.codec import Tree
 from grader.judge import describe
 from grader.judge.outcome import disagreement, first_failure
-from grader.judge.rounds import Case, Trial, converse_here, cpu_limit, is_raised, local_caller, play
+from grader.judge.proxy import Case, Trial, is_raised
+from grader.judge.rounds import converse_here, cpu_limit, local_caller, play
 
 SMALL_CASES = 40
 NOVEL_RESULTS = 3
@@ -80,6 +81,9 @@ class Locker:
 
     def problem(self, trial: Trial) -> str:
         question, check = self.question, trial.check
+        if trial.retyped:
+            fix = "Convert it first, as in student(np.asarray(result)) or student(tuple(result))."
+            return f"{check.place}: `{check.name}` passes a result back, but in a check every sequence is a list. {fix}"
         if check.function:
             return f"{explain(trial.error, check.place)} (the reference fails `{check.name}`)." if trial.error else ""
         reply = trial.replies[0]

@@ -1,7 +1,10 @@
 """How well a question's cases tell wrong from right: mutants that get through, and cases on a knife-edge."""
 
+import sys
 import time
 from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
 from typing import Any
 
 from grader.author import drawing
@@ -10,11 +13,13 @@ from grader.author.mutants import Mutant, Mutator, roundings, slips
 from grader.course.api import Check, Code, CourseError
 from grader.course.lock import LockedQuestion
 from grader.course.reference import Reference
+from grader.course.settings import MB
 from grader.inside.calls import Interrupted
 from grader.inside.codec import Tree
 from grader.judge import describe
 from grader.judge.outcome import first_failure
-from grader.judge.rounds import Case, cpu_limit
+from grader.judge.proxy import Case
+from grader.judge.rounds import cpu_limit
 
 SEARCH_CASES = 1000  # drawn for the longer search
 SLOWDOWN, LEAST_SECONDS = 20, 0.25  # a mutant this much slower than the reference is taken to be stuck
@@ -85,6 +90,23 @@ class Trials:
                 )
 
 
+@contextmanager
+def _memory_limit(megabytes: float) -> Iterator[None]:
+    """A mutant that doubles a string for ever would fill the machine before its time is up."""
+    if sys.platform != "linux":
+        yield
+        return
+    import resource
+
+    before = resource.getrlimit(resource.RLIMIT_AS)
+    cap = int(Path("/proc/self/statm").read_text().split()[0]) * resource.getpagesize() + int(megabytes * MB)
+    resource.setrlimit(resource.RLIMIT_AS, (cap if before[0] < 0 else min(cap, before[0]), before[1]))
+    try:
+        yield
+    finally:
+        resource.setrlimit(resource.RLIMIT_AS, before)
+
+
 def case_code(case: Case) -> str:
     return "{" + ", ".join(f'"{name}": {describe.code(tree)}' for name, tree in case.items()) + "}"
 
@@ -96,7 +118,8 @@ def mutation_findings(reference: Reference, locks: dict[str, LockedQuestion]) ->
         if isinstance(question, Code):
             trials = Trials(reference, mutator, question, locks[question.name])
             try:
-                problems += trials.survivors()
+                with _memory_limit(reference.assignment.settings.limits.memory_mb):
+                    problems += trials.survivors()
             except CourseError as error:  # the longer search found a case that the reference itself fails
                 problems.append(str(error))
             warnings += trials.knife_edges()

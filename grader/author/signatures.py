@@ -15,6 +15,8 @@ def disagreements(reference: Reference) -> Iterator[str]:
         path = assignment.public / f"{exercise}.py"
         stubs = dict(_named(ast.parse(text).body))
         questions = {question.name: question for question in reference.questions if question.exercise == exercise}
+        if not questions:
+            yield f"{assignment.secret / path.name} has no question, but hides {path} from students. Rename it."
         for name, question in questions.items():
             if name not in stubs:
                 form = f"def {name}{_signature(question.answer)}" if isinstance(question, Code) else f"{name} = None"
@@ -22,6 +24,8 @@ def disagreements(reference: Reference) -> Iterator[str]:
                 yield f"{path}: there is no stub for `{name}` ({question.place}). Write `{form}`."
             elif isinstance(question, Code):
                 yield from (f"{path}, {problem}" for problem in _compare(name, stubs[name], question.answer))
+            elif ast.unparse(stubs[name]).endswith(f" = {question.answer!r}"):
+                yield f"{path}, line {stubs[name].lineno}: the stub gives the answer away. Write `{name} = None`."
         for name, node in stubs.items():
             if name not in questions and _unwritten(node):
                 yield f"{path}, line {node.lineno}: `{name}` has no question in {assignment.secret / path.name}."

@@ -1,5 +1,6 @@
 """Auditing an assignment: would it give right answers full marks, and wrong ones less?"""
 
+import inspect
 import re
 from collections import Counter
 from collections.abc import Iterator
@@ -51,12 +52,14 @@ def audit(assignment: Assignment) -> Audit:
         return found
     for examiner in exam.examiners:
         found.problems += [*_unsteady(reference, examiner), *_trivial(reference, examiner), *_mistakes(examiner)]
+        found.problems += _blind_checks(examiner)
     solution = Gathered("reference", solution_files(reference), [])
     stubs = Gathered("stubs", {f"{name}.py": text.encode() for name, text in assignment.stubs().items()}, [])
     with grader_for(Job(assignment, (), "preferred"), exam) as grade_entry:
         graded, untouched = grade_entry(solution), grade_entry(stubs)
     found.problems += _short_of_full(reference, graded, "as a submission")
     found.problems += [f"The stub of `{q.name}` earns points untouched." for q in untouched.questions if q.score != 0]
+    found.problems += [f"The stubs do not load cleanly: {note}" for note in untouched.notes]
     mutants = 0
     if not found.problems:
         locks = {examiner.question.name: examiner.locked for examiner in exam.examiners}
@@ -127,6 +130,14 @@ def _roughly(tree: object) -> str:
     if isinstance(tree, list):
         return ",".join(map(_roughly, tree))
     return f"{round(tree, 9) + 0.0:.6g}" if isinstance(tree, float) else repr(tree)
+
+
+def _blind_checks(examiner: Examiner) -> Iterator[str]:
+    """A check that throws a result away, outside `with raises` or `try`, must be hoping to see the argument change."""
+    for check in examiner.checks:
+        source = inspect.getsource(check.function) if check.function and not check.in_place else ""
+        if re.search(r"^    student\([^()]*\)\n+    \S", source, re.M):
+            yield f"{check.place}: `{check.name}` cannot see changes to the arguments. Add in_place=True."
 
 
 def _mistakes(examiner: Examiner) -> Iterator[str]:

@@ -21,7 +21,8 @@ from grader.submission.entry import Entry
 
 TRIES = 3
 _FORKS = sys.platform == "linux"  # a forked worker starts with the course loaded
-_decode = msgspec.msgpack.Decoder(Result | str | None).decode
+_encode = msgspec.msgpack.encode
+_decode = msgspec.msgpack.Decoder(Result | tuple[bool, str]).decode  # or an error, and whether it is the user's
 
 
 class Worker:
@@ -65,7 +66,7 @@ def grade_in_pool(
                     waiting.extendleft(reversed(worker.held))
                     continue
                 if not isinstance(message, Result):
-                    raise (UsageError if message and message[0] == "2" else GraderFault)((message or "")[1:])
+                    raise (UsageError if message[0] else GraderFault)(message[1])
                 worker.held.popleft()
                 yield message
     finally:
@@ -76,25 +77,23 @@ def grade_in_pool(
 
 
 def _work(job: Job, exam: Exam | None, entries: Sequence[Entry], pipe: Connection) -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    signal.signal(signal.SIGTERM, lambda *_: os._exit(0) if _stopping.is_set() else _stop())
-    threading.Thread(target=_follow_parent, daemon=True).start()
-    try:
-        with grader_for(job, exam) as grade_entry:
-            while True:
-                pipe.send_bytes(msgspec.msgpack.encode(grade_entry(entries[int(pipe.recv_bytes())])))
-    except (KeyboardInterrupt, EOFError, BrokenPipeError):
-        pass
-    except (UsageError, GraderFault, OSError) as error:
-        pipe.send_bytes(msgspec.msgpack.encode(f"{2 if isinstance(error, UsageError) else 1}{error}"))
+    with suppress(KeyboardInterrupt, EOFError, BrokenPipeError):
+        signal.signal(signal.SIGINT, signal.SIG_IGN)
+        signal.signal(signal.SIGTERM, _unwind)
+        threading.Thread(target=_follow_parent, daemon=True).start()
+        try:
+            with grader_for(job, exam) as grade_entry:
+                while True:
+                    pipe.send_bytes(_encode(grade_entry(entries[int(pipe.recv_bytes())])))
+        except (UsageError, GraderFault, OSError) as error:
+            pipe.send_bytes(_encode((isinstance(error, UsageError), str(error))))
+        finally:
+            signal.signal(signal.SIGTERM, signal.SIG_DFL)
 
 
-_stopping = threading.Event()
-
-
-def _stop() -> None:
-    """Unwinds, so that the sandbox is closed and its folder removed before the worker is gone."""
-    _stopping.set()
+def _unwind(*_: object) -> None:
+    """So that the sandbox is closed, and its folder removed, before the worker is gone."""
+    signal.signal(signal.SIGTERM, signal.SIG_DFL)
     raise KeyboardInterrupt
 
 

@@ -43,6 +43,7 @@ class Check:
     count: int | None
     pinned: Sequence[dict[str, Any]]
     place: Place
+    in_place: bool = False  # it sees what the answer does to its arguments
 
 
 @dataclass(frozen=True)
@@ -87,6 +88,18 @@ class Code(Question):
     def __call__(self, *args: Any, **keywords: Any) -> Any:
         return self.answer(*args, **keywords)
 
+    # The reference's own code may use a class question as the class that it is.
+    def __getattr__(self, name: str) -> Any:
+        if name.startswith("__") or not isinstance(vars(self).get("answer"), type):
+            raise AttributeError(f"A question has no `{name}`. It has check, compare, mistake and picture.")
+        return getattr(self.answer, name)
+
+    def __mro_entries__(self, _: object) -> tuple[type]:
+        return (self.answer,)
+
+    def __instancecheck__(self, value: object) -> bool:
+        return isinstance(value, self.answer)
+
     def check(
         self,
         function: Callable[..., Any] | None = None,
@@ -95,6 +108,7 @@ class Code(Question):
         cases: int = 20,
         inputs: Any = None,
         pinned: Sequence[dict[str, Any]] = (),
+        in_place: bool = False,
     ) -> Any:
         """Adds a property: a function of `student` and the inputs, whose docstring is its title."""
         place = _caller()
@@ -107,7 +121,7 @@ class Code(Question):
             drawn = None if inputs is None else _inputs(inputs, cases, place)
             keys = inputs if inputs is not None else self.inputs and self.inputs.strategy
             _accepts(function, keys, "student")
-            self.add(Check(function.__name__, title, weight, function, drawn, cases, pinned, place))
+            self.add(Check(function.__name__, title, weight, function, drawn, cases, pinned, place, in_place))
             return function
 
         return add(function) if function else add
@@ -199,7 +213,9 @@ def number(
     _require(decimals is None or tolerance is None, "Give decimals or tolerance, not both.")
     value, margin = float(value) if isinstance(value, float) else value, tolerance or 0.0  # not NumPy's subclass
     if decimals is not None:
-        value, margin = round(value, decimals), 0.5 * 10.0**-decimals
+        unit = 10.0**-decimals
+        tie = math.isclose(abs(value - round(value, decimals)), unit / 2)  # which people round either way
+        value, margin = (value, unit) if tie else (round(value, decimals), unit / 2)
     elif tolerance is None and isinstance(value, float):
         margin = max(REL * abs(value), ABS)
     return _value("number", value, points, mistakes, margin=margin)
@@ -209,6 +225,7 @@ def choice(
     right: str | Collection[str], *, options: Collection[str], points: float, mistakes: Hints | None = None
 ) -> Value:
     """One right option, or a set of them for "tick all that apply"."""
+    _require(all(isinstance(option, str) for option in options), 'Write the options as strings: options=["1", "2"]')
     picked = [right] if isinstance(right, str) else list(right)
     _require(picked and set(picked) <= set(options), f"The right answer {right!r} must be among the options.")
     return _value("choice", right, points, mistakes, options=tuple(options))

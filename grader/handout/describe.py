@@ -60,7 +60,9 @@ def _examples(node: ast.FunctionDef | ast.ClassDef, path: Path, names: dict[str,
         for example in doctest.DocTestParser().get_examples(ast.get_docstring(node, clean=False) or ""):
             line = node.body[0].lineno + example.lineno
             want = (example.exc_msg or example.want).strip()
-            if raised := re.match(r"(?:\w+\.)*(\w*(?:Error|Exception)|StopIteration)(?::|$)", want):
+            if example.exc_msg:
+                yield Example(example.source, raises=want.partition(":")[0].rpartition(".")[2])
+            elif raised := re.match(r"(?:\w+\.)*([A-Z]\w*(?=: )|\w*Error$|\w*Exception$|StopIteration$)", want):
                 yield Example(example.source, raises=raised[1])
             elif want:
                 value = eval(want, names | {"array": names["np"].array})

@@ -1,13 +1,12 @@
 """Finding each question's answer among the loaded files, or the reason why there is none."""
 
 import re
-from types import FunctionType
 from typing import Any
 
 from .imports import likely_name
 from .loader import Failure, Loader
 from .protocol import Absence, Loaded, Traced
-from .statements import nested
+from .stubs import essence
 
 MAX_NOTES = 20
 
@@ -41,10 +40,25 @@ class Answers:
         self.found[name] = (path, answer)
         if (path, name) in self.loader.replaced:
             self.loaded.replaced[name] = len(self.loader.replaced[path, name])
-        if rivals := [other for other in paths if other != path and not _same(self.by_path[other][name], answer)]:
+        if rivals := [
+            other for other in paths if other != path and not self.same(name, self.by_path[other][name], answer)
+        ]:
             note = f"`{name}` has different answers in {path} and {', '.join(rivals[:5])}. The one in {path} counts."
             self.loaded.notes.append(note)
             self.loaded.attention.append(note)
+
+    def same(self, name: str, one: Any, other: Any) -> bool:
+        return one is other or self.meaning(name, one) == self.meaning(name, other)
+
+    def meaning(self, name: str, value: Any) -> Any:
+        """Of a function or class, the code that made it; of anything else, its text."""
+        codes = (statement.code for made, statement, _ in self.loader.made.get(name, ()) if made is value)
+        if callable(value) and (code := next(codes, None)):
+            return essence(code)
+        try:
+            return repr(value)
+        except Exception:
+            return id(value)
 
     def failure_of(self, name: str) -> Failure | None:
         failures = reversed(self.loader.failures[:1000])
@@ -98,23 +112,3 @@ def _near(name: str, names: set[str]) -> str:
     import difflib
 
     return next((likely[key] for key in difflib.get_close_matches(name.lower(), likely, 1, 0.85)), "")
-
-
-def _same(one: Any, other: Any) -> bool:
-    return one is other or _essence(one) == _essence(other)
-
-
-def _essence(value: Any) -> Any:
-    if isinstance(value, type):
-        return [_essence(member) for member in vars(value).values() if type(member) is FunctionType]
-    value = getattr(value, "__wrapped__", value)
-    if type(value) is FunctionType:
-        plain = (int, float, complex, tuple, str)
-        return [
-            (code.co_code, code.co_names, [c for c in code.co_consts if type(c) in plain and c != value.__doc__])
-            for code in nested(value.__code__)
-        ]
-    try:
-        return repr(value)
-    except Exception:
-        return id(value)

@@ -15,17 +15,24 @@ from .protocol import MINOR
 Calls = tuple[list[str], list[tuple[Any, ...]]]  # operations and their arguments; "" calls the answer itself
 Locate = Callable[[TracebackType | None], str]
 
+ARITHMETIC = {
+    "add": "+",
+    "sub": "-",
+    "mul": "*",
+    "truediv": "/",
+    "floordiv": "//",
+    "mod": "%",
+    "pow": "**",
+    "matmul": "@",
+}
+COMPARISONS = {"eq": "==", "ne": "!=", "lt": "<", "le": "<=", "gt": ">", "ge": ">="}
 OPERATIONS: dict[str, Callable[..., Any]] = {
     "call": lambda target, args, keywords: target(*args, **keywords),
-    "getattr": getattr,
-    "len": len,
-    "bool": bool,
-    "str": str,
-    "repr": repr,
     "list": lambda target: (item for item in target),
-    "getitem": operator.getitem,
-    "setitem": operator.setitem,
-    "contains": operator.contains,
+    "read": lambda target: target,
+    **{function.__name__: function for function in (getattr, setattr, delattr, len, bool, str, repr, hash, next, abs)},
+    **{name: getattr(operator, name) for name in ("getitem", "setitem", "delitem", "contains", "neg")},
+    **{name: getattr(operator, name) for name in (*ARITHMETIC, *COMPARISONS)},
 }
 _encode = msgspec.msgpack.Encoder().encode
 
@@ -68,6 +75,10 @@ class Caller:
     def other(self, operation: str, args: tuple[Any, ...]) -> Any:
         if operation == "value":
             return self.answer
+        if operation == "member":
+            return getattr(self.answer, args[0])
+        if operation == "hold":
+            return self.keep(args[0])
         if operation == "keywords":
             return self.answer(*args[0], **args[1])
         if operation in ("exec", "eval"):

@@ -6,6 +6,7 @@ from importlib.machinery import ModuleSpec, PathFinder
 from types import ModuleType
 from typing import Any
 
+SEED = 0
 _GENERATORS = ("random", "numpy.random")
 
 
@@ -14,21 +15,21 @@ class Chance:
 
     def __init__(self) -> None:
         self.seeders: list[Any] = []
-        self.reseed(0)
+        self.reseed()
         for name in _GENERATORS:
             if name in sys.modules:
                 self.adopt(sys.modules[name])
         sys.meta_path.insert(0, self)
 
-    def reseed(self, seed: int) -> None:
-        self.seed, self.entropy = seed, itertools.count((seed + 1) << 32)
+    def reseed(self) -> None:
+        self.entropy = itertools.count(2**32)
         for seeder in self.seeders:
-            seeder(seed)
+            seeder(SEED)
 
     def adopt(self, module: ModuleType) -> None:
         """Seeds the module's own generator, and supplies the entropy of those made without a seed."""
         self.seeders.append(module.seed)
-        module.seed(self.seed)
+        module.seed(SEED)
         if module.__name__ == "random":
             seed = module.Random.seed
             module.Random.seed = lambda rng, a=None, version=2: seed(

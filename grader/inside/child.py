@@ -82,12 +82,12 @@ class Child:
         if isinstance(request, Ask):
             answered = Answered([], [])
             for job in request.jobs:
-                self.begin(job.round)
+                self.begin(reseed=job.round == 0)
                 answered.replies.append(self.perform(job))
                 answered.printed.append(self.take_printed())
             return answered
         if isinstance(request, Load):
-            self.begin(0)
+            self.begin(reseed=True)
             self.loader = Loader(self.setup, self.stubs, request, self.position)
             self.loader.load_all()
             self.answers = Answers(self.loader, self.setup.questions)
@@ -99,8 +99,9 @@ class Child:
 
         return breaches(request)
 
-    def begin(self, seed: int) -> None:
-        self.chance.reseed(seed)
+    def begin(self, reseed: bool) -> None:
+        if reseed:
+            self.chance.reseed()
         sys.stdout = sys.stderr = self.stdout
 
     def take_printed(self) -> str:

@@ -5,9 +5,11 @@ exactly that without loss. Building a value from a tree runs none of the sender'
 """
 
 import array
+import builtins
 import collections
 import datetime
 import enum
+import functools
 import itertools
 import math
 import numbers
@@ -22,7 +24,7 @@ from typing import Any
 import numpy as np
 
 Tree = Any
-MAX_DEPTH = 50
+MAX_DEPTH = 100
 MAX_INT_BYTES = 2**15  # arithmetic on longer integers is quadratic
 ARRAY_KINDS = "biufcUSMm"
 _LISTED: Any = (range, collections.deque, array.array, MappingView, types.GeneratorType)
@@ -84,7 +86,7 @@ class Flattener:
         if kind is np.ndarray:
             return self.array(value, depth)
         if isinstance(value, np.generic):
-            return self.tree(_NARROWED[kind](value) if kind in _NARROWED else value.item())
+            return self.tree(_NARROWED[kind](value) if kind in _NARROWED else in_microseconds(value).item())
         return self.uncommon(value, depth)
 
     def spend(self, size: int) -> None:
@@ -112,6 +114,8 @@ class Flattener:
 
     def uncommon(self, value: Any, depth: int) -> Tree:
         pandas = sys.modules.get("pandas")
+        if type(value) is Handle:
+            return ["handle", value.number, value.type_name]
         if isinstance(value, Record):
             return ["public", value.module, value.name, self.tree(value.fields, depth + 1)]
         # The type of a named tuple matters to the function that gets it, but not in an answer.
@@ -137,13 +141,16 @@ class Flattener:
             return self.tagged("list", list(itertools.islice(value, int(min(self.room, 2**40)) // 9 + 1)), depth)
         if pandas and (tree := self.from_pandas(pandas, value, depth)) is not NotImplemented:
             return tree
+        if isinstance(value, datetime.timedelta):
+            return ["timedelta", value.days, value.seconds, value.microseconds]
         if isinstance(value, datetime.date):
             return ["datetime" if isinstance(value, datetime.datetime) else "date", value.isoformat()]
         if self.argument and type(value).__name__ == "Generator" and isinstance(value, np.random.Generator):
             bits: Any = value.bit_generator
             return self.tagged("rng", (bits.seed_seq.entropy, bits.state), depth)
-        handle = self.keep(value)
-        return ["handle", handle.number, handle.type_name]
+        if self.argument and callable(value) and (name := _builtin_name(value)):
+            return ["builtin", name]
+        return self.uncommon(self.keep(value), depth)
 
     def number(self, value: Any) -> Tree:
         if isinstance(value, numbers.Integral):
@@ -181,12 +188,33 @@ class Flattener:
             return None
         if isinstance(value, pandas.Index | pandas.api.extensions.ExtensionArray):
             return self.tree(value.tolist(), depth)
+        if isinstance(value, pandas.Period | pandas.Interval):
+            return str(value)
         if isinstance(value, pandas.Series):
-            return self.tagged("series", (value.name, value.index, value.to_numpy()), depth)
+            return self.tagged("series", (value.name, value.index, list(value.index.names), value.to_numpy()), depth)
         if isinstance(value, pandas.DataFrame):
             columns = [column.to_numpy() for _, column in value.items()]
-            return self.tagged("frame", (value.columns, value.index, columns), depth)
+            return self.tagged("frame", (value.columns, value.index, list(value.index.names), columns), depth)
         return NotImplemented
+
+
+def in_microseconds(value: Any) -> Any:
+    """NumPy lists times in any finer unit as bare integers."""
+    fine = value.dtype.kind in "Mm" and np.datetime_data(value.dtype)[0] in ("ns", "ps", "fs", "as")
+    return value.astype(f"{value.dtype.kind}8[us]") if fine else value
+
+
+def _builtin_name(function: Any) -> str:
+    """Such as `abs`, `str.lower` or `math.sin`."""
+    name = getattr(function, "__qualname__", "").replace("<", "")
+    return next((path for path in (name, f"math.{name}") if _builtin(path) is function), "")
+
+
+def _builtin(path: str) -> Any:
+    first, *rest = path.split(".")
+    return functools.reduce(
+        lambda owner, name: getattr(owner, name, None), rest, {"math": math, **vars(builtins)}.get(first)
+    )
 
 
 class Builder:
@@ -198,7 +226,9 @@ class Builder:
     def __call__(self, tree: Tree) -> Any:
         try:
             return self.build(tree, 0)
-        except (ArithmeticError, AttributeError, ImportError, LookupError, SyntaxError, TypeError, ValueError) as error:
+        except MemoryError:
+            raise
+        except Exception as error:  # NumPy and pandas refuse wrong parts in many ways
             raise Malformed(str(error)) from error
 
     def build(self, tree: Tree, depth: int) -> Any:
@@ -219,6 +249,8 @@ class Builder:
             return self.handle(Handle(int(items[0]), _text(items[1])))
         if tag == "public":
             return self.public(_text(items[0]), _text(items[1]), items[2])
+        if tag == "builtin" and self.module:
+            return _builtin(items[0])
         if tag == "rng" and self.module:
             rng = np.random.default_rng(items[0])
             rng.bit_generator.state = items[1]
@@ -285,22 +317,30 @@ def _fraction(items: list[Any]) -> Fraction:
     return Fraction(items[0], items[1])
 
 
+def _index(labels: list[Any], levels: list[Any]) -> Any:
+    import pandas
+
+    if len(levels) > 1:
+        return pandas.MultiIndex.from_tuples(labels, names=levels)
+    return pandas.Index(labels, name=levels[0], tupleize_cols=False)
+
+
 def _series(items: list[Any]) -> Any:
     import pandas
 
-    name, index, values = items
+    name, index, levels, values = items
     if not isinstance(index, list) or not isinstance(values, np.ndarray) or values.shape != (len(index),):
         raise Malformed("not a column")
-    return pandas.Series(values, index=index, name=name)
+    return pandas.Series(values, index=_index(index, levels), name=name)
 
 
 def _frame(items: list[Any]) -> Any:
     import pandas
 
-    names, index, columns = items
+    names, index, levels, columns = items
     if not isinstance(index, list) or any(np.shape(column) != (len(index),) for column in columns):
         raise Malformed("not a table")
-    frame = pandas.DataFrame(dict(enumerate(columns)), index=index)
+    frame = pandas.DataFrame(dict(enumerate(columns)), index=_index(index, levels))
     frame.columns = list(names)
     return frame
 
@@ -319,6 +359,7 @@ _MAKERS: Mapping[str, Callable[[list[Any]], Any]] = {
     "complex": lambda items: complex(*items),
     "date": lambda items: datetime.date.fromisoformat(items[0]),
     "datetime": lambda items: datetime.datetime.fromisoformat(items[0]),
+    "timedelta": lambda items: datetime.timedelta(*items),
     "series": _series,
     "frame": _frame,
 }

@@ -5,17 +5,18 @@ import os
 import posixpath
 import sys
 from collections.abc import MutableSequence
+from contextlib import suppress
 from types import ModuleType, TracebackType
 from typing import Any
 
 from .calls import error_text
-from .imports import Importer
-from .protocol import IDLE, MAJOR, MINOR, STAGE, STATEMENT, Block, Load, Setup, Source
+from .imports import Importer, likely_name
+from .protocol import IDLE, MAJOR, MINOR, STAGE, STATEMENT, Block, Load, Setup
+from .shell import Shell
 from .statements import UNCOMPILABLE, Splitter, Statement
 from .stubs import Stubs
 
 MAX_FRAMES = 6
-_RUNS_ITS_BODY = ("time", "timeit", "capture", "prun")
 # Student code gets a copy, with what a notebook or a script would have found there.
 _BUILTINS: dict[str, Any] = vars(builtins) | {
     "display": lambda *values, **_: print(*values),
@@ -38,6 +39,7 @@ class Failure:
 class Loader:
     def __init__(self, setup: Setup, stubs: Stubs, request: Load, position: MutableSequence[int]) -> None:
         self.questions, self.stubs, self.position = frozenset(setup.questions), stubs, position
+        self.exercises = set(setup.questions.values())
         self.sources = {source.path: source for source in request.sources}
         self.skip = {(source, line): how for source, line, how in request.skip}
         self.importer = Importer(setup.libraries, lambda: list(self.sources), self.best_module, position)
@@ -45,6 +47,7 @@ class Loader:
         self.modules: dict[str, ModuleType] = {}
         self.statements: dict[str, tuple[str, Statement]] = {}  # by file name in code, each with its source's path
         self.failures: list[Failure] = []
+        self.made: dict[str, list[tuple[Any, Statement, bool]]] = {}  # by question: each value, and whether a stub
         self.replaced: dict[tuple[str, str], list[Any]] = {}  # by path and question
         _BUILTINS.update(__import__=self.importer, get_ipython=lambda: Shell(self, sys._getframe(1).f_globals))
 
@@ -62,10 +65,15 @@ class Loader:
 
     def answers_in(self, module: ModuleType) -> dict[str, Any]:
         scope = vars(module)
-        return {name: scope[name] for name in self.questions & scope.keys() if scope[name] not in self.stubs}
+        return {name: scope[name] for name in self.questions & scope.keys() if not self.is_stub(name, scope[name])}
+
+    def is_stub(self, name: str, value: Any) -> bool:
+        return value in self.stubs or any(stub and made is value for made, _, stub in self.made.get(name, ()))
 
     def best_module(self, paths: list[str]) -> ModuleType:
         """An import of an exercise should not get the untouched handout."""
+        if likely_name(paths[0]) not in map(likely_name, self.exercises):
+            return self.module(paths[0])
         modules = [self.module(path) for path in paths if path == paths[0] or self.sources[path].answers]
         return max(modules, key=lambda module: len(self.answers_in(module)))
 
@@ -77,7 +85,7 @@ class Loader:
             name += "_"
         module = self.modules[path] = sys.modules[name] = ModuleType(name)
         scope = vars(module)
-        scope.update(__builtins__=_BUILTINS, __source__=path, __file__=os.path.join(self.root, path))
+        ours = {"__builtins__": _BUILTINS, "__source__": path, "__file__": os.path.join(self.root, path)}
         position, outer_folder = self.position, self.folder
         outer = position[STAGE], position[MAJOR], position[MINOR]
         self.enter(posixpath.dirname(path))
@@ -91,6 +99,9 @@ class Loader:
                     status, _, what = how.partition(" ")
                     self.failures.append(Failure(path, statement, what, status))
                 elif statement:
+                    # In a notebook, `__name__ == "__main__"` is true.
+                    is_main = block.label != path and statement.text.startswith("if __name__")
+                    scope.update(ours, __name__="__main__" if is_main else name)
                     self.run(statement, scope, splitter.flags)
             lines_before += text.count("\n") + 1
         position[STAGE], position[MAJOR], position[MINOR] = outer
@@ -105,6 +116,10 @@ class Loader:
             return
         touched = self.questions if "*" in statement.text[:80] else self.questions.intersection(statement.code.co_names)
         before = {name: scope[name] for name in touched if name in scope}
+        if statement.text.startswith(("try", "if __name__")):  # where the student ran it, each of these took effect
+            for line in statement.guarded_imports():
+                with suppress(Exception):
+                    exec(line, scope)
         try:
             exec(statement.code, scope)
         except MemoryError:
@@ -118,12 +133,14 @@ class Loader:
             else:
                 what = f"raised {type(error).__name__}: {error_text(error)}".rstrip(": ")
                 self.failures.append(Failure(path, statement, what, "error", self.locate(error.__traceback__)))
-        for name, old in before.items():
-            if scope.get(name) is not old and old not in self.stubs:
-                if scope.get(name) in self.stubs:
-                    scope[name] = old
-                else:
-                    self.replaced.setdefault((path, name), []).append(old)
+        for name in touched:
+            if name in scope and (name not in before or scope[name] is not before[name]):
+                self.made.setdefault(name, []).append((scope[name], statement, self.stubs.has(statement)))
+                if name in before and not self.is_stub(name, before[name]):
+                    if self.is_stub(name, scope[name]):
+                        scope[name] = before[name]
+                    else:
+                        self.replaced.setdefault((path, name), []).append(before[name])
 
     def locate(self, traceback: TracebackType | None) -> str:
         """The student's own lines of a traceback."""
@@ -160,37 +177,3 @@ def _python_of(block: Block) -> str:
         except UNCOMPILABLE:
             return block.translated
     return block.text
-
-
-class Shell:
-    """What `get_ipython()` gives: magics that run code run it, and the rest do nothing."""
-
-    def __init__(self, loader: Loader, scope: dict[str, Any]) -> None:
-        self.loader, self.scope = loader, scope
-
-    def run_cell_magic(self, name: str, line: str, body: str) -> None:
-        path = self.scope["__source__"]
-        if name in _RUNS_ITS_BODY:
-            label = f"{path}, %%{name} block {len(self.loader.statements)}"
-            for _, statement in Splitter().split(label, body):
-                if statement:
-                    self.loader.run(statement, self.scope, 0)
-        elif name in ("writefile", "file") and line.strip().endswith(".py"):
-            written = posixpath.join(posixpath.dirname(path), line.split()[-1])
-            self.loader.sources.setdefault(written, Source(written, [Block(written, body)], True))
-
-    def run_line_magic(self, name: str, line: str) -> Any:
-        if name == "run":
-            module = self.loader.importer.own(line.split()[-1].partition(".")[0], self.scope["__source__"])
-            self.scope.update({key: value for key, value in vars(module).items() if not key.startswith("__")})
-        elif name == "time":
-            local = sys._getframe(1).f_locals
-            try:
-                code = compile(line.strip(), "<time>", "eval")
-            except SyntaxError:
-                code = compile(line.strip(), "<time>", "exec")
-            return eval(code, self.scope, local)
-        return None
-
-    def __getattr__(self, name: str) -> Any:
-        return lambda *args, **keywords: None

@@ -7,6 +7,7 @@ import re
 import tokenize
 from collections.abc import Iterator
 from types import CodeType
+from typing import Any
 
 from .protocol import NOT_AN_ANSWER
 
@@ -58,14 +59,22 @@ class Statement:
 
     def parts(self) -> list["Statement"]:
         """What is joined by semicolons, and each name of an import, as statements of their own."""
-        texts = []
-        for node in ast.parse(self.text).body:
-            if isinstance(node, ast.Import | ast.ImportFrom):
-                for node.names in [[alias] for alias in node.names]:  # noqa: B020
-                    texts.append(ast.unparse(node))
-            else:
-                texts.append(ast.unparse(node))
-        return [Statement(self.label, self.line, text) for text in texts]
+        return [Statement(self.label, self.line, text) for text in _singly(ast.parse(self.text).body)]
+
+    def guarded_imports(self) -> list[str]:
+        """Those directly under its `try:` or `if`, one name at a time."""
+        body = getattr(ast.parse(self.text).body[0], "body", []) if "import" in self.text else []
+        return list(_singly([node for node in body if isinstance(node, ast.Import | ast.ImportFrom)]))
+
+
+def _singly(nodes: list[ast.stmt]) -> Iterator[str]:
+    for node in nodes:
+        if isinstance(node, ast.Import | ast.ImportFrom):
+            for alias in list(node.names):
+                node.names = [alias]
+                yield ast.unparse(node)
+        else:
+            yield ast.unparse(node)
 
 
 def nested(code: CodeType) -> Iterator[CodeType]:
@@ -109,9 +118,10 @@ class Splitter:
         whole = Statement(label, line, _tokenized_statement(text, start))
         if len(whole.text) > len(shortest.text) and whole.compiles(self.flags):
             return whole
-        head = Statement(label, line, _before_stray_indent(shortest))
-        if head.text and head.compiles(self.flags):
-            return head
+        for broken in (whole, shortest):
+            head = Statement(label, line, _before_stray_line(broken))
+            if head.text and head.compiles(self.flags):
+                return head
         # A syntax error further down a decorated function, or one whose docstring reaches column 0, is the real one.
         return whole if whole.error and not _START.search(whole.text[:-1], whole.text.find("\ndef ") + 1) else shortest
 
@@ -133,17 +143,26 @@ def _tokenized_statement(text: str, start: int) -> str:
                 if token.start[1] == 0 and not decorating and token.string not in _CLAUSES:
                     return text[start : offsets[token.start[0] - 1]]
                 fresh_line, decorating = False, decorating and token.string == "@"
+    except IndentationError:
+        return text[start : offsets[-1]]
     except (tokenize.TokenError, SyntaxError):
         return ""
     return text[start:]
 
 
-def _before_stray_indent(broken: Statement) -> str:
-    """An indented line must not take the import or the function above it down too."""
-    error, lines = broken.error, broken.text.splitlines(keepends=True)
-    if not isinstance(error, IndentationError) or not 1 < (error.lineno or 0) <= len(lines):
+def _before_stray_line(broken: Statement) -> str:
+    """A stray line must not take down the import, or the finished function, above it."""
+    lines, stray = broken.text.split("\n"), (getattr(broken.error, "lineno", 0) or 0) - 1
+    if not 0 < stray < len(lines):
         return ""
-    stray = (error.lineno or 0) - 1
-    if _DEFINITION.match(lines[stray]) or not broken.text.startswith(("def ", "class ", "@")):
-        return "".join(lines[:stray])
-    return ""
+    head = "\n".join(lines[:stray]) + "\n"
+    try:
+        last: Any = ast.parse(head).body[-1]
+    except (*UNCOMPILABLE, IndexError):
+        return ""
+    if not hasattr(last, "body"):
+        return head
+    outside = len(lines[stray]) - len(lines[stray].lstrip(" \t")) < last.body[0].col_offset
+    while getattr(last, "body", None):
+        last = (getattr(last, "orelse", None) or last.body)[-1]
+    return head if outside and (isinstance(last, ast.Return | ast.Raise) or _DEFINITION.match(lines[stray])) else ""

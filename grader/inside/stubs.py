@@ -1,10 +1,11 @@
 """Telling an untouched stub from an answer."""
 
+import ast
 from collections.abc import Iterable
 from types import CodeType, FunctionType
 from typing import Any
 
-from .statements import nested
+from .statements import Splitter, Statement, nested
 
 _UNWRITTEN = """
 def bare(): raise NotImplementedError
@@ -14,25 +15,45 @@ def called(): raise NotImplementedError()
 
 class Stubs:
     def __init__(self, sources: Iterable[str]) -> None:
-        self.bodies = {_body(code, "") for code in nested(compile(_UNWRITTEN, "<stub>", "exec"))}
-        self.bodies |= {
-            _body(code, code.co_name) for text in sources for code in nested(compile(text, "<stub>", "exec"))
-        }
-        self.bytecodes = {body[1] for body in self.bodies}
+        self.unwritten = {(code.co_code, code.co_names) for code in nested(compile(_UNWRITTEN, "<stub>", "exec"))}
+        codes = [
+            statement.code
+            for source in sources
+            for text in (source, _without_docstrings(source))  # as in the file, and as in the notebook
+            for _, statement in Splitter().split("<stub>", text)
+            if statement and statement.code and not statement.is_import
+        ]
+        self.outlines, self.statements = set(map(_outline, codes)), set(map(essence, codes))
 
     def __contains__(self, value: Any) -> bool:
+        """Whether it is plainly no answer, whatever the handout had."""
         if type(value) is FunctionType:
-            code = value.__code__
-            return code.co_code in self.bytecodes and not self.bodies.isdisjoint(
-                (_body(code, ""), _body(code, code.co_name))
-            )
+            return (value.__code__.co_code, value.__code__.co_names) in self.unwritten
         if isinstance(value, type):
-            methods = [member for member in vars(value).values() if type(member) is FunctionType]
-            return bool(methods) and all(method in self for method in methods)
+            members = [member for name, member in vars(value).items() if callable(member) or name[:2] != "__"]
+            return bool(members) and all(type(member) is FunctionType and member in self for member in members)
         return value is None or value is ...
 
+    def has(self, statement: Statement) -> bool:
+        """Whether the handout has this statement, apart from comments and layout."""
+        code = statement.code
+        return code is not None and _outline(code) in self.outlines and essence(code) in self.statements
 
-def _body(code: CodeType, name: str) -> tuple[Any, ...]:
-    """What a function does, apart from where it stands. Without a name, its docstring is left out too."""
-    constants = tuple(_body(item, name) if isinstance(item, CodeType) else repr(item) for item in code.co_consts)
-    return (name, code.co_code, code.co_names, (constants, code.co_varnames) if name else ())
+
+def _outline(code: CodeType) -> tuple[Any, ...]:
+    """Quick to make, and enough to tell most answers from their stubs."""
+    return code.co_names, *[item.co_names for item in code.co_consts if type(item) is CodeType]
+
+
+def essence(code: CodeType) -> tuple[Any, ...]:
+    """What code does, apart from where it stands."""
+    constants = [essence(item) if type(item) is CodeType else repr(item) for item in code.co_consts]
+    return code.co_code, code.co_names, *constants
+
+
+def _without_docstrings(source: str) -> str:
+    tree = ast.parse(source)
+    for node in tree.body:
+        if isinstance(node, ast.FunctionDef | ast.ClassDef) and ast.get_docstring(node):
+            node.body = node.body[1:] or [ast.Expr(ast.Constant(...))]
+    return ast.unparse(tree)

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from grader.inside.codec import Record
+from grader.inside.codec import Record, in_microseconds
 
 NUMBERS = (int, float, complex)
 _KINDS = {
@@ -22,6 +22,7 @@ _KINDS = {
     list: "a sequence",
     set: "a set",
     dict: "a dict",
+    datetime.timedelta: "a duration",
     datetime.date: "a date",
     datetime.datetime: "a date and time",
 }
@@ -36,7 +37,7 @@ def normal(value: Any, whole: bool = False) -> Any:
     if kind is list or kind is tuple:
         return [normal(item, whole) for item in value]
     if kind is np.ndarray:
-        listed = value.tolist()
+        listed = in_microseconds(value).tolist()
         return listed if value.dtype.kind in ("iuU" if whole else "iuUfb") else normal(listed, whole)
     if kind is bool:
         return int(value) if whole else value

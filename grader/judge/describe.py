@@ -4,18 +4,29 @@ import math
 import re
 from typing import Any
 
+from grader.inside.calls import ARITHMETIC, COMPARISONS
 from grader.inside.codec import Tree
 from grader.judge.expectations import build
 
 SHORT_CALL, LONG_REPLY, MOST_CALLS = 90, 600, 60
 _IMPORTS = {
     "np.": "import numpy as np",
+    "math.": "import math",
     "pd.": "import pandas as pd",
     "Fraction(": "from fractions import Fraction",
     "Decimal(": "from decimal import Decimal",
     "datetime.": "import datetime",
 }
-_FORMS = {"getitem": "{}[{}]", "setitem": "{}[{}] = {}", "contains": "{1} in {0}"}
+_FORMS = {
+    "getitem": "{}[{}]",
+    "setitem": "{}[{}] = {}",
+    "contains": "{1} in {0}",
+    "delitem": "del {}[{}]",
+    "neg": "-{}",
+}
+_FORMS |= {"hold": "{}", "read": "{}"} | {
+    name: f"{{}} {sign} {{}}" for name, sign in (ARITHMETIC | COMPARISONS).items()
+}
 
 
 def code(tree: Tree, names: dict[int, str] | None = None) -> str:
@@ -26,6 +37,8 @@ def code(tree: Tree, names: dict[int, str] | None = None) -> str:
     tag, *rest = tree
     if tag == "handle":
         return (names or {}).get(rest[0]) or f"<{rest[1]} object>"
+    if tag == "builtin":
+        return str(rest[0])
     if tag == "int":
         return _long_integer(build(tree))
     if tag in ("array", "objects"):
@@ -72,7 +85,11 @@ def _array(array: Any) -> str:
 
 
 def _table(table: Any) -> str:
-    index = "" if list(table.index) == list(range(len(table))) else f", index={_listed(table.index)}"
+    index = (
+        ""
+        if list(table.index) == list(range(len(table)))
+        else f", index=pd.Index({_listed(table.index)}, name={table.index.name!r})"
+    )
     if table.ndim == 1:
         return f"pd.Series({_listed(table)}{index})"
     return (
@@ -98,7 +115,7 @@ def script(name: str, calls: list[Tree], replies: list[Tree], parameters: list[s
         reply = replies[index] if index < len(replies) else None
         call = _call(name, operation, args, names)
         if type(reply) is list and reply[0] == "handle":
-            if operation == "getattr":
+            if operation in ("getattr", "member"):
                 names[reply[1]] = call
                 continue
             objects += 1
@@ -126,8 +143,9 @@ def _call(name: str, operation: str, args: list[Tree], names: dict[int, str]) ->
         listed = [*(code(arg, names) for arg in args[-2][1:]), *(f"{key}={code(arg, names)}" for key, arg in keywords)]
         return f"{target}({', '.join(listed)})"
     texts = [code(arg, names) for arg in args]
-    if operation == "getattr":
-        return f"{texts[0]}.{args[1]}"
+    if operation in ("getattr", "setattr", "member"):
+        owner, attribute = (name, args[0]) if operation == "member" else (texts[0], args[1])
+        return f"{owner}.{attribute}" + "".join(f" = {value}" for value in texts[2:])
     return _FORMS[operation].format(*texts) if operation in _FORMS else f"{operation or name}({', '.join(texts)})"
 
 

@@ -7,7 +7,7 @@ from typing import Any
 
 from grader.course.api import ABS, REL
 from grader.course.reference import public_modules
-from grader.inside.codec import Builder, Flattener, Handle, Tree
+from grader.inside.codec import Builder, Flattener, Handle, Record, Tree
 from grader.judge.compare import difference, normal
 
 FALSE_FAIL = 1e-10
@@ -72,10 +72,28 @@ def _divergence(share: float, truth: float) -> float:
 
 
 @contextmanager
-def raises(kind: type[BaseException]) -> Iterator[None]:
-    """Fails the check unless the block raises `kind`."""
+def raises(kind: type[BaseException] | str) -> Iterator[None]:
+    """Fails the check unless the block raises `kind`. The student's own class of that name counts."""
+    name = kind if isinstance(kind, str) else kind.__name__
     try:
         yield
-    except kind:
-        return
-    raise Mismatch("No exception was raised.", wording=kind.__name__)
+    except Exception as error:
+        if name in vars(error).get("reply", [None, [base.__name__ for base in type(error).__mro__]])[1]:
+            return
+        raise
+    raise Mismatch("No exception was raised.", wording=name)
+
+
+def leaves(value: Any) -> Iterator[Any]:
+    """The numbers, strings and Nones inside a normal value."""
+    if type(value) in (list, set):
+        for item in value:
+            yield from leaves(item)
+    elif type(value) is dict:
+        yield from leaves([*value, *value.values()])
+    elif type(value) is Record:
+        yield from leaves(value.fields)
+    elif hasattr(type(value), "to_numpy"):
+        yield from leaves(value.to_numpy().tolist())
+    elif not isinstance(value, Opaque):
+        yield value

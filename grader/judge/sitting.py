@@ -53,9 +53,9 @@ class Sitting:
                 for name, text in zip(waiting, answered.printed, strict=True):
                     self.printed[name] = (self.printed.get(name, "") + text)[: self.exam.setup.output_chars]
 
-    def scoring(self, examiner: Examiner, lost: dict[str, CheckResult]) -> Conversation[Verdict]:
-        key: Hashable = None if lost else examiner
-        return Conversation(self.exam.memory, key, lambda: examiner.score(lost))
+    def scoring(self, examiner: Examiner, lost: dict[str, CheckResult], apart: bool = False) -> Conversation[Verdict]:
+        key: Hashable = None if lost or apart else examiner
+        return Conversation(self.exam.memory, key, lambda: examiner.score(lost, apart))
 
     def score(self, examiners: list[Examiner]) -> None:
         """Together if nothing goes wrong. Otherwise one at a time, starting with the one that was running."""
@@ -78,19 +78,25 @@ class Sitting:
         return bool(failures) and not {"timeout", "memory"} & {c.status for c in self.verdicts[examiner].result.checks}
 
     def retry(self, wrong: list[Examiner]) -> None:
-        """One faulty answer may have spoilt later ones, say by changing a global. So they get a child before it."""
-        if len(wrong) > 1:
-            self.session.end()
-            # One that passed its first check was spoilt in a later round, so by a question on either side.
-            wrong.sort(key=lambda examiner: self.verdicts[examiner].result.checks[0].status == "passed")
-            for examiner in reversed(wrong):
-                talk = self.scoring(examiner, {})
-                self.printed.pop(examiner.question.name, None)
-                with suppress(Stopped):
-                    self.session.watch.check_total()
-                    self.converse({examiner: talk})
-                    if (talk.conclusion.result.score or 0) > (self.verdicts[examiner].result.score or 0):
-                        self.verdicts[examiner] = talk.conclusion
+        """A second try, where sharing a process may be what failed an answer.
+
+        One faulty answer can spoil later ones, say by changing a global, so they get a child before it. And objects
+        that share state, such as the seed of `random`, can be right when their cases do not interleave.
+        """
+        if len(wrong) < 2 and not any(self.verdicts[examiner].stateful for examiner in wrong):
+            return
+        self.session.end()
+        # One that passed its first check was spoilt in a later round, so by a question on either side.
+        wrong.sort(key=lambda examiner: self.verdicts[examiner].result.checks[0].status == "passed")
+        for examiner in reversed(wrong):
+            first = self.verdicts[examiner]
+            talk = self.scoring(examiner, {}, apart=first.stateful)
+            self.printed.pop(examiner.question.name, None)
+            with suppress(Stopped):
+                self.session.watch.check_total()
+                self.converse({examiner: talk})
+                if (talk.conclusion.result.score or 0) > (first.result.score or 0):
+                    self.verdicts[examiner] = talk.conclusion
 
     def score_alone(self, examiner: Examiner) -> Verdict:
         lost: dict[str, CheckResult] = {}

@@ -9,7 +9,8 @@ from grader.course.api import Value, decimals_of
 from grader.judge.compare import kind_of, normal
 from grader.judge.describe import reply_text
 from grader.judge.expectations import build
-from grader.judge.rounds import Request, Talk, decode_replies, is_value
+from grader.judge.proxy import is_value
+from grader.judge.rounds import Request, Talk, decode_replies
 from grader.result import CheckResult, Counterexample, QuestionResult, Status
 
 TITLES = {"number": "Is the right number.", "choice": "Is the right choice.", "written": "Marked by hand."}
@@ -59,9 +60,11 @@ def _type_problem(question: Value, got: Any) -> str:
 
 def _picked(question: Value, got: Any) -> set[str] | None:
     """`"B"`, `"(b)"`, `"a, c"`, `"ac"` and `["a", "c"]` all say what they seem to."""
-    options = {option.casefold() for option in question.options}
+    caseless = len({option.casefold() for option in question.options}) == len(question.options)
+    fold = str.casefold if caseless else str
+    options = set(map(fold, question.options))
     words = [got] if isinstance(got, str | int) else got if type(got) in (list, set) else []
-    texts = [str(word).casefold().strip() for word in words if isinstance(word, str) or word in range(1000)]
+    texts = [fold(str(word)).strip() for word in words if isinstance(word, str) or word in range(1000)]
     parts = re.findall(r"\w+", " ".join(texts))
     readings = (set(texts), set(parts) - ({"and"} - options), set("".join(parts)))
     return next((reading for reading in readings if reading and reading <= options), None)

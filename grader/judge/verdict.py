@@ -14,9 +14,10 @@ from grader.course.lock import Cases, LockedQuestion
 from grader.course.reference import explain
 from grader.inside.codec import Tree
 from grader.judge.compare import normal
-from grader.judge.expectations import build
+from grader.judge.expectations import build, leaves
 from grader.judge.outcome import Failure, disagreement, first_failure
-from grader.judge.rounds import Talk, Trial, converse_here, is_raised, is_value, leaves, local_caller, play
+from grader.judge.proxy import Trial, is_handle, is_raised, is_value
+from grader.judge.rounds import Talk, converse_here, local_caller, play
 from grader.judge.values import PUBLIC_TITLE, TITLES, judge_value
 from grader.result import CheckResult, Picture, QuestionResult, Status
 
@@ -28,6 +29,7 @@ class Verdict:
     result: QuestionResult
     failures: dict[str, tuple[Failure, int]]  # by check, with the size of the case, where a smaller one may exist
     fault: str = ""
+    stateful: bool = False  # a failing case used an object of the student's
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,14 +64,14 @@ class Examiner:
         checks[0] = replace(checks[0], **details)
         return replace(self.summed(checks), written="" if marked else None)
 
-    def score(self, lost: dict[str, CheckResult]) -> Talk[Verdict]:
+    def score(self, lost: dict[str, CheckResult], apart: bool = False) -> Talk[Verdict]:
         """`lost` holds the checks that ended an earlier child; they are not run again."""
         question = self.question
         if isinstance(question, Value):
             return Verdict((yield from judge_value(question)), {})
         assert isinstance(question, Code)
         scored = {check: self.locked.checks[check.name].scored for check in self.checks if check.name not in lost}
-        trials = yield from self.trials({check: cases.inputs for check, cases in scored.items()})
+        trials = yield from self.trials({check: cases.inputs for check, cases in scored.items()}, apart)
         found = {check: first_failure(question, trials[check], cases.expected) for check, cases in scored.items()}
         failures = {check: failure for check, failure in found.items() if failure}
         if fault := next(filter(None, map(self.fault_of, failures.values())), ""):
@@ -89,12 +91,13 @@ class Examiner:
         sizes = {c.name: (f, scored[c].sizes[trials[c].index(f.trial)]) for c, f in failures.items()}
         for failure in failures.values():
             failure.trial.error = None  # a verdict is remembered, and a traceback holds on to every trial
-        return Verdict(self.summed(results), sizes)
+        stateful = any(is_handle(reply) for failure in failures.values() for reply in failure.trial.replies)
+        return Verdict(self.summed(results), sizes, stateful=stateful)
 
-    def trials(self, cases: dict[Check, list[dict[str, Tree]]]) -> Talk[dict[Check, list[Trial]]]:
+    def trials(self, cases: dict[Check, list[dict[str, Tree]]], apart: bool = False) -> Talk[dict[Check, list[Trial]]]:
         assert isinstance(self.question, Code)
         trials = {check: [Trial(check, case) for case in some] for check, some in cases.items()}
-        yield from play(self.question, [trial for some in trials.values() for trial in some], self.support)
+        yield from play(self.question, [trial for some in trials.values() for trial in some], self.support, apart)
         return trials
 
     def illustrated(self, result: CheckResult, failure: Failure) -> CheckResult:
@@ -161,21 +164,17 @@ class Examiner:
         return replace(drawn, layers=tuple(drawn.layers)) if isinstance(drawn, Picture) else None
 
 
-def _is_handle(reply: Tree) -> bool:
-    return type(reply) is list and reply[0] == "handle"
-
-
 def _same_slip(one: Tree, other: Tree) -> bool:
     """Objects cannot be told apart; and where `math` raises, NumPy gives NaN or infinity."""
     undefined = [type(reply) is float and not math.isfinite(reply) for reply in (one, other)]
     if any(undefined):
         return all(undefined) or is_raised(one) or is_raised(other)
-    return _is_handle(one) and _is_handle(other)
+    return is_handle(one) and is_handle(other)
 
 
 def _is_constant(trials: list[Trial]) -> bool:
     """Always one value, or values made of one number however long they are."""
-    replies = [reply for trial in trials for reply in trial.replies if is_value(reply) and not _is_handle(reply)]
+    replies = [reply for trial in trials for reply in trial.replies if is_value(reply) and not is_handle(reply)]
     parts = (leaf for reply in replies for leaf in leaves(normal(build(reply))))
     first = next(parts, None)
     return bool(replies) and (all(reply == replies[0] for reply in replies) or all(leaf == first for leaf in parts))

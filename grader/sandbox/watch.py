@@ -7,7 +7,7 @@ from contextlib import contextmanager
 
 from grader.course.settings import MB, Limits
 from grader.errors import GraderFault
-from grader.inside.protocol import CALL, IMPORTING, MAJOR, MINOR, STAGE
+from grader.inside.protocol import CALL, IMPORTING, MAJOR, MINOR, STAGE, STATEMENT
 from grader.result import Status
 from grader.sandbox.process import Process
 
@@ -66,7 +66,8 @@ class Watch:
         self.total += spent
         same, self.position = position == self.position, position
         self.here, self.wall_here = (self.here + spent, self.wall_here + wall) if same else (0, 0)
-        limit = limits.statement_seconds
+        # Each restart runs the top level again, so slow demos must not be left to use up everything.
+        limit = limits.statement_seconds / (1 if self.total < self.allowance / 3 or position[0] != STATEMENT else 10)
         if position[0] == CALL:
             own = self.hurry or self.own_seconds.get(position[1])
             limit, whole = own or limits.call_seconds, own or limits.question_seconds

@@ -1,8 +1,8 @@
 """Worked examples and public checks as an exam, for the same judge that grades."""
 
-import builtins
 import inspect
 import tempfile
+from collections.abc import Callable
 from pathlib import Path
 from types import ModuleType
 
@@ -15,7 +15,7 @@ from grader.course.reference import import_files
 from grader.judge.exam import Exam
 from grader.judge.expectations import build, expect, raises
 from grader.judge.memory import Memory
-from grader.judge.rounds import Student
+from grader.judge.proxy import Student
 from grader.judge.verdict import Examiner
 from grader.student.public import Example, Public, PublicQuestion
 
@@ -30,7 +30,7 @@ def public_exam(public: Public, names: tuple[str, ...] = ()) -> Exam:
     checks = vars(support.pop(PUBLIC_CHECKS[:-3]))
     examiners = []
     for described in public.select(names):
-        question = _question(described, support)
+        question = _question(described)
         if isinstance(question, Code):
             for name, function in checks.items():
                 if name.startswith(f"{question.name}__"):
@@ -52,7 +52,7 @@ def _import(public: Public, modules: tuple[str, ...]) -> dict[str, ModuleType]:
     return import_files({name: folder / f"{name}.py" for name in names}, names, folder)
 
 
-def _question(described: PublicQuestion, support: dict[str, ModuleType]) -> Question:
+def _question(described: PublicQuestion) -> Question:
     question: Question
     if described.kind == "code":
         question = Code(points=1, answer=None, place=_PLACE, seconds=described.seconds)
@@ -61,7 +61,7 @@ def _question(described: PublicQuestion, support: dict[str, ModuleType]) -> Ques
         runs = [(example,) for example in described.examples] if independent else [described.examples]
         for number, run in enumerate(runs, 1):
             title = f"Worked example {number}." if len(runs) > 1 else "The worked example."
-            function = _example_check(run, question, support)
+            function = _example_check(run, question)
             question.checks.append(Check(f"example_{number}", title, 1, function, None, 1, (), _PLACE))
     else:
         question = Value(points=1, answer=None, place=_PLACE, kind=described.kind, options=described.options)
@@ -69,21 +69,21 @@ def _question(described: PublicQuestion, support: dict[str, ModuleType]) -> Ques
     return question
 
 
-def _example_check(examples: tuple[Example, ...], question: Code, support: dict[str, ModuleType]):  # type: ignore[no-untyped-def]
+def _example_check(examples: tuple[Example, ...], question: Code) -> Callable[[Student], None]:
     def check(student: Student) -> None:
+        perform = student._replay.perform
         for example in examples:
             if example.raises:
-                kinds = (vars(module).get(example.raises) for module in (builtins, *support.values()))
-                with raises(next(filter(None, kinds), Exception)):
-                    student.perform("exec", example.source)
+                with raises(example.raises):
+                    perform("exec", example.source)
             elif example.expected:
                 expected = build(msgspec.msgpack.decode(example.expected))
-                expect(student.perform("eval", example.source), expected, rel=question.rel, abs=question.abs)
+                expect(perform("eval", example.source), expected, rel=question.rel, abs=question.abs)
             else:
-                student.perform("exec", example.source)
+                perform("exec", example.source)
 
     return check
 
 
 def _present(student: Student) -> None:
-    student.perform("value")
+    student._replay.perform("value")

@@ -36,4 +36,5 @@ def _names(text: str, path: str) -> bool:
     if not name.endswith(".py"):
         return bool(re.search(rf"""["'/]{re.escape(name)}["']""", text)) or bool(folder and f"{folder}/" in text)
     module = posixpath.basename(folder) if name == "__init__.py" else name[:-3]
-    return bool(re.search(rf"^[ \t]*(?:import|from|%run) .*\b{re.escape(module)}\b", text, re.M))
+    imports = re.findall(r"^[ \t]*(?:import|from|%run) (?:[^(\n]*\([^)]*\)|.*)", text, re.M)
+    return module in re.findall(r"\w+", " ".join(imports))

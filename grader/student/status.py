@@ -13,8 +13,8 @@ FURTHER = "These are only the public checks. Grading uses hidden checks that go 
 def state(question: QuestionResult) -> str:
     if question.score == question.max_score:
         return "passing"
-    untouched = all(check.status == "missing" for check in question.checks) and not question.checks[0].counterexample
-    return "not started" if untouched and question.checks[0].message == "Not started." else "failing"
+    absent = ("Not started.", f"No answer named `{question.name}` was found.")
+    return "not started" if question.checks[0].message in absent else "failing"
 
 
 def all_pass(result: Result) -> bool:

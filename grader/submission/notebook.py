@@ -10,9 +10,11 @@ from msgspec import Struct
 
 from grader.errors import Unreadable
 from grader.inside.protocol import Block
+from grader.inside.shell import RUN_THEIR_BODY
 
 # Lines that may be IPython's. Most cells have none, and are spared the transformer and its import.
 _IPYTHON = re.compile(r"\n[ \t]*[%!?]|=[ \t]*[%!]|\?\n")
+_WRAPPER = re.compile(rf"\A(\s*)%%(?:{'|'.join(RUN_THEIR_BODY)})\b.*")
 _TRANSLATED_LINES = 20_000  # the transformer reads the whole cell again for each magic
 CHECKER_LINE = "    _CARRIED_CHECKER = "
 CONFLICT = re.compile(rb"\n<{7} .*\n")
@@ -36,9 +38,9 @@ def read_notebook(name: str, data: bytes, room: float) -> tuple[list[Block], str
         if cell.cell_type != "code":
             prose.append(text)
         elif text.strip():
-            text = without_checker(text)
+            text = _WRAPPER.sub(r"\1", without_checker(text))  # so that its statements load one by one
             room -= len(text)
-            suspect = text.lstrip("\n")[0] in " \t>" or text.startswith("In [") or _IPYTHON.search(f"\n{text}\n")
+            suspect = text.lstrip("\n")[:1] in " \t>" or text.startswith("In [") or _IPYTHON.search(f"\n{text}\n")
             blocks.append(Block(f"{name}, cell {number}", text, _translate(text) if suspect and room >= 0 else ""))
     return blocks, "\n".join(prose)
 

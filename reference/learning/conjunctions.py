@@ -132,7 +132,8 @@ def fits_the_sample(student, n, examples, labels, tests):
 def keeps_its_state(student, n, examples, labels, tests):
     """A second `fit` goes on from the first, and changes no other learner."""
     half = len(examples) // 2
-    learner, bystander = trained(student, n, examples[:half], labels[:half]), student(n)
+    learner, bystander = student(n), student(n)
+    learner.fit(examples[:half], labels[:half])
     learner.fit(examples[half:], labels[half:])
     expect(sorted(learner.literals()), sorted(trained(ConjunctionLearner, n, examples, labels).literals()))
     expect(sorted(bystander.literals()), sorted(ConjunctionLearner(n).literals()))
