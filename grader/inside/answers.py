@@ -16,7 +16,7 @@ class Answers:
         self.loader, self.questions = loader, questions
         self.found: dict[str, tuple[str, Any]] = {}  # the path and the answer
         self.loaded = Loaded({}, {}, [], [])
-        self.by_path = {path: loader.answers_in(module) for path, module in loader.modules.items()}
+        self.by_path = loader.answers
         for name in questions:
             self.choose(name)
         notes = [f"{failure}. The rest of the file was still run." for failure in loader.failures[:MAX_NOTES]]

@@ -78,10 +78,11 @@ class Importer:
         """The files that `name` may mean, the likeliest first."""
         tail = "/" + name.replace(".", "/")
         others = [path for path in self.paths() if path != importer]
-        found = [path for path in others if f"/{path}".endswith((f"{tail}.py", f"{tail}/__init__.py"))]
-        found.sort(key=lambda path: posixpath.dirname(path) != posixpath.dirname(importer))
+        forms = (f"{tail}.py", f"{tail}/__init__.py")
+        beside = [(posixpath.dirname(importer) + form).lstrip("/") for form in forms]
         if exact:
-            return [path for path in found if posixpath.dirname(path) == posixpath.dirname(importer)]
+            return [path for path in beside if path in others]
+        found = sorted((path for path in others if f"/{path}".endswith(forms)), key=lambda path: path not in beside)
         return found + [path for path in others if path not in found and likely_name(path) == likely_name(tail)]
 
     def exists(self, name: str, importer: str) -> bool:

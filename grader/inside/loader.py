@@ -13,7 +13,7 @@ from .calls import error_text
 from .imports import Importer, likely_name
 from .protocol import IDLE, MAJOR, MINOR, STAGE, STATEMENT, Block, Load, Setup
 from .shell import Shell
-from .statements import UNCOMPILABLE, Splitter, Statement
+from .statements import LAZY_ANNOTATIONS, UNCOMPILABLE, Splitter, Statement
 from .stubs import Stubs
 
 MAX_FRAMES = 6
@@ -48,6 +48,8 @@ class Loader:
         self.statements: dict[str, tuple[str, Statement]] = {}  # by file name in code, each with its source's path
         self.failures: list[Failure] = []
         self.made: dict[str, list[tuple[Any, Statement, bool]]] = {}  # by question: each value, and whether a stub
+        self.overwritten: dict[str, Any] = {}  # the answers that the current block has replaced
+        self.answers: dict[str, dict[str, Any]] = {}  # by path, as each file left them
         self.replaced: dict[tuple[str, str], list[Any]] = {}  # by path and question
         _BUILTINS.update(__import__=self.importer, get_ipython=lambda: Shell(self, sys._getframe(1).f_globals))
 
@@ -91,7 +93,7 @@ class Loader:
         self.enter(posixpath.dirname(path))
         number, lines_before, splitter = list(self.sources).index(path), 0, Splitter()
         for block in self.sources[path].blocks:
-            text = _python_of(block)
+            text, failed, self.overwritten = _python_of(block), len(self.failures), {}
             for line, statement in splitter.split(block.label, text):
                 position[STAGE], position[MAJOR], position[MINOR] = STATEMENT, number, lines_before + line
                 how = self.skip.get((number, lines_before + line))
@@ -103,9 +105,12 @@ class Loader:
                     is_main = block.label != path and statement.text.startswith("if __name__")
                     scope.update(ours, __name__="__main__" if is_main else name)
                     self.run(statement, scope, splitter.flags)
+            if block.label != path and any(f.statement.code is None for f in self.failures[failed:]):
+                scope.update(self.overwritten)  # Jupyter runs nothing of a cell that does not parse
             lines_before += text.count("\n") + 1
         position[STAGE], position[MAJOR], position[MINOR] = outer
         self.enter(outer_folder)
+        self.answers[path] = self.answers_in(module)
         return module
 
     def run(self, statement: Statement, scope: dict[str, Any], flags: int) -> None:
@@ -126,6 +131,10 @@ class Loader:
             raise
         except BaseException as error:
             parts = statement.parts() if ";" in statement.text or "import" in statement.text else []
+            if type(error) is NameError and statement.is_definition and not flags & LAZY_ANNOTATIONS:
+                statement.compiles(flags | LAZY_ANNOTATIONS)  # the name may only be in a type hint
+                self.run(statement, scope, flags | LAZY_ANNOTATIONS)
+                return
             if len(parts) > 1:
                 for part in parts:
                     part.compiles(flags)
@@ -141,6 +150,7 @@ class Loader:
                         scope[name] = before[name]
                     else:
                         self.replaced.setdefault((path, name), []).append(before[name])
+                        self.overwritten.setdefault(name, before[name])
 
     def locate(self, traceback: TracebackType | None) -> str:
         """The student's own lines of a traceback."""

@@ -16,7 +16,7 @@ _START = re.compile(rf"\n(?![\s#)\]}}]|(?:{'|'.join(_CLAUSES)})\b)")
 _DOCSTRING = re.compile(r'r?"""[^"]*(?:"(?!"")[^"]*)*(?<!\\)"""[ ]*(?=\n|$)')
 _BLANK = re.compile(r"(?:[ \t\f]*(?:#.*)?(?:\n|$))*")
 _DEFINITION = re.compile(r"\s*(?:async\s+)?(?:def|class)\s+(\w+)")
-_FUTURE = __future__.annotations.compiler_flag
+LAZY_ANNOTATIONS = __future__.annotations.compiler_flag
 UNCOMPILABLE = (SyntaxError, ValueError, RecursionError, MemoryError, OverflowError)
 
 
@@ -36,6 +36,10 @@ class Statement:
     @property
     def is_import(self) -> bool:
         return bool(re.match(r"(?:import|from)\s", self.text))
+
+    @property
+    def is_definition(self) -> bool:
+        return self.text.startswith(("def ", "class ", "@"))
 
     def compiles(self, flags: int) -> bool:
         try:
@@ -104,7 +108,7 @@ class Splitter:
                 statement = self.next_statement(label, line, text, start)
                 end = start + len(statement.text)
                 if statement.code:
-                    self.flags |= statement.code.co_flags & _FUTURE
+                    self.flags |= statement.code.co_flags & LAZY_ANNOTATIONS
                 if NOT_AN_ANSWER not in statement.text.partition("\n")[0]:
                     yield line, statement
             line += text.count("\n", start, end)

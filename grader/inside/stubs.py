@@ -10,6 +10,9 @@ from .statements import Splitter, Statement, nested
 _UNWRITTEN = """
 def bare(): raise NotImplementedError
 def called(): raise NotImplementedError()
+def worded(): raise NotImplementedError('To do.')
+def empty(): pass
+def described(): 'To do.'
 """
 
 
@@ -28,7 +31,9 @@ class Stubs:
     def __contains__(self, value: Any) -> bool:
         """Whether it is plainly no answer, whatever the handout had."""
         if type(value) is FunctionType:
-            return (value.__code__.co_code, value.__code__.co_names) in self.unwritten
+            code = value.__code__
+            alike = (code.co_code, code.co_names) in self.unwritten
+            return alike and bool(code.co_names or set(code.co_consts) <= {None, value.__doc__})
         if isinstance(value, type):
             members = [member for name, member in vars(value).items() if callable(member) or name[:2] != "__"]
             return bool(members) and all(type(member) is FunctionType and member in self for member in members)

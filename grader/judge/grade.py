@@ -157,7 +157,9 @@ def _traced(session: Session, questions: tuple[QuestionResult, ...], failing: li
         checks = question.checks
         if cause := traced.causes.get(question.name):
             because = _BECAUSE + cause[:MAX_NOTE]
-            checks = tuple(replace(c, message=c.message + because) if "NameError" in c.message else c for c in checks)
+            checks = tuple(
+                replace(c, message=c.message.rstrip(".") + because) if "NameError" in c.message else c for c in checks
+            )
         changed.append(replace(question, fix_first=calls, checks=checks))
     return tuple(changed)
 

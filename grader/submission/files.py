@@ -23,6 +23,7 @@ if TYPE_CHECKING:
 _LITTER = re.compile(
     r"(?:^|/)(?:__MACOSX|__pycache__|node_modules|site-packages|conda-meta|\.?venv|Thumbs\.db|\.(?!\.?(?:/|$))[^/]*)(?:/|$)"
 )
+_ENVIRONMENT = ("bin", "include", "Include", "lib", "Lib", "lib64", "Scripts", "share", "etc")  # beside pyvenv.cfg
 _TAR = (".tar", ".tar.gz", ".tgz", ".tar.bz2", ".tar.xz")
 _NOT_OPENED = (".docx", ".xlsx", ".pptx", ".odt", ".ods", ".npz", ".whl", ".pt", ".pth")  # zips in name only
 _LISTED_PER_FILE = 50  # litter is skipped unread, but even that must end
@@ -79,8 +80,8 @@ class _Gatherer:
     def add_folder(self, name: str, path: str) -> None:
         with os.scandir(path) as listing:
             entries = sorted(listing, key=lambda entry: entry.name)
-        if any(entry.name == "pyvenv.cfg" for entry in entries) and name:
-            return
+        if any(entry.name == "pyvenv.cfg" for entry in entries):
+            entries = [entry for entry in entries if entry.name not in _ENVIRONMENT]
         for entry in entries:
             inner = f"{name}/{entry.name}" if name else entry.name
             if not entry.is_dir(follow_symlinks=False):
@@ -160,7 +161,8 @@ class _Gatherer:
             raise self.too_many()
         with zipfile.ZipFile(file) as archive:
             members = {info: info.filename.replace("\\", "/") for info in archive.infolist() if not info.is_dir()}
-            environments = tuple(name[:-10] for name in members.values() if name.endswith("/pyvenv.cfg"))[:20]
+            tops = [name.removesuffix("pyvenv.cfg") for name in members.values() if name.endswith("pyvenv.cfg")]
+            environments = tuple(f"{top}{folder}/" for top in tops[:20] for folder in _ENVIRONMENT)
             for info, name in sorted(members.items(), key=lambda pair: pair[1]):
                 if not name.startswith(environments):
                     self.add_zip_member(name if name.startswith("/") else prefix + name, archive, info, depth)

@@ -97,7 +97,7 @@ def _blocks(submission: Submission, name: str, data: bytes, room: float) -> list
         raise Unreadable(f"{name} is empty.")
     if start.startswith(b"%PDF"):
         raise Unreadable(f"{name} is a PDF. Hand in the code itself.")
-    if re.match(rb'\{\s*"', start) or (".ipynb" in name.lower() and not name.lower().endswith(".py")):
+    if (start[:1] == b"{" and b'"nbformat"' in data) or (".ipynb" in name.lower() and not name.lower().endswith(".py")):
         blocks, prose = read_notebook(name, data, room)
         submission.prose += f"\n{prose}"
         return blocks
