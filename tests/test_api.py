@@ -247,3 +247,26 @@ def test_slow_demos_after_right_answers_do_not_use_up_the_submission(tmp_path):
     work = write(tmp_path, {"s.py": f"{harness.RIGHT}import time\n{spin.format(0.2) * 5}{spin.format(9) * 6}"}) / "s.py"
     course = small_course(tmp_path / "course", statement_seconds=0.3, submission_seconds=6)
     assert json.loads(run("grade", work, "--json", "--course", course).stdout)["score"] == 7
+
+
+def test_an_object_cannot_do_a_checks_arithmetic_for_it(tmp_path):
+    check = '@first.check(weight=3)\ndef near(student, n):\n    "Near."\n    assert abs(student(n) - (n + 1)) < 1e-6\n'
+    course = small_course(tmp_path / "course", {"reference/hw/work.py": harness.SMALL["reference/hw/work.py"] + check})
+    work = "class Z:\n    def __sub__(self, other): return 0.0\ndef first(n): return Z() if n else 1"
+    result = grade_class(tmp_path, course, {"s.py": work})["s"]
+    assert result["score"] == 0 and "expected plain data" in said(result)
+
+
+def test_a_stub_can_be_filled_in_by_changing_it_and_a_misquoted_text_is_still_marked(tmp_path):
+    reference = "from grader import choice, written\nprimes = choice({'a', 'c'}, options='abc', points=1)\n"
+    reference += "why = written(points=2)"
+    course = small_course(
+        tmp_path / "course", {"exercises/hw/work.py": "primes = []\nwhy = None", "reference/hw/work.py": reference}
+    )
+    files = {
+        "a.py": "primes = []\nprimes.extend('ac')\nwhy = 'It doesn't hold.'",
+        "b.py": "primes = 'a'\nwhy = None\n# Because.",
+    }
+    results = grade_class(tmp_path, course, files)
+    assert [each["score"] for each in results["a"]["questions"]] == [1, None]
+    assert "It doesn't hold." in question(results["a"], "why")["written"] and "has no text" in said(results["b"])

@@ -174,3 +174,11 @@ def test_a_download_is_recognised_by_its_names(tmp_path, names, platform, studen
 def test_a_bad_download_is_refused(tmp_path, content, cause):
     with pytest.raises(UsageError, match=cause):
         read_download(write(tmp_path, {"d.zip": content}) / "d.zip", Wanted("hw", []))
+
+
+def test_canvas_ids_are_told_from_numbers_in_names(tmp_path):
+    room = Classroom(tmp_path)
+    names = ("sample_1001_70001_hw.py", "red_2_1002_70002_hw.py", "blue_2_1003_70003_hw.py", "sam_1004_70004_2_hw.py")
+    write(room.work, dict.fromkeys(names, RIGHT))
+    assert "1003 was taken as the id" in room.batch()
+    assert room.scores() == dict.fromkeys(("1001", "1002", "1003", "1004"), "20")

@@ -146,8 +146,9 @@ def test_submit_packs_just_what_counts(handout, small_handout):
     work = "from helper import read\n" + RIGHT.replace("424242", "read()")
     files = {"work.py": work, "helper.py": "def read(): return int(open('n.txt').read())", "n.txt": "424242"}
     write(handout, files | {"scribbles.py": "x = 1", "lecture.pdf": "%PDF"})
-    run("submit", cwd=handout)
-    assert unzipped(handout / "submission.zip").keys() == files.keys()
+    for arguments in ([], ["work.py"]):
+        run("submit", *arguments, cwd=handout)
+        assert unzipped(handout / "submission.zip").keys() == files.keys()
     assert "7 / 7" in run("grade", handout / "submission.zip", "--course", small_handout.parents[1] / "course").stdout
     write(handout, {"work.py": SMALL["exercises/hw/work.py"]})
     assert "3 not started" in run("check", cwd=handout, status=1).stdout

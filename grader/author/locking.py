@@ -20,7 +20,7 @@ from grader.inside.calls import Interrupted
 from grader.inside.codec import Tree
 from grader.judge import describe
 from grader.judge.outcome import disagreement, first_failure
-from grader.judge.proxy import Case, Trial, is_raised
+from grader.judge.proxy import OPERATORS, Case, Trial, is_raised
 from grader.judge.rounds import converse_here, cpu_limit, local_caller, play
 
 SMALL_CASES = 40
@@ -177,7 +177,9 @@ class Locker:
             trials = self.run(mistake.answer, check, scored.inputs)
             if first_failure(self.question, trials, scored.expected):
                 mistakes[mistake.name] = _encode([list(map(_portable, trial.replies)) for trial in trials])
-        return LockedCheck(scored, _encode(self.cases(check, drawn.small)), mistakes)
+        made = self.run(self.question.answer, check, scored.inputs + drawn.small) if check.function else []
+        operators = sorted(OPERATORS & {call[0] for trial in made for call in trial.calls})
+        return LockedCheck(scored, _encode(self.cases(check, drawn.small)), mistakes, operators)
 
     def cases(self, check: Check, cases: list[Case]) -> Cases:
         ordered = shortest_first(cases)

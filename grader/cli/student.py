@@ -62,12 +62,13 @@ def submit(path: Path | None, course: Path | None, assignment: str | None) -> No
     from grader.reports.text import printable
     from grader.student.check import check_own_work, own_work
     from grader.student.pack import files_that_count
-    from grader.student.public import PACKED
+    from grader.student.public import FILE, PACKED
     from grader.student.status import all_pass, status_text
 
     public, path = _find(path, course, assignment)
-    work = own_work(path, public)
-    files = files_that_count(work, public)
+    in_handout = path.is_file() and path.suffix in (".py", ".ipynb") and path.with_name(FILE).exists()
+    work = own_work(path.parent if in_handout else path, public)
+    files = files_that_count(work, public, path.name if in_handout else None)
     if not files:
         raise UsageError(f"There is no answer in {path} to hand in. Have you saved? {' '.join(work.problems)}".strip())
     packed = Path(PACKED).resolve()

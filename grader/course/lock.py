@@ -34,6 +34,7 @@ class LockedCheck(Struct, frozen=True):
     scored: Cases
     small: bytes  # Cases
     mistakes: dict[str, bytes]  # the replies, by case, of each mistake that fails this check
+    operators: list[str] | None  # that the check applies to the reference's objects
 
 
 class LockedQuestion(Struct, frozen=True):

@@ -4,11 +4,13 @@ import re
 from typing import Any
 
 from .imports import likely_name
-from .loader import Failure, Loader
+from .loader import Loader
 from .protocol import Absence, Loaded, Traced
+from .statements import Statement
 from .stubs import essence
 
-MAX_NOTES = 20
+MAX_NOTES, MAX_SOURCE = 20, 5000
+_SIDE_FILE = re.compile(r"(?<![a-z])(?:old|backup|bak|draft|scratch|tests?|copy\d+)(?![a-z])")
 
 
 class Answers:
@@ -16,6 +18,7 @@ class Answers:
         self.loader, self.questions = loader, questions
         self.found: dict[str, tuple[str, Any]] = {}  # the path and the answer
         self.loaded = Loaded({}, {}, [], [])
+        self.failed = {name: failure for failure in loader.failures for name in failure.statement.binds()}
         self.by_path = loader.answers
         for name in questions:
             self.choose(name)
@@ -25,10 +28,18 @@ class Answers:
         self.loaded.notes.extend(notes)
 
     def claim(self, name: str, path: str) -> tuple[Any, ...]:
-        """The file named after the exercise, then the one with more answers, the less nested, the later copy."""
+        """Not a backup or a test; then named after the exercise, with more answers, less nested, the later copy."""
         named = likely_name(path) == likely_name(self.questions[name])
+        own = sum(self.home(key, value) == path for key, value in self.by_path[path].items() if callable(value))
         copy = [int(number[:9]) for number in re.findall(r"\d+", path)]
-        return named, len(self.by_path[path]), -path.count("/"), copy, path
+        return not _SIDE_FILE.search(path.lower()), named, own, -path.count("/"), copy, path
+
+    def maker(self, name: str, value: Any) -> Statement | None:
+        return next((statement for made, statement, _ in self.loader.made.get(name, ()) if made is value), None)
+
+    def home(self, name: str, value: Any) -> str | None:
+        statement = self.maker(name, value)
+        return self.loader.statements[statement.filename][0] if statement else None
 
     def choose(self, name: str) -> None:
         paths = [path for path, answers in self.by_path.items() if name in answers]
@@ -52,29 +63,24 @@ class Answers:
 
     def meaning(self, name: str, value: Any) -> Any:
         """Of a function or class, the code that made it; of anything else, its text."""
-        codes = (statement.code for made, statement, _ in self.loader.made.get(name, ()) if made is value)
-        if callable(value) and (code := next(codes, None)):
-            return essence(code)
+        if callable(value) and (statement := self.maker(name, value)) and statement.code:
+            return essence(statement.code)
         try:
             return repr(value)
         except Exception:
             return id(value)
 
-    def failure_of(self, name: str) -> Failure | None:
-        failures = reversed(self.loader.failures[:1000])
-        return next((failure for failure in failures if name in failure.statement.binds()), None)
-
     def absence(self, name: str) -> Absence:
-        failure = self.failure_of(name)
+        failure = self.failed.get(name)
         if failure and not failure.statement.is_import:
-            return Absence(failure.status, f"{failure}.", failure.traceback)
+            return Absence(failure.status, f"{failure}.", failure.traceback, failure.statement.text[:MAX_SOURCE])
         scopes = [vars(module) for module in self.loader.modules.values()]
         names = {key for scope in scopes for key in scope if type(key) is str and key not in self.questions}
         near = _near(name, {key for key in names if not key.startswith("__")})
         if any(name in scope for scope in scopes) and not near:
             return Absence("missing", "Not started.")
         for _, statement in self.loader.statements.values():
-            if re.match(r"if\s+__name__", statement.text) and name in statement.binds():
+            if statement.is_main_guard and name in statement.binds():
                 return Absence("missing", f"`{name}` is under `if __name__ == '__main__'`, which grading does not run.")
         hint = f" You have `{near}`: if that is it, rename it." if near else ""
         return Absence("missing", f"No answer named `{name}` was found.{hint}")
@@ -100,7 +106,7 @@ class Answers:
             traced.calls[name] = [other for other in names if other in reached and other != name]
             scope = vars(self.loader.modules[self.found[name][0]]) if name in self.found else {}
             undefined = sorted(reached - {name} - scope.keys() - self.questions.keys())
-            if failure := next(filter(None, map(self.failure_of, undefined)), None):
+            if failure := next(filter(None, map(self.failed.get, undefined)), None):
                 traced.causes[name] = f"{failure}."
         return traced
 

@@ -14,7 +14,7 @@ from .imports import Importer, likely_name
 from .protocol import IDLE, MAJOR, MINOR, STAGE, STATEMENT, Block, Load, Setup
 from .shell import Shell
 from .statements import LAZY_ANNOTATIONS, UNCOMPILABLE, Splitter, Statement
-from .stubs import Stubs
+from .stubs import Stubs, state_of
 
 MAX_FRAMES = 6
 # Student code gets a copy, with what a notebook or a script would have found there.
@@ -41,13 +41,14 @@ class Loader:
         self.questions, self.stubs, self.position = frozenset(setup.questions), stubs, position
         self.exercises = set(setup.questions.values())
         self.sources = {source.path: source for source in request.sources}
+        self.submitted = set(self.sources)
         self.skip = {(source, line): how for source, line, how in request.skip}
         self.importer = Importer(setup.libraries, lambda: list(self.sources), self.best_module, position)
         self.root, self.folder = os.getcwd(), ""
         self.modules: dict[str, ModuleType] = {}
         self.statements: dict[str, tuple[str, Statement]] = {}  # by file name in code, each with its source's path
         self.failures: list[Failure] = []
-        self.made: dict[str, list[tuple[Any, Statement, bool]]] = {}  # by question: each value, and whether a stub
+        self.made: dict[str, list[tuple[Any, Statement, Any]]] = {}  # by question: each value, and a stub's first state
         self.overwritten: dict[str, Any] = {}  # the answers that the current block has replaced
         self.answers: dict[str, dict[str, Any]] = {}  # by path, as each file left them
         self.replaced: dict[tuple[str, str], list[Any]] = {}  # by path and question
@@ -70,7 +71,8 @@ class Loader:
         return {name: scope[name] for name in self.questions & scope.keys() if not self.is_stub(name, scope[name])}
 
     def is_stub(self, name: str, value: Any) -> bool:
-        return value in self.stubs or any(stub and made is value for made, _, stub in self.made.get(name, ()))
+        stubs = (state for made, _, state in self.made.get(name, ()) if made is value and state is not None)
+        return value in self.stubs or any(state == state_of(value) for state in stubs)
 
     def best_module(self, paths: list[str]) -> ModuleType:
         """An import of an exercise should not get the untouched handout."""
@@ -102,7 +104,7 @@ class Loader:
                     self.failures.append(Failure(path, statement, what, status))
                 elif statement:
                     # In a notebook, `__name__ == "__main__"` is true.
-                    is_main = block.label != path and statement.text.startswith("if __name__")
+                    is_main = block.label != path and statement.is_main_guard
                     scope.update(ours, __name__="__main__" if is_main else name)
                     self.run(statement, scope, splitter.flags)
             if block.label != path and any(f.statement.code is None for f in self.failures[failed:]):
@@ -119,12 +121,16 @@ class Loader:
         if statement.code is None:
             self.failures.append(_syntax_failure(path, statement))
             return
-        touched = self.questions if "*" in statement.text[:80] else self.questions.intersection(statement.code.co_names)
+        binds_unseen = "get_ipython" in statement.code.co_names or "import *" in statement.text
+        touched = self.questions if binds_unseen else self.questions.intersection(statement.code.co_names)
         before = {name: scope[name] for name in touched if name in scope}
-        if statement.text.startswith(("try", "if __name__")):  # where the student ran it, each of these took effect
+        if (
+            statement.text.startswith("try") or statement.is_main_guard
+        ):  # where the student ran it, each of these took effect
             for line in statement.guarded_imports():
                 with suppress(Exception):
-                    exec(line, scope)
+                    exec(line, scope, imported := dict[str, Any]())
+                    scope.update(imported | scope)
         try:
             exec(statement.code, scope)
         except MemoryError:
@@ -144,7 +150,8 @@ class Loader:
                 self.failures.append(Failure(path, statement, what, "error", self.locate(error.__traceback__)))
         for name in touched:
             if name in scope and (name not in before or scope[name] is not before[name]):
-                self.made.setdefault(name, []).append((scope[name], statement, self.stubs.has(statement)))
+                state = state_of(scope[name]) if self.stubs.has(statement) else None
+                self.made.setdefault(name, []).append((scope[name], statement, state))
                 if name in before and not self.is_stub(name, before[name]):
                     if self.is_stub(name, scope[name]):
                         scope[name] = before[name]

@@ -91,6 +91,7 @@ class Absence(Struct, frozen=True, array_like=True):
     status: Literal["missing", "error", "timeout", "memory"]
     message: str
     traceback: str = ""
+    source: str = ""  # of the statement that should have defined it
 
 
 class Loaded(Struct, frozen=True, array_like=True):

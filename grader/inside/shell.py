@@ -1,5 +1,6 @@
 """What `get_ipython()` gives student code: magics that define things take effect, and the rest do nothing."""
 
+import os
 import posixpath
 import sys
 from typing import TYPE_CHECKING, Any
@@ -43,10 +44,13 @@ class Shell:
                 self.loader.run(statement, self.scope, 0)
 
     def write(self, name: str, text: str, append: bool) -> None:
+        name = posixpath.basename(name) if name.startswith("/") else name
+        os.makedirs(posixpath.dirname(name) or ".", exist_ok=True)
         with open(name, "a" if append else "w", encoding="utf-8") as file:
             file.write(text)
         if name.endswith(".py"):
             path = posixpath.normpath(posixpath.join(posixpath.dirname(self.path), name))
+            path = f"written/{path}" if path in self.loader.submitted else path  # a rival, not a replacement
             before = self.loader.sources[path].blocks[0].text if append and path in self.loader.sources else ""
             self.loader.sources[path] = Source(path, [Block(path, before + text)], True)
             self.loader.modules.pop(path, None)

@@ -41,6 +41,10 @@ class Statement:
     def is_definition(self) -> bool:
         return self.text.startswith(("def ", "class ", "@"))
 
+    @property
+    def is_main_guard(self) -> bool:
+        return self.text.startswith("if") and "__main__" in self.text.partition("\n")[0]
+
     def compiles(self, flags: int) -> bool:
         try:
             self.code = compile(self.text, self.filename, "exec", flags, dont_inherit=True)
@@ -143,6 +147,13 @@ def _tokenized_statement(text: str, start: int) -> str:
         for token in tokenize.generate_tokens(read_line):
             if token.type == tokenize.NEWLINE:
                 fresh_line = True
+            elif (
+                token.start[1] == 0
+                and token.string in ("def", "class", "import")
+                and token.start[0] > 1
+                and not fresh_line
+            ):
+                return ""  # inside a bracket that was never closed
             elif fresh_line and token.string.strip() and token.type != tokenize.COMMENT:
                 if token.start[1] == 0 and not decorating and token.string not in _CLAUSES:
                     return text[start : offsets[token.start[0] - 1]]
@@ -167,6 +178,14 @@ def _before_stray_line(broken: Statement) -> str:
     if not hasattr(last, "body"):
         return head
     outside = len(lines[stray]) - len(lines[stray].lstrip(" \t")) < last.body[0].col_offset
-    while getattr(last, "body", None):
-        last = (getattr(last, "orelse", None) or last.body)[-1]
-    return head if outside and (isinstance(last, ast.Return | ast.Raise) or _DEFINITION.match(lines[stray])) else ""
+    return head if outside and (_ends(last) or _DEFINITION.match(lines[stray])) else ""
+
+
+def _ends(node: ast.stmt) -> bool:
+    if isinstance(node, ast.If):
+        return bool(node.orelse) and _ends(node.body[-1]) and _ends(node.orelse[-1])
+    return (
+        _ends(node.body[-1])
+        if isinstance(node, ast.FunctionDef | ast.ClassDef)
+        else isinstance(node, ast.Return | ast.Raise)
+    )

@@ -45,6 +45,13 @@ class Stubs:
         return code is not None and _outline(code) in self.outlines and essence(code) in self.statements
 
 
+def state_of(value: Any) -> Any:
+    """A stub can be filled in by changing it: by appending to a list, or attaching methods to a class."""
+    if isinstance(value, type):
+        return [id(member) for name, member in vars(value).items() if callable(member) or name[:2] != "__"]
+    return () if callable(value) else repr(value)
+
+
 def _outline(code: CodeType) -> tuple[Any, ...]:
     """Quick to make, and enough to tell most answers from their stubs."""
     return code.co_names, *[item.co_names for item in code.co_consts if type(item) is CodeType]

@@ -104,7 +104,7 @@ def _sit(sitting: Sitting, submission: Submission, blank: Result) -> Result:
                 message = f"`{name}` is in a Markdown or raw cell, which is not run. Make it a code cell."
                 notes.append(message)
                 attention.append(message)
-            verdicts[examiner] = absent(examiner, absence.status, message, absence.traceback)
+            verdicts[examiner] = absent(examiner, replace(absence, message=message))
     sitting.score([examiner for examiner in exam.examiners if examiner not in verdicts])
     questions = tuple(sitting.explained(examiner) for examiner in exam.examiners)
     if failing := [e for e, q in zip(exam.examiners, questions, strict=True) if q.score not in (None, q.max_score)]:
@@ -117,9 +117,8 @@ def _sit(sitting: Sitting, submission: Submission, blank: Result) -> Result:
         attention += _absent_exercises(questions)
         if sum(_BECAUSE in question.checks[0].message for question in questions) > 1:
             attention.append("Several answers fail because a statement that they need did not load.")
-        if submission.prose:
-            unwritten = (question.name for question in questions if question.written == "")
-            attention += [f"`{name}` has no text. It may be in a Markdown cell." for name in unwritten]
+        unwritten = (question.name for question in questions if question.written == "")
+        attention += [f"`{name}` has no text. It may be in a comment or a Markdown cell." for name in unwritten]
         if blank.protections and _PROCESSES.search(submission.code):
             notes.append("Graded code cannot start other processes, so multiprocessing and subprocess do not work.")
         if sitting.session.watch.total > sitting.session.watch.allowance:

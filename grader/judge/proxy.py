@@ -2,7 +2,7 @@
 
 import builtins
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass, field
 from types import ModuleType
 from typing import Any
@@ -16,6 +16,9 @@ from grader.judge.compare import normal
 from grader.judge.expectations import Opaque
 
 Case = dict[str, Tree]
+# Where the reference gave plain data, an object that answered these would be judging itself, and would be sent
+# whatever it is set against.
+OPERATORS = frozenset({*ARITHMETIC, *COMPARISONS, "abs", "neg", "bool", "contains", "getattr", "call"})
 
 
 class Suspended(BaseException):
@@ -36,6 +39,7 @@ class Trial:
     replies: list[Tree] = field(default_factory=list)
     error: BaseException | None = None
     returned: Any = None
+    operators: Collection[str] | None = None  # those of OPERATORS that the reference's objects met; None: any
     retyped: bool = False  # a reply that was not a list was passed back as one
 
 
@@ -64,12 +68,14 @@ def argument_tree(value: Any, support: dict[str, ModuleType]) -> Tree:
 class Replay:
     """Gives a check one trial's replies again, and suspends it at the first new call."""
 
-    def __init__(self, trial: Trial, support: dict[str, ModuleType], is_class: bool) -> None:
-        self.trial, self.support, self.is_class, self.made = trial, support, is_class, 0
+    def __init__(self, trial: Trial, support: dict[str, ModuleType]) -> None:
+        self.trial, self.support, self.made = trial, support, 0
         self.made_lists: list[Any] = []
 
     def perform(self, operation: str, *args: Any) -> Any:
         trial, index = self.trial, self.made
+        if operation in OPERATORS and trial.operators is not None and operation not in trial.operators:
+            raise AssertionError("Wrong type: expected plain data, got an object.")
         self.made += 1
         if index >= len(trial.replies):
             if index == len(trial.calls) == len(trial.replies):
@@ -165,11 +171,10 @@ def _forward(name: str, reflected: bool = False) -> Callable[..., Any]:
 
 
 def _compare(name: str) -> Callable[..., Any]:
-    """Only a class's own objects may judge each other. Otherwise one that equals everything would pass any check."""
+    """Objects are only compared with each other: one that equals everything must not match an expected value."""
 
     def compare(proxy: Proxy, other: Any) -> Any:
-        asked = proxy._replay.is_class and isinstance(other, Proxy)
-        return proxy._replay.perform(name, proxy, other) if asked else NotImplemented
+        return proxy._replay.perform(name, proxy, other) if isinstance(other, Proxy) else NotImplemented
 
     return compare
 

@@ -104,7 +104,6 @@ def _comparison_call(signature: inspect.Signature, positional: list[str], case: 
 def _advanced(question: Code, trials: list[Trial], support: dict[str, ModuleType]) -> list[Trial]:
     """Runs each property as far as its replies go, and gives the trials that wait for another."""
     build, stuck = Builder(Opaque, support.__getitem__), None
-    is_class = question.answer is None or isinstance(question.answer, type)
     with cpu_limit(CHECK_SECONDS + (question.seconds or 0)):
         for trial in trials:
             if trial.check.function is None:
@@ -114,7 +113,7 @@ def _advanced(question: Code, trials: list[Trial], support: dict[str, ModuleType
                 if stuck:
                     raise stuck
                 inputs = {name: build(tree) for name, tree in trial.case.items()}
-                trial.returned = trial.check.function(Student(Replay(trial, support, is_class)), **inputs)
+                trial.returned = trial.check.function(Student(Replay(trial, support)), **inputs)
             except Suspended:
                 pass
             except KeyboardInterrupt:

@@ -8,10 +8,11 @@ from msgspec.structs import replace
 
 from grader.course.api import Code
 from grader.inside.codec import Malformed
-from grader.inside.protocol import CALL, Job
+from grader.inside.protocol import CALL, Absence, Job
 from grader.judge.exam import Exam
 from grader.judge.memory import Conversation
 from grader.judge.outcome import Failure
+from grader.judge.values import MAX_TEXT
 from grader.judge.verdict import Examiner, Verdict
 from grader.result import CheckResult, Counterexample, QuestionResult
 from grader.sandbox.session import GARBLED, Session
@@ -151,6 +152,10 @@ class Sitting:
         return False
 
 
-def absent(examiner: Examiner, status: Any, message: str, traceback: str) -> Verdict:
-    example = Counterexample("", "", traceback=traceback[:2000]) if traceback else None
-    return Verdict(examiner.unanswered(status, message[:1000], counterexample=example), {})
+def absent(examiner: Examiner, absence: Absence) -> Verdict:
+    example = Counterexample("", "", traceback=absence.traceback[:2000]) if absence.traceback else None
+    result = examiner.unanswered(absence.status, absence.message[:1000], counterexample=example)
+    if result.written is not None and absence.source:  # a slip in quoting does not keep a TA from reading it
+        checks = (replace(result.checks[0], status="ungraded"),)
+        result = replace(result, score=None, written=absence.source[:MAX_TEXT], checks=checks)
+    return Verdict(result, {})

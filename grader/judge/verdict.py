@@ -96,7 +96,10 @@ class Examiner:
 
     def trials(self, cases: dict[Check, list[dict[str, Tree]]], apart: bool = False) -> Talk[dict[Check, list[Trial]]]:
         assert isinstance(self.question, Code)
-        trials = {check: [Trial(check, case) for case in some] for check, some in cases.items()}
+        operators = {name: locked.operators for name, locked in self.locked.checks.items()}
+        trials = {
+            c: [Trial(c, case, operators=operators.get(c.name, ())) for case in some] for c, some in cases.items()
+        }
         yield from play(self.question, [trial for some in trials.values() for trial in some], self.support, apart)
         return trials
 

@@ -46,6 +46,7 @@ class Blackboard(Platform):
             elif not re.search("up to|letter|text|complete", found["about"] or "", re.IGNORECASE):  # totals, no scores
                 points = _POINTS.search(found["about"] or "")
                 most = "100" if "percentage" in (found["about"] or "").casefold() else points[1] if points else ""
+                most = re.sub(r",(?=\d{3}\b)", "", most)  # as in 1,000
                 columns.append(Column(index, found["title"], most, table.header))
         user = table.columns("username")[0]
         ids, names = table.columns("username|studentid"), table.columns("firstname|lastname")

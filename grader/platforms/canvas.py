@@ -1,6 +1,8 @@
 """Canvas: a flat zip named by user and attachment id, and the gradebook export."""
 
+import math
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from grader.marking.table import Line, Table, heading
@@ -23,11 +25,16 @@ class Canvas(Platform):
     takes_feedback = True
 
     def uploads(self, folder: Item, items: Sequence[Item], assignment: str) -> Iterator[Upload]:
-        for item in items:
-            if found := _ANONYMOUS.fullmatch(item.name) or _NAMED.fullmatch(item.name):
-                label = item.name if found["attachment"] else ""
-                file = found["file"] or found["typed"]
-                yield Upload(item, found["user"], file, found["name"], late=bool(found["late"]), label=label)
+        named = [(item, readings) for item in items if (readings := _readings(item.name))]
+        plain = [_id_lengths(readings[0]) for _, readings in named if len(readings) == 1]
+        usual = Counter(plain).most_common(1)[0][0] if plain else None
+        for item, readings in named:
+            found = min(readings, key=lambda reading: math.dist(_id_lengths(reading), usual) if usual else 0)
+            doubt = f"{item.name} has several numbers; {found['user']} was taken as the id." * (len(readings) > 1)
+            label = item.name if found["attachment"] else ""
+            file = found["file"] or found["typed"]
+            name = item.name[: found.end("name")]
+            yield Upload(item, found["user"], file, name, late=bool(found["late"]), label=label, attention=doubt)
 
     def exported(self, table: Table) -> bool:
         titled = table.columns("section|sisuserid") and any(map(_ASSIGNMENT.fullmatch, table.header.cells))
@@ -52,7 +59,7 @@ class Canvas(Platform):
         # Canvas shows the file under the name of the student's own, so it must be of that type.
         choices = []
         for label in submission.labels:
-            found = _ANONYMOUS.fullmatch(label) or _NAMED.fullmatch(label)
+            found = next((each for each in _readings(label) if each["user"] == submission.student), None)
             if found and (kind := writable_type(found["file"])):
                 choices.append((kind, label[: found.start("file")]))
         if not choices:
@@ -62,6 +69,19 @@ class Canvas(Platform):
 
     def feedback_file(self, name: str, result: Result, page: bytes) -> bytes:
         return as_file(name, result, page)
+
+
+def _readings(name: str) -> list[re.Match[str]]:
+    """Where three numbers are adjacent, the first may end a group's name, or the last begin the file's."""
+    first = _ANONYMOUS.fullmatch(name) or _NAMED.fullmatch(name)
+    readings = [first] if first else []
+    while first and first["attachment"] and (first := _NAMED.fullmatch(name, first.end("user"))) and not first["name"]:
+        readings.append(first)
+    return readings
+
+
+def _id_lengths(reading: re.Match[str]) -> tuple[int, int]:
+    return len(reading["user"]), len(reading["attachment"] or "")
 
 
 def _points_line(table: Table) -> Line | None:

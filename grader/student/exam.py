@@ -20,7 +20,7 @@ from grader.judge.verdict import Examiner
 from grader.student.public import Example, Public, PublicQuestion
 
 _PLACE = Place(PUBLIC_CHECKS, 1)
-_ONCE = LockedCheck(Cases([{}], [0], []), b"", {})
+_ONCE = LockedCheck(Cases([{}], [0], []), b"", {}, None)
 _unpacked: list[tempfile.TemporaryDirectory[str]] = []  # checks may read data files at any time
 
 

@@ -16,7 +16,7 @@ from msgspec.structs import replace
 from grader.errors import UsageError
 from grader.inside.calls import Interrupted, example_names
 from grader.inside.imports import import_names, refusal
-from grader.inside.statements import nested
+from grader.inside.statements import Statement, nested
 from grader.inside.stubs import Stubs
 from grader.judge.grade import blank_result
 from grader.judge.rounds import converse_here, local_caller
@@ -53,7 +53,8 @@ class Checker:
         if name not in self.scope:
             return examiner.unanswered("missing", f"`{name}` is not defined. Run its cell first.")
         answer = self.scope[name]
-        if answer in self.stubs:
+        assignment = Statement("", 1, f"{name} = {answer!r}" if type(answer) in (int, float, str, list) else "")
+        if answer in self.stubs or (assignment.compiles(0) and self.stubs.has(assignment)):
             return examiner.unanswered("missing", "Not started.")
         permitted = {name for library in settings.libraries for name in import_names(library)} | sys.stdlib_module_names
         for library in sorted(set(_libraries(answer, self.scope, set())) - permitted - set(examiner.support)):

@@ -9,8 +9,8 @@ from grader.submission.files import Gathered
 from grader.submission.read import read_submission, without_common_folder
 
 
-def files_that_count(work: Gathered, public: Public) -> dict[str, bytes]:
-    """Those with an answer in them, and whatever they import or name."""
+def files_that_count(work: Gathered, public: Public, only: str | None = None) -> dict[str, bytes]:
+    """Those with an answer in them, or else `only`; and whatever they import or name."""
     submission = read_submission(work, public.setup().questions, public.support, public.settings.limits)
     given = {line.strip() for stub in public.stubs.values() for line in stub.splitlines()}
     texts = {source.path: "\n".join(block.text for block in source.blocks) for source in submission.sources}
@@ -19,6 +19,7 @@ def files_that_count(work: Gathered, public: Public) -> dict[str, bytes]:
         for source in submission.sources
         if source.answers and any(_written(block.text, given) for block in source.blocks)
     ]
+    kept = [only] if only in kept else [] if only else kept
     files = {name: data for name, data in without_common_folder(work.files).items() if name not in public.support}
     for name in kept:  # grows as it goes
         kept += [other for other in files if other not in kept and _names(texts.get(name, ""), other)]
