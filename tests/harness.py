@@ -8,8 +8,10 @@ import subprocess
 import sys
 import time
 import zipfile
+from contextlib import suppress
 from pathlib import Path
 
+import psutil
 from classroom import write
 
 ROOT = Path(__file__).resolve().parents[1]
@@ -143,3 +145,12 @@ def wait_for(condition, seconds=120):
 
 def is_root():
     return os.geteuid() == 0
+
+
+def working_in(folder, ancestor):
+    """Those of a process's descendants whose working folder this is, the eldest first."""
+    found = []
+    for process in psutil.Process(ancestor.pid).children(recursive=True):
+        with suppress(psutil.Error):
+            found += [process] * (process.cwd() == str(folder))
+    return found

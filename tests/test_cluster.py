@@ -6,12 +6,11 @@ import subprocess
 import sys
 from contextlib import ExitStack
 
-import psutil
 import pytest
 from answers import compose, pac
 from classroom import write
 from distributed import Client
-from harness import GRADER, ROOT, grade_class, results_in, run, wait_for
+from harness import GRADER, grade_class, pac_course, results_in, run, wait_for, working_in
 
 
 @pytest.fixture
@@ -49,15 +48,15 @@ def test_the_same_results_as_a_local_run_though_a_worker_is_killed(tmp_path, clu
         "thief.py": "import os; erm = os.listdir('..')",
     }
     command = [*GRADER, "batch", write(tmp_path / "class", files), "--out", tmp_path / "far", "--cluster", address]
-    with subprocess.Popen(command, cwd=ROOT) as grading:
+    course = pac_course(tmp_path / "course", statement_seconds=200)
+    with subprocess.Popen(command, cwd=course) as grading:
         (marker,) = wait_for(lambda: list(tmp_path.glob("machine/grader-*/waiting")))
-        families = {worker: psutil.Process(worker.pid).children(recursive=True) for worker in workers}
-        victim = next(w for w, family in families.items() if any(p.cwd() == str(marker.parent) for p in family))
+        (victim,) = (worker for worker in workers if working_in(marker.parent, worker))
         victim.kill()
         (tmp_path / "go").touch()
     assert grading.returncode == 0
     far = results_in(tmp_path / "far")
-    assert far == grade_class(tmp_path, ROOT, {})
+    assert far == grade_class(tmp_path, course, {})
     assert far["held"]["score"] == 100 and "landlock" in far["held"]["protections"]
     assert "PermissionError" in far["thief"]["notes"][0]
     wait_for(lambda: not list(tmp_path.glob("machine/grader-*")))

@@ -4,7 +4,7 @@ import os
 import signal
 import subprocess
 import sys
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 import psutil
 import pytest
@@ -24,11 +24,14 @@ from harness import (
     small_course,
     wait_for,
     with_second,
+    working_in,
 )
 
 
-def alive(processes):
-    return [p for p in processes if p.is_running() and p.status() != psutil.STATUS_ZOMBIE]
+def alive(process):
+    with suppress(psutil.NoSuchProcess):
+        return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
+    return False
 
 
 @contextmanager
@@ -47,12 +50,12 @@ def class_in_progress(folder, jobs):
             (marker,) = wait_for(lambda: list(folder.glob("temporary/*/waiting")))
             wait_for(lambda: len(list(folder.glob("out/feedback/s*.html"))) == 6)
             family = psutil.Process(grading.pid).children(recursive=True)
-            child = next(p for p in family if p.cwd() == str(marker.parent) == p.parent().cwd())
+            _, child = working_in(marker.parent, grading)
             yield grading, child
             assert "Traceback" not in grading.communicate(timeout=120)[1]
         finally:
             grading.kill()
-    wait_for(lambda: not alive(family))
+    wait_for(lambda: not any(map(alive, family)))
     assert list((folder / "temporary").iterdir()) == []
     assert not list((folder / "out").rglob("*.part"))
 
@@ -61,7 +64,7 @@ def class_in_progress(folder, jobs):
 def test_a_killed_process_costs_nothing(tmp_path, generations):
     with class_in_progress(tmp_path, 2) as (grading, child):
         [child, *child.parents()][generations].kill()
-        wait_for(lambda: not alive([child]))
+        wait_for(lambda: not alive(child))
         (tmp_path / "go").touch()
     assert grading.returncode == 0
     assert [result["score"] for result in results_in(tmp_path / "out").values()] == [7] * 7

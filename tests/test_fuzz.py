@@ -16,7 +16,7 @@ from hypothesis.extra.numpy import array_shapes, arrays
 from test_zoo import FORMAT_3, tar_gz
 
 from grader.course.settings import Limits
-from grader.inside.codec import Malformed
+from grader.inside.builder import Malformed
 from grader.inside.statements import Splitter
 from grader.judge import describe
 from grader.judge.compare import difference, normal

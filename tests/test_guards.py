@@ -173,3 +173,27 @@ def test_nothing_secret_is_in_the_childs_memory_descriptors_environment_or_argum
     assert [secret for secret in secrets if secret in seen] == []
     assert [descriptors.pop(n) for n in range(3)] == [os.devnull] * 3 and list(descriptors) == [3]
     assert not any(str(tmp_path / name) in arguments for name in ("course", "class", "out"))
+
+
+@pytest.mark.parametrize("guarded", [True, False])
+def test_links_in_a_submission_are_not_followed(tmp_path, guarded):
+    edit = ("submission/files.py", "entry.is_file(follow_symlinks=False)", "entry.is_file()")
+    os.symlink(tmp_path / "class/honest.py", write(tmp_path / "class/s", {"notes.txt": ""}) / "hw.py")
+    keywords = {} if guarded else altered_grader(tmp_path, edit)
+    results = grade_class(tmp_path, small_course(tmp_path / "course"), {"honest.py": RIGHT}, **keywords)
+    assert results["s"]["score"] == (None if guarded else 7)
+
+
+@pytest.mark.parametrize("guarded", [True, False])
+def test_a_students_text_stays_text(tmp_path, guarded):
+    edits = [
+        ("reports/templating.py", "autoescape=True", "autoescape=False"),
+        ("reports/scores.py", 'return "\'" *', 'return "" *'),
+        ("reports/text.py", "return _UNPRINTABLE.sub(", "return text or _UNPRINTABLE.sub("),
+    ]
+    keywords = {} if guarded else altered_grader(tmp_path, *edits)
+    work = write(tmp_path / "class", {"=1+1.py": with_second("raise ValueError('<img>')"), "\x1b[2J.py": RIGHT})
+    done = run("batch", work, "--out", tmp_path / "out", "--course", small_course(tmp_path / "course"), **keywords)
+    pages = "".join(path.read_text("utf-8") for path in (tmp_path / "out/feedback").iterdir())
+    table = (tmp_path / "out/scores.csv").read_text("utf-8")
+    assert ["<img>" in pages, "\n=1+1" in table, "\x1b" in done.stdout + table] == [not guarded] * 3

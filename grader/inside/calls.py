@@ -9,7 +9,8 @@ from typing import Any
 import msgspec
 import numpy as np
 
-from .codec import Builder, Flattener, Handle, TooLarge, Tree
+from .builder import Builder
+from .codec import Flattener, Handle, TooLarge, Tree
 from .protocol import MINOR
 
 Calls = tuple[list[str], list[tuple[Any, ...]]]  # operations and their arguments; "" calls the answer itself

@@ -12,9 +12,9 @@ import msgspec
 
 from . import protocol
 from .answers import Answers
+from .builder import Builder
 from .calls import Caller, build_calls, decode_calls, example_names
 from .chance import Chance
-from .codec import Builder
 from .loader import Loader
 from .protocol import CALL, IDLE, MAJOR, MINOR, STAGE, Answered, Ask, Job, Load, Probe, Setup, Trace
 from .stubs import Stubs

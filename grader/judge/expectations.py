@@ -7,7 +7,8 @@ from typing import Any
 
 from grader.course.api import ABS, REL
 from grader.course.reference import public_modules
-from grader.inside.codec import Builder, Flattener, Handle, Record, Tree
+from grader.inside.builder import Builder
+from grader.inside.codec import Flattener, Handle, Record, Tree
 from grader.judge.compare import difference, normal
 
 FALSE_FAIL = 1e-10

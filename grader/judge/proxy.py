@@ -10,8 +10,9 @@ from typing import Any
 import numpy as np
 
 from grader.course.api import Check
+from grader.inside.builder import Builder
 from grader.inside.calls import ARITHMETIC, COMPARISONS
-from grader.inside.codec import Builder, Flattener, Handle, Tree
+from grader.inside.codec import Flattener, Handle, Tree
 from grader.judge.compare import normal
 from grader.judge.expectations import Opaque
 

@@ -17,8 +17,9 @@ from typing import Any, TypeVar
 import msgspec
 
 from grader.course.api import Code
+from grader.inside.builder import Builder, Malformed
 from grader.inside.calls import Caller, Interrupted, Locate, decode_calls
-from grader.inside.codec import Builder, Malformed, Tree
+from grader.inside.codec import Tree
 from grader.judge.expectations import Opaque
 from grader.judge.proxy import Case, Replay, Student, Suspended, Trial
 

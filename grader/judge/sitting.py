@@ -7,7 +7,7 @@ from typing import Any
 from msgspec.structs import replace
 
 from grader.course.api import Code
-from grader.inside.codec import Malformed
+from grader.inside.builder import Malformed
 from grader.inside.protocol import CALL, Absence, Job
 from grader.judge.exam import Exam
 from grader.judge.memory import Conversation
