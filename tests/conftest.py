@@ -1,8 +1,13 @@
+import signal
+
 import pytest
 from harness import ROOT
 
 from grader.course.layout import open_course
 from grader.course.lock import current_lock
+
+# A run started in the background ignores Ctrl-C, and so would the commands that the tests interrupt.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 def pytest_sessionstart():

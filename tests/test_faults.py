@@ -56,7 +56,7 @@ def class_in_progress(folder, jobs):
         finally:
             grading.kill()
     wait_for(lambda: not any(map(alive, family)))
-    assert list((folder / "temporary").iterdir()) == []
+    wait_for(lambda: not list((folder / "temporary").iterdir()))
     assert not list((folder / "out").rglob("*.part"))
 
 

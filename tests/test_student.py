@@ -3,6 +3,7 @@
 import json
 import os
 import shutil
+import signal
 import subprocess
 import sys
 import zipfile
@@ -137,7 +138,7 @@ def test_watch_checks_again_on_save(handout, tmp_path):
             write(handout, {"work.py": RIGHT})
             wait_for(lambda: "3 passing" in log.read_text())
         finally:
-            watching.terminate()
+            watching.send_signal(signal.SIGINT)
     assert "3 not started" in log.read_text()
 
 

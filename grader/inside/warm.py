@@ -26,7 +26,9 @@ _COMMON = ("__future__", "bisect", "cmath", "functools", "heapq", "typing")
 
 
 def main() -> None:
-    control, folder = socket.socket(fileno=int(sys.argv[1])), os.getcwd()
+    control, folder = socket.socket(fileno=int(sys.argv[1])), os.environ["TMPDIR"]
+    os.mkdir(folder, 0o700)
+    os.chdir(folder)
     try:
         serve(control, mmap.mmap(int(sys.argv[2]), PAGE), folder)
     finally:  # the judge has closed the socket, or has died

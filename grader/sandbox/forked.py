@@ -65,7 +65,8 @@ class ForkingSandbox:
 
 class Warm:
     def __init__(self, plan: Confinement) -> None:
-        self.folder = os.path.realpath(tempfile.mkdtemp(prefix="grader-"))
+        # The warm process makes the folder, so that there is never one with nobody left to remove it.
+        self.folder = os.path.join(os.path.realpath(tempfile.gettempdir()), f"grader-{os.urandom(8).hex()}")
         self.libraries: set[str] = set()
         self.control, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
         self.setup_file = open(os.memfd_create("setup"), "wb")  # noqa: SIM115
@@ -84,7 +85,7 @@ class Warm:
                 stdin=subprocess.DEVNULL,
                 stdout=subprocess.DEVNULL,
                 stderr=self.errors,
-                cwd=self.folder,
+                cwd="/",
                 env=environment(self.folder),
                 pass_fds=shared,
                 start_new_session=True,  # so that it outlives Ctrl-C for long enough to clean up
