@@ -2,8 +2,9 @@
 
 import io
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
+from pathlib import Path
 
 
 def write_whole(path: str | os.PathLike[str], data: bytes) -> None:
@@ -17,6 +18,12 @@ def write_whole(path: str | os.PathLike[str], data: bytes) -> None:
         with suppress(OSError):
             os.unlink(partial)
         raise
+
+
+def write_files(folder: Path, files: Mapping[str, bytes]) -> None:
+    for name, data in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        write_whole(folder / name, data)
 
 
 def zip_bytes(files: Iterable[tuple[str, bytes]], executable: tuple[str, ...] = ()) -> bytes:

@@ -2,8 +2,9 @@
 
 import pytest
 from answers import compose
-from answers.grading import ROOT, expected_scores, grade_folder, grade_sources, lost, run_grader
+from answers.grading import expected_scores, grade_folder, grade_sources, lost
 from answers.learning import STYLES, WRONG
+from harness import ROOT, run
 
 WRITTEN = "why_choosing_misleads"  # left out of every submission here
 QUICK = STYLES["vectorised"]
@@ -52,5 +53,5 @@ def test_samples_get_the_scores_in_their_names(tmp_path):
 
 
 def test_verify_finds_nothing():
-    report = run_grader("verify", "--course", ROOT, "--assignment", "learning").stdout
+    report = run("verify", "--course", ROOT, "--assignment", "learning").stdout
     assert "learning is sound" in report and "  - " not in report

@@ -3,7 +3,8 @@
 import shutil
 
 import pytest
-from answers.grading import ROOT, expected_scores, grade_folder, run_grader
+from answers.grading import expected_scores, grade_folder
+from harness import ROOT, run
 
 
 @pytest.fixture
@@ -12,7 +13,7 @@ def course(tmp_path):
 
 
 def test_the_course_is_sound(course):
-    report = run_grader("verify", "--course", course).stdout
+    report = run("verify", "--course", course).stdout
     assert "basics is sound" in report and "  - " not in report
 
 

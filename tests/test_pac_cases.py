@@ -4,7 +4,7 @@ import re
 
 import msgspec
 import pytest
-from answers.grading import ROOT
+from harness import ROOT
 
 from grader.course.layout import open_course
 from grader.course.lock import Cases, read_lock

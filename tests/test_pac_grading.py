@@ -2,8 +2,9 @@
 
 import pytest
 from answers import compose
-from answers.grading import ROOT, expected_scores, grade_folder, grade_sources, lost, run_grader
+from answers.grading import expected_scores, grade_folder, grade_sources, lost
 from answers.pac import SHORT, STYLES, WRONG
+from harness import ROOT, run
 
 QUICK = {name: sources[0] for name, sources in SHORT.items()}
 FAULTY = {f"{name}-{i}": (name, source) for name, sources in WRONG.items() for i, source in enumerate(sources)}
@@ -79,5 +80,5 @@ def test_samples_get_the_scores_in_their_names(tmp_path):
 
 
 def test_verify_finds_nothing():
-    report = run_grader("verify", "--course", ROOT, "--assignment", "pac").stdout
+    report = run("verify", "--course", ROOT, "--assignment", "pac").stdout
     assert "pac is sound" in report and "  - " not in report

@@ -56,9 +56,12 @@ def settings(examples: int, *phases: Phase) -> hypothesis.settings:
     )
 
 
+def values_of(inputs: Inputs) -> st.SearchStrategy[Any]:
+    return st.fixed_dictionaries(inputs.strategy) if isinstance(inputs.strategy, dict) else inputs.strategy
+
+
 def strategy_of(inputs: Inputs, support: dict[str, ModuleType]) -> st.SearchStrategy[Case]:
-    strategy = st.fixed_dictionaries(inputs.strategy) if isinstance(inputs.strategy, dict) else inputs.strategy
-    return strategy.map(lambda values: case_of(values, support))
+    return values_of(inputs).map(lambda values: case_of(values, support))
 
 
 def draw(strategy: st.SearchStrategy[Case], count: int, seed: str, overdraw: int = OVERDRAW) -> list[Case]:

@@ -7,7 +7,6 @@ from typing import Any
 
 import hypothesis
 import pytest
-from hypothesis import strategies as st
 
 from grader.author import drawing
 from grader.author.locking import Locker
@@ -62,11 +61,10 @@ def _run(reference: Reference, question: Code, check: Check) -> None:
                 question.answer(**inputs)
             raise AssertionError(problem)
 
-    for pinned in (*(() if check.inputs else question.pinned), *check.pinned):
+    for pinned in question.pinned_for(check):
         holds(pinned)
     if source := check.inputs or question.inputs:
-        strategy = st.fixed_dictionaries(source.strategy) if isinstance(source.strategy, dict) else source.strategy
         relaxed = hypothesis.settings(deadline=None, suppress_health_check=list(hypothesis.HealthCheck))
-        relaxed(hypothesis.given(strategy)(holds))()
+        relaxed(hypothesis.given(drawing.values_of(source))(holds))()
     elif not (question.pinned or check.pinned):
         holds({})

@@ -98,8 +98,8 @@ class Locker:
             return f"{question.place}: nothing can agree with the reference's result. {message} {fix}"
         return ""
 
-    def fails(self, answer: Any, check: Check, cases: list[Case], expected: list[Tree] | None = None) -> bool:
-        expected = self.expected(check, cases) if expected is None else expected
+    def fails(self, answer: Any, check: Check, cases: list[Case]) -> bool:
+        expected = self.expected(check, cases)
         return first_failure(self.question, self.run(answer, check, cases), expected) is not None
 
     def owner(self, check: Check) -> str:
@@ -169,8 +169,7 @@ class Locker:
         return []
 
     def lock_check(self, check: Check, drawn: Drawn) -> LockedCheck:
-        shared = [] if check.inputs else self.question.pinned
-        pinned = [drawing.case_of(values, self.support) for values in (*shared, *check.pinned)]
+        pinned = [drawing.case_of(values, self.support) for values in self.question.pinned_for(check)]
         scored = self.cases(check, pinned + drawing.spread(drawn.cases, check.count or len(drawn.cases)))
         mistakes = {}
         for mistake in self.question.mistakes:

@@ -4,7 +4,6 @@ import inspect
 import re
 from collections import Counter
 from collections.abc import Iterator
-from contextlib import closing
 from dataclasses import dataclass, field
 
 import msgspec
@@ -17,17 +16,15 @@ from grader.batch.grading import Job, grade_all, grader_for
 from grader.course.api import Code, Value
 from grader.course.layout import Assignment
 from grader.course.reference import Reference, load_reference
-from grader.handout.describe import describe
 from grader.judge.describe import script
 from grader.judge.exam import Exam, exam_of
-from grader.judge.grade import grade
+from grader.judge.proxy import is_handle
 from grader.judge.rounds import converse_here, local_caller
 from grader.judge.verdict import Examiner
 from grader.reports.feedback import question_text
 from grader.reports.text import points
-from grader.result import Digests, Result
-from grader.sandbox.choose import Opening
-from grader.student.exam import public_exam
+from grader.result import Result
+from grader.student.check import public_result
 from grader.submission.entry import Entry, Part
 from grader.submission.files import Gathered
 
@@ -64,7 +61,8 @@ def audit(assignment: Assignment) -> Audit:
     if not found.problems:
         locks = {examiner.question.name: examiner.locked for examiner in exam.examiners}
         found.problems, found.warnings, mutants = mutation_findings(reference, locks)
-    found.problems += _short_of_full(reference, _public_result(reference, solution), "on the public checks")
+    public = public_result(assignment, solution, "preferred", (), reference)
+    found.problems += _short_of_full(reference, public, "on the public checks")
     samples = sorted(path for path in assignment.samples.glob("[!.]*") if path.name != "__pycache__")
     found.problems += _samples(assignment, [Entry(path.name, (Part(path.name, str(path)),)) for path in samples])
     found.summary = _summary(exam, len(samples), mutants, graded.protections)
@@ -78,12 +76,6 @@ def _summary(exam: Exam, samples: int, mutants: int, protections: tuple[str, ...
         f"questions: {len(exam.examiners)}, points: {points(exam.max_score)}, cases: {cases}, mistakes: {mistakes}, "
         f"samples: {samples}, mutants: {mutants}, sandbox: {', '.join(protections) or 'none'}"
     )
-
-
-def _public_result(reference: Reference, solution: Gathered) -> Result:
-    exam = public_exam(describe(reference.assignment, reference))
-    with closing(Opening(reference.assignment, (), "preferred")) as opening:
-        return grade(exam, opening.finish(exam.setup), solution, Digests())
 
 
 def _short_of_full(reference: Reference, result: Result, where: str) -> Iterator[str]:
@@ -116,7 +108,7 @@ def _trivial(reference: Reference, examiner: Examiner) -> Iterator[str]:
         trials = Locker(reference, question).run(
             question.answer, check, examiner.locked.checks[check.name].scored.inputs
         )
-        shapes = ([reply for reply in trial.replies if not str(reply).startswith("['handle'")] for trial in trials)
+        shapes = ([reply for reply in trial.replies if not is_handle(reply)] for trial in trials)
         commonest = max(Counter(map(_roughly, shapes)).values())
         if commonest > TRIVIAL_SHARE * len(trials):
             yield (

@@ -13,8 +13,6 @@ from typing import Any
 from msgspec.structs import replace
 
 from grader.batch.grading import Job, engine_digest
-from grader.course.layout import SETTINGS
-from grader.course.lock import lock_path
 from grader.errors import GraderFault, UsageError
 from grader.result import Digests, Result
 from grader.submission.entry import Entry
@@ -37,8 +35,7 @@ def grade_on_cluster(
     except (OSError, ValueError) as error:
         raise UsageError(f"There is no Dask scheduler at {address}: {error}") from None
     assignment, run = job.assignment, uuid.uuid4().hex
-    paths = (assignment.root / SETTINGS, lock_path(assignment))
-    files = assignment.files() | {path.relative_to(assignment.root).as_posix(): path.read_bytes() for path in paths}
+    files = assignment.packed()
     with client:
         threads = sum(client.nthreads().values())
         if not threads:

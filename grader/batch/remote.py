@@ -13,6 +13,7 @@ from typing import IO, Any
 
 from grader.batch.grading import Job, engine_digest, grader_for
 from grader.course.layout import open_course
+from grader.disk import write_files
 from grader.errors import GraderFault, UsageError
 
 IDLE_SECONDS = 60  # the course does not stay on a worker that its client has left
@@ -27,9 +28,7 @@ def serve(requests: IO[bytes], replies: IO[bytes]) -> None:
 
     files, name, mode, engine = pickle.load(requests)
     with tempfile.TemporaryDirectory(prefix="grader-") as folder:
-        for path, data in files.items():
-            Path(folder, path).parent.mkdir(parents=True, exist_ok=True)
-            Path(folder, path).write_bytes(data)
+        write_files(Path(folder), files)
         try:
             if engine != engine_digest():
                 raise UsageError("The cluster's workers have another version of pac-grader. Install the same one.")

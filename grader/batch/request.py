@@ -1,18 +1,18 @@
 """What a class run is asked to do."""
 
 from pathlib import Path
-from typing import Literal
 
 from msgspec import Struct
 
 from grader.course.layout import Assignment
+from grader.sandbox.choose import Mode
 
 
 class Request(Struct, frozen=True):
     assignment: Assignment
     path: Path
     out: Path
-    sandbox: Literal["required", "preferred", "off"]
+    sandbox: Mode
     jobs: int | None = None
     cluster: str | None = None
     platform: str | None = None

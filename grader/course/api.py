@@ -141,6 +141,10 @@ class Code(Question):
         _accepts(self.answer, inputs)
         self.add(Check(name, title, weight, None, _inputs(inputs, cases, place), cases, pinned, place))
 
+    def pinned_for(self, check: Check) -> list[dict[str, Any]]:
+        """A check with inputs of its own does not take the question's pinned cases."""
+        return [*(() if check.inputs else self.pinned), *check.pinned]
+
     def add(self, check: Check) -> None:
         _positive("weight", check.weight)
         _positive("cases", check.count or 1)

@@ -33,6 +33,10 @@ class Assignment:
     def samples(self) -> Path:
         return self.secret / "samples"
 
+    @property
+    def lock(self) -> Path:
+        return self.secret / "cases.lock"
+
     def exercises(self) -> list[str]:
         """A stub is a public file with a reference of the same name."""
         return sorted(path.stem for path in self.public.glob("*.py") if (self.secret / path.name).is_file())
@@ -53,8 +57,13 @@ class Assignment:
         """Everything that the lock is made from, by its path in the course."""
         shared = {f"reference/{path.name}": path.read_bytes() for path in sorted(self.secret.parent.glob("*.py"))}
         public = {f"exercises/{self.name}/{name}": data for name, data in _contents(self.public).items()}
-        secret = _contents(self.secret, without=("samples", "cases.lock"))
+        secret = _contents(self.secret, without=(self.samples.name, self.lock.name))
         return shared | public | {f"reference/{self.name}/{name}": data for name, data in secret.items()}
+
+    def packed(self) -> dict[str, bytes]:
+        """All that another machine needs to grade it, by path in the course."""
+        beside = (path for path in (self.root / SETTINGS, self.lock) if path.exists())
+        return {path.relative_to(self.root).as_posix(): path.read_bytes() for path in beside} | self.files()
 
     def files_digest(self) -> str:
         # Git may change line endings on checkout.
@@ -62,8 +71,7 @@ class Assignment:
 
     def digest(self) -> str:
         """Changes with anything in the course that can change a result. Call it with the lock up to date."""
-        lock = self.secret / "cases.lock"
-        return digest(self.files_digest(), self.settings, lock.read_bytes() if lock.exists() else b"")
+        return digest(self.files_digest(), self.settings, self.lock.read_bytes() if self.lock.exists() else b"")
 
 
 @dataclass(frozen=True)

@@ -2,7 +2,6 @@
 
 import zlib
 from contextlib import suppress
-from pathlib import Path
 from typing import Any
 
 import msgspec
@@ -53,12 +52,8 @@ class _Format(Struct):
     format: int
 
 
-def lock_path(assignment: Assignment) -> Path:
-    return assignment.secret / "cases.lock"
-
-
 def read_lock(assignment: Assignment) -> Lock | None:
-    path = lock_path(assignment)
+    path = assignment.lock
     if not path.exists():
         return None
     try:
@@ -77,4 +72,4 @@ def current_lock(assignment: Assignment) -> Lock | None:
 
 def write_lock(assignment: Assignment, lock: Lock) -> None:
     with suppress(OSError):  # a read-only course is graded from the lock in memory
-        write_whole(lock_path(assignment), zlib.compress(msgspec.msgpack.encode(lock)))
+        write_whole(assignment.lock, zlib.compress(msgspec.msgpack.encode(lock)))

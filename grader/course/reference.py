@@ -64,14 +64,14 @@ def public_modules() -> set[str]:
     return {name for name, path in _finder.files.items() if path.parent == _finder.public}
 
 
-def import_files(files: dict[str, Path], names: list[str], public: Path) -> dict[str, ModuleType]:
+def import_files(files: dict[str, Path], public: Path) -> dict[str, ModuleType]:
     _finder.serve(files, public)
     modules = {}
-    for name in names:
+    for name, path in files.items():
         try:
             modules[name] = importlib.import_module(name)
         except (Exception, SystemExit) as error:
-            raise UsageError(explain(error, files[name])) from None
+            raise UsageError(explain(error, path)) from None
     return modules
 
 
@@ -81,7 +81,7 @@ def load_reference(assignment: Assignment) -> Reference:
         path.stem: path for folder in (assignment.secret.parent, assignment.secret) for path in folder.glob("*.py")
     }
     secret.pop("conftest", None)
-    modules = import_files(support | secret, [*support, *secret], assignment.public)
+    modules = import_files(support | secret, assignment.public)
     questions: dict[str, Question] = {}
     for exercise in sorted(secret, key=lambda name: (vars(modules[name]).get("ORDER", sys.maxsize), name)):
         for name, value in vars(modules[exercise]).items():

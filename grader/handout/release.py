@@ -5,7 +5,7 @@ from pathlib import Path
 
 import msgspec
 
-from grader.disk import write_whole, zip_bytes
+from grader.disk import write_files, write_whole, zip_bytes
 from grader.errors import UsageError
 from grader.handout.notebook import notebook
 from grader.handout.wheel import build_wheel, distributions, package_files
@@ -54,9 +54,7 @@ def write_handout(public: Public, out: Path) -> tuple[Path, Path]:
     write_whole(record, "\n".join(sorted(written | lines)).encode())  # so that an interrupted release can be redone
     for path in ours - files.keys():
         (out / path).unlink()
-    for path, data in files.items():
-        (out / path).parent.mkdir(parents=True, exist_ok=True)
-        write_whole(out / path, data)
+    write_files(out, files)
     write_whole(record, "\n".join(sorted(lines)).encode())
     return out / name, out / f"{name}.zip"
 

@@ -5,7 +5,7 @@ from typing import Any
 
 from .imports import likely_name
 from .loader import Loader
-from .protocol import Absence, Loaded, Traced
+from .protocol import NOT_STARTED, Absence, Loaded, Traced
 from .statements import Statement
 from .stubs import essence
 
@@ -78,7 +78,7 @@ class Answers:
         names = {key for scope in scopes for key in scope if type(key) is str and key not in self.questions}
         near = _near(name, {key for key in names if not key.startswith("__")})
         if any(name in scope for scope in scopes) and not near:
-            return Absence("missing", "Not started.")
+            return Absence("missing", NOT_STARTED)
         for _, statement in self.loader.statements.values():
             if statement.is_main_guard and name in statement.binds():
                 return Absence("missing", f"`{name}` is under `if __name__ == '__main__'`, which grading does not run.")

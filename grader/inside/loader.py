@@ -28,8 +28,8 @@ _BUILTINS: dict[str, Any] = vars(builtins) | {
 class Failure:
     """A statement that was skipped, or stopped part-way."""
 
-    def __init__(self, path: str, statement: Statement, what: str, status: Any = "error", traceback: str = "") -> None:
-        self.path, self.statement, self.what, self.status, self.traceback = path, statement, what, status, traceback
+    def __init__(self, statement: Statement, what: str, status: Any = "error", traceback: str = "") -> None:
+        self.statement, self.what, self.status, self.traceback = statement, what, status, traceback
 
     def __str__(self) -> str:
         first_line = self.statement.text.strip().partition("\n")[0][:60]
@@ -101,7 +101,7 @@ class Loader:
                 how = self.skip.get((number, lines_before + line))
                 if statement and how:
                     status, _, what = how.partition(" ")
-                    self.failures.append(Failure(path, statement, what, status))
+                    self.failures.append(Failure(statement, what, status))
                 elif statement:
                     # In a notebook, `__name__ == "__main__"` is true.
                     is_main = block.label != path and statement.is_main_guard
@@ -119,18 +119,12 @@ class Loader:
         path = scope["__source__"]
         self.statements[statement.filename] = (path, statement)
         if statement.code is None:
-            self.failures.append(_syntax_failure(path, statement))
+            self.failures.append(_syntax_failure(statement))
             return
         binds_unseen = "get_ipython" in statement.code.co_names or "import *" in statement.text
         touched = self.questions if binds_unseen else self.questions.intersection(statement.code.co_names)
         before = {name: scope[name] for name in touched if name in scope}
-        if (
-            statement.text.startswith("try") or statement.is_main_guard
-        ):  # where the student ran it, each of these took effect
-            for line in statement.guarded_imports():
-                with suppress(Exception):
-                    exec(line, scope, imported := dict[str, Any]())
-                    scope.update(imported | scope)
+        _run_guarded_imports(statement, scope)
         try:
             exec(statement.code, scope)
         except MemoryError:
@@ -147,17 +141,22 @@ class Loader:
                     self.run(part, scope, flags)
             else:
                 what = f"raised {type(error).__name__}: {error_text(error)}".rstrip(": ")
-                self.failures.append(Failure(path, statement, what, "error", self.locate(error.__traceback__)))
+                self.failures.append(Failure(statement, what, "error", self.locate(error.__traceback__)))
         for name in touched:
             if name in scope and (name not in before or scope[name] is not before[name]):
-                state = state_of(scope[name]) if self.stubs.has(statement) else None
-                self.made.setdefault(name, []).append((scope[name], statement, state))
-                if name in before and not self.is_stub(name, before[name]):
-                    if self.is_stub(name, scope[name]):
-                        scope[name] = before[name]
-                    else:
-                        self.replaced.setdefault((path, name), []).append(before[name])
-                        self.overwritten.setdefault(name, before[name])
+                self.record(name, statement, scope, path, before)
+
+    def record(self, name: str, statement: Statement, scope: dict[str, Any], path: str, before: dict[str, Any]) -> None:
+        """The statement has given a question's name a new value. A stub does not get to replace an answer."""
+        state = state_of(scope[name]) if self.stubs.has(statement) else None
+        self.made.setdefault(name, []).append((scope[name], statement, state))
+        if name not in before or self.is_stub(name, before[name]):
+            return
+        if self.is_stub(name, scope[name]):
+            scope[name] = before[name]
+        else:
+            self.replaced.setdefault((path, name), []).append(before[name])
+            self.overwritten.setdefault(name, before[name])
 
     def locate(self, traceback: TracebackType | None) -> str:
         """The student's own lines of a traceback."""
@@ -170,6 +169,15 @@ class Loader:
         return "\n".join(_show_line(*frame) for frame in frames[-MAX_FRAMES:])
 
 
+def _run_guarded_imports(statement: Statement, scope: dict[str, Any]) -> None:
+    """Where the student ran it, every import under a `try` or a main guard took effect. None replaces a name."""
+    if statement.text.startswith("try") or statement.is_main_guard:
+        for line in statement.guarded_imports():
+            with suppress(Exception):
+                exec(line, scope, imported := dict[str, Any]())
+                scope.update(imported | scope)
+
+
 def _show_line(statement: Statement, line: int | None, function: str = "<module>") -> str:
     line = line or 1
     text = "".join(statement.text.split("\n")[line - 1 : line]).strip()[:160]
@@ -177,14 +185,14 @@ def _show_line(statement: Statement, line: int | None, function: str = "<module>
     return f"{place}{'' if function == '<module>' else f', in {function}'}\n    {text}"
 
 
-def _syntax_failure(path: str, statement: Statement) -> Failure:
+def _syntax_failure(statement: Statement) -> Failure:
     error = statement.error
     if not isinstance(error, SyntaxError):
-        return Failure(path, statement, "is too deeply nested or too large for Python to read")
+        return Failure(statement, "is too deeply nested or too large for Python to read")
     line = statement.line + (error.lineno or 1) - 1
     message = error.msg.partition(" (detected at line")[0].partition(" on line ")[0]
     what = f"has a syntax error on line {line}: {message}"
-    return Failure(path, statement, what, "error", _show_line(statement, error.lineno))
+    return Failure(statement, what, "error", _show_line(statement, error.lineno))
 
 
 def _python_of(block: Block) -> str:

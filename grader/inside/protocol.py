@@ -21,6 +21,7 @@ PAGE = 4096
 
 # A top-level statement whose first line holds this is the handout's own, and is not run.
 NOT_AN_ANSWER = "# grader: skip"
+NOT_STARTED = "Not started."  # the message for an untouched stub
 
 
 def frame(nonce: bytes, payload: bytes) -> bytes:

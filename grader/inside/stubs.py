@@ -35,7 +35,7 @@ class Stubs:
             alike = (code.co_code, code.co_names) in self.unwritten
             return alike and bool(code.co_names or set(code.co_consts) <= {None, value.__doc__})
         if isinstance(value, type):
-            members = [member for name, member in vars(value).items() if callable(member) or name[:2] != "__"]
+            members = _members(value)
             return bool(members) and all(type(member) is FunctionType and member in self for member in members)
         return value is None or value is ...
 
@@ -48,8 +48,13 @@ class Stubs:
 def state_of(value: Any) -> Any:
     """A stub can be filled in by changing it: by appending to a list, or attaching methods to a class."""
     if isinstance(value, type):
-        return [id(member) for name, member in vars(value).items() if callable(member) or name[:2] != "__"]
+        return [id(member) for member in _members(value)]
     return () if callable(value) else repr(value)
+
+
+def _members(kind: type) -> list[Any]:
+    """What a class's body defined, less the attributes that Python adds."""
+    return [member for name, member in vars(kind).items() if callable(member) or name[:2] != "__"]
 
 
 def _outline(code: CodeType) -> tuple[Any, ...]:

@@ -7,6 +7,7 @@ from typing import Any
 from grader.inside.calls import ARITHMETIC, COMPARISONS
 from grader.inside.codec import Tree
 from grader.judge.expectations import build
+from grader.judge.proxy import is_handle
 
 SHORT_CALL, LONG_REPLY, MOST_CALLS = 90, 600, 60
 _IMPORTS = {
@@ -112,9 +113,9 @@ def script(name: str, calls: list[Tree], replies: list[Tree], parameters: list[s
     names: dict[int, str] = {}
     objects = 0
     for index, (operation, *args) in enumerate(calls[:MOST_CALLS]):
-        reply = replies[index] if index < len(replies) else None
+        reply: Tree = replies[index] if index < len(replies) else None
         call = _call(name, operation, args, names)
-        if type(reply) is list and reply[0] == "handle":
+        if is_handle(reply):
             if operation in ("getattr", "member"):
                 names[reply[1]] = call
                 continue

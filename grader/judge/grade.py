@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from grader.course.settings import MB
 from grader.errors import GraderFault
-from grader.inside.protocol import Loaded
+from grader.inside.protocol import NOT_STARTED, Loaded
 from grader.judge.exam import Exam
 from grader.judge.sitting import Sitting, absent
 from grader.judge.verdict import Verdict
@@ -182,7 +182,7 @@ def _excused(result: Result, fault: str) -> Result:
     """Leaves ungraded whatever did not pass, since the machine may be to blame."""
 
     def excuse(question: QuestionResult) -> QuestionResult:
-        if question.score in (None, question.max_score) or question.checks[0].message == "Not started.":
+        if question.score in (None, question.max_score) or question.checks[0].message == NOT_STARTED:
             return question
         checks = (replace(c, status="ungraded", message=NOT_CHECKED, counterexample=None) for c in question.checks)
         return replace(question, score=None, checks=tuple(checks))

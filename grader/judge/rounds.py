@@ -20,7 +20,7 @@ from grader.course.api import Code
 from grader.inside.builder import Builder, Malformed
 from grader.inside.calls import Caller, Interrupted, Locate, decode_calls
 from grader.inside.codec import Tree
-from grader.judge.expectations import Opaque
+from grader.judge.expectations import Opaque, build
 from grader.judge.proxy import Case, Replay, Student, Suspended, Trial
 
 T = TypeVar("T")
@@ -104,7 +104,7 @@ def _comparison_call(signature: inspect.Signature, positional: list[str], case: 
 
 def _advanced(question: Code, trials: list[Trial], support: dict[str, ModuleType]) -> list[Trial]:
     """Runs each property as far as its replies go, and gives the trials that wait for another."""
-    build, stuck = Builder(Opaque, support.__getitem__), None
+    build_input, stuck = Builder(Opaque, support.__getitem__), None
     with cpu_limit(CHECK_SECONDS + (question.seconds or 0)):
         for trial in trials:
             if trial.check.function is None:
@@ -113,7 +113,7 @@ def _advanced(question: Code, trials: list[Trial], support: dict[str, ModuleType
             try:
                 if stuck:
                     raise stuck
-                inputs = {name: build(tree) for name, tree in trial.case.items()}
+                inputs = {name: build_input(tree) for name, tree in trial.case.items()}
                 trial.returned = trial.check.function(Student(Replay(trial, support)), **inputs)
             except Suspended:
                 pass
@@ -127,7 +127,6 @@ def _advanced(question: Code, trials: list[Trial], support: dict[str, ModuleType
     return [trial for trial in trials if len(trial.calls) > len(trial.replies)]
 
 
-_validate = Builder(Opaque)
 _Raised = tuple[str, list[str], str, str]
 
 
@@ -141,7 +140,7 @@ def decode_replies(data: bytes, count: int) -> list[Tree]:
             if type(reply) is list and reply[:1] == ["raised"]:
                 msgspec.convert(reply, _Raised)[1][0]
             else:
-                _validate(reply)
+                build(reply)
     except (msgspec.DecodeError, IndexError, OverflowError, RecursionError, TypeError, ValueError) as error:
         raise Malformed(str(error)) from None
     if len(replies) != count:

@@ -10,7 +10,6 @@ from typing import Any
 from msgspec.structs import replace
 
 from grader.course.layout import SETTINGS, Assignment
-from grader.course.lock import lock_path
 from grader.course.settings import Limits
 from grader.disk import write_whole, zip_bytes
 from grader.errors import UsageError
@@ -59,10 +58,7 @@ def _files(assignment: Assignment) -> Iterator[tuple[str, bytes]]:
             f"{line}\n" for line in [f"./{wheel_name}", *distributions(assignment.settings.libraries).values()]
         ).encode(),
     )
-    for path in (assignment.root / SETTINGS, lock_path(assignment)):
-        if path.exists():
-            yield f"course/{path.relative_to(assignment.root).as_posix()}", path.read_bytes()
-    for name, data in assignment.files().items():
+    for name, data in assignment.packed().items():
         yield f"course/{name}", data
 
 

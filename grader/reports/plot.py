@@ -1,4 +1,4 @@
-"""Laying a picture out for its SVG template. Matplotlib would cost ten times what grading the submission does."""
+"""Laying a picture out for its SVG template. Importing Matplotlib alone costs more than grading many submissions."""
 
 import math
 from dataclasses import dataclass

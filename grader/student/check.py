@@ -2,6 +2,7 @@
 
 from contextlib import closing
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from grader.course.layout import Assignment
 from grader.result import Digests, Result
@@ -11,6 +12,9 @@ from grader.student.public import PACKED, Public
 from grader.submission.entry import Entry, Part
 from grader.submission.files import Gathered, gather
 from grader.submission.read import read_submission
+
+if TYPE_CHECKING:
+    from grader.course.reference import Reference
 
 
 def own_work(path: Path, public: Public) -> Gathered:
@@ -34,12 +38,18 @@ def check_own_work(public: Public, work: Gathered, names: tuple[str, ...] = ()) 
         return grade_submission(exam, sandbox, submission, blank_result(exam, work.student, Digests()))
 
 
-def public_result(assignment: Assignment, entry: Entry, sandbox: Mode, secrets: tuple[Path, ...]) -> Result:
+def public_result(
+    assignment: Assignment,
+    entry: Entry | Gathered,
+    sandbox: Mode,
+    secrets: tuple[Path, ...],
+    reference: "Reference | None" = None,
+) -> Result:
     """The public checks on someone else's work, confined as in grading."""
     with closing(Opening(assignment, secrets, sandbox)) as opening:
         from grader.handout.describe import describe
         from grader.judge.grade import grade
         from grader.student.exam import public_exam
 
-        exam = public_exam(describe(assignment))
+        exam = public_exam(describe(assignment, reference))
         return grade(exam, opening.finish(exam.setup), entry, Digests())

@@ -12,6 +12,7 @@ from grader.course.api import Check, Code, Place, Question, Value
 from grader.course.layout import PUBLIC_CHECKS
 from grader.course.lock import Cases, LockedCheck, LockedQuestion
 from grader.course.reference import import_files
+from grader.disk import write_files
 from grader.judge.exam import Exam
 from grader.judge.expectations import build, expect, raises
 from grader.judge.memory import Memory
@@ -45,11 +46,8 @@ def public_exam(public: Public, names: tuple[str, ...] = ()) -> Exam:
 def _import(public: Public, modules: tuple[str, ...]) -> dict[str, ModuleType]:
     _unpacked[:] = [tempfile.TemporaryDirectory(prefix="grader-")]
     folder = Path(_unpacked[0].name)
-    for name, data in (public.support | {PUBLIC_CHECKS: public.checks}).items():
-        (folder / name).parent.mkdir(parents=True, exist_ok=True)
-        (folder / name).write_bytes(data)
-    names = [*modules, PUBLIC_CHECKS[:-3]]
-    return import_files({name: folder / f"{name}.py" for name in names}, names, folder)
+    write_files(folder, public.support | {PUBLIC_CHECKS: public.checks})
+    return import_files({name: folder / f"{name}.py" for name in (*modules, PUBLIC_CHECKS[:-3])}, folder)
 
 
 def _question(described: PublicQuestion) -> Question:

@@ -13,9 +13,11 @@ from typing import Any
 
 from msgspec.structs import replace
 
+from grader.disk import write_files
 from grader.errors import UsageError
 from grader.inside.calls import Interrupted, example_names
 from grader.inside.imports import import_names, refusal
+from grader.inside.protocol import NOT_STARTED
 from grader.inside.statements import Statement, nested
 from grader.inside.stubs import Stubs
 from grader.judge.grade import blank_result
@@ -31,10 +33,8 @@ class Checker:
     def __init__(self, path: str, scope: dict[str, Any]) -> None:
         self.public, self.scope = read_public(Path(path)), scope
         self.stubs = Stubs(self.public.stubs.values())
-        for name, data in self.public.support.items():  # an uploaded notebook comes without them
-            if not Path(name).exists():
-                Path(name).parent.mkdir(parents=True, exist_ok=True)
-                Path(name).write_bytes(data)
+        # An uploaded notebook comes without the support files.
+        write_files(Path(), {name: data for name, data in self.public.support.items() if not Path(name).exists()})
         for name in self.public.setup().support:  # the exam's copies must be the ones that the student imports
             sys.modules.pop(name, None)
         self.exam = public_exam(self.public)
@@ -55,7 +55,7 @@ class Checker:
         answer = self.scope[name]
         assignment = Statement("", 1, f"{name} = {answer!r}" if type(answer) in (int, float, str, list) else "")
         if answer in self.stubs or (assignment.compiles(0) and self.stubs.has(assignment)):
-            return examiner.unanswered("missing", "Not started.")
+            return examiner.unanswered("missing", NOT_STARTED)
         permitted = {name for library in settings.libraries for name in import_names(library)} | sys.stdlib_module_names
         for library in sorted(set(_libraries(answer, self.scope, set())) - permitted - set(examiner.support)):
             if "-packages" in (getattr(sys.modules.get(library), "__file__", "-packages") or ""):

@@ -1,4 +1,4 @@
-"""Choosing and zipping the files of a student's folder that count."""
+"""Choosing the files of a student's folder that count."""
 
 import posixpath
 import re

@@ -3,6 +3,7 @@
 import textwrap
 from collections import Counter
 
+from grader.inside.protocol import NOT_STARTED
 from grader.reports.feedback import question_text
 from grader.reports.text import printable
 from grader.result import QuestionResult, Result
@@ -13,7 +14,7 @@ FURTHER = "These are only the public checks. Grading uses hidden checks that go 
 def state(question: QuestionResult) -> str:
     if question.score == question.max_score:
         return "passing"
-    absent = ("Not started.", f"No answer named `{question.name}` was found.")
+    absent = (NOT_STARTED, f"No answer named `{question.name}` was found.")
     return "not started" if question.checks[0].message in absent else "failing"
 
 

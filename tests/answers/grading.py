@@ -1,27 +1,18 @@
 """Grading a class of composed answers through the real command, and importing a reference to test it."""
 
 import importlib
-import json
-import subprocess
 import sys
 from pathlib import Path
 from types import SimpleNamespace
 from unittest import mock
 
-ROOT = Path(__file__).resolve().parents[2]
-
-
-def run_grader(*arguments: object) -> subprocess.CompletedProcess[str]:
-    command = [sys.executable, "-m", "grader", *map(str, arguments)]
-    finished = subprocess.run(command, capture_output=True, encoding="utf-8", check=False)
-    assert finished.returncode == 0, finished.stdout + finished.stderr
-    return finished
+from harness import ROOT, results_in, run
 
 
 def grade_folder(submissions: Path, out: Path, assignment: str, course: Path = ROOT) -> dict[str, dict]:
     """Student -> result."""
-    run_grader("batch", submissions, "--out", out, "--course", course, "--assignment", assignment)
-    return {path.stem: json.loads(path.read_text("utf-8")) for path in (out / "results").glob("*.json")}
+    run("batch", submissions, "--out", out, "--course", course, "--assignment", assignment)
+    return results_in(out)
 
 
 def grade_sources(sources: dict[str, str], folder: Path, assignment: str) -> dict[str, dict]:
