@@ -67,7 +67,7 @@ REFERENCE = """
 import math, random
 import numpy as np, pandas as pd
 from hypothesis import strategies as st
-from grader import choice, expect, number, question, raises
+from grader import Picture, choice, dots, expect, number, question, raises
 
 N = {"n": st.integers(1, 50)}
 
@@ -97,6 +97,10 @@ def behaves(student, n):
     account.take(n)
     with raises(Overdrawn):
         account.take(n + 1)
+
+@Account.picture
+def balance(student, n):
+    return Picture((dots("yours", [(n, student(n).money)]),))
 
 @question(points=1, compare=False, inputs=N, cases=5)
 class Savings(Account):
@@ -214,6 +218,12 @@ def test_untouched_stubs_of_every_form_are_not_started(graded):
 @pytest.mark.parametrize("name", FAULTS)
 def test_a_wrong_answer_loses_its_question(graded, name):
     assert (graded[name]["score"], question(graded[name], FAULTS[name][0])["score"]) == (7, 0), said(graded[name])
+
+
+def test_a_picture_can_use_the_students_object(graded):
+    picture = question(graded["all-equal"], "Account")["checks"][0]["counterexample"]["picture"]
+    ((n, money),) = picture["layers"][0]["points"]
+    assert n == money > 0
 
 
 def test_the_calls_on_an_object_are_shown_as_code(graded):

@@ -96,12 +96,18 @@ class Examiner:
 
     def trials(self, cases: dict[Check, list[dict[str, Tree]]], apart: bool = False) -> Talk[dict[Check, list[Trial]]]:
         assert isinstance(self.question, Code)
-        operators = {name: locked.operators for name, locked in self.locked.checks.items()}
-        trials = {
-            c: [Trial(c, case, operators=operators.get(c.name, ())) for case in some] for c, some in cases.items()
-        }
+        trials = {}
+        for check, some in cases.items():
+            operators = self.operators(check)
+            trials[check] = [Trial(check, case, operators=operators) for case in some]
         yield from play(self.question, [trial for some in trials.values() for trial in some], self.support, apart)
         return trials
+
+    def operators(self, check: Check) -> list[str] | None:
+        """A picture, which is no check of the lock's, may do with an object whatever some check does."""
+        if check in self.checks:
+            return self.locked.checks[check.name].operators
+        return [name for locked in self.locked.checks.values() for name in locked.operators or ()]
 
     def illustrated(self, result: CheckResult, failure: Failure) -> CheckResult:
         assert isinstance(self.question, Code)
