@@ -13,7 +13,7 @@ from nbformat import v4
 
 from bench import classes
 from bench.measure import measure, measure_on_all_cores
-from grader.author.locking import Locker
+from grader.authoring.locking import Locker
 from grader.course.api import Code
 from grader.course.reference import load_reference
 from grader.judge.exam import exam_of

@@ -6,7 +6,7 @@ import time
 import psutil
 
 from bench import classes
-from grader.batch.grading import Job, grader_for
+from grader.runs.grading import Job, grader_for
 from grader.submission.entry import Entry, Part
 
 

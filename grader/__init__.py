@@ -8,14 +8,14 @@ if TYPE_CHECKING:
     from grader.course.pictures import box, dots, line
     from grader.course.reference import public_file
     from grader.judge.expectations import close, expect, expect_mean, raises
-    from grader.result import Picture
+    from grader.model.result import Picture
 
 _HOMES = {
     "course.api": ("choice", "number", "question", "written"),
     "course.pictures": ("box", "dots", "line"),
     "course.reference": ("public_file",),
     "judge.expectations": ("close", "expect", "expect_mean", "raises"),
-    "result": ("Picture",),
+    "model.result": ("Picture",),
 }
 __all__ = [
     "Picture",

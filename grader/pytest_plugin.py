@@ -16,7 +16,7 @@ def pytest_ignore_collect(collection_path: Path) -> bool | None:
 def pytest_pycollect_makemodule(module_path: Path, parent: pytest.Collector) -> pytest.Module | None:
     if not _in_assignment(module_path):
         return None
-    from grader.author.live import ReferenceFile
+    from grader.authoring.live import ReferenceFile
 
     return ReferenceFile.from_parent(parent, path=module_path)
 

@@ -10,7 +10,7 @@ from importlib.util import find_spec
 
 import click
 
-from grader.errors import GraderFault, UsageError
+from grader.model.errors import GraderFault, UsageError
 
 # The students' checker is this package without the other two.
 _AUDIENCES = [name for name in ("grader.cli.student", "grader.cli.ta", "grader.cli.author") if find_spec(name)]
@@ -30,7 +30,7 @@ def main() -> None:
     try:
         grader(prog_name="grader")
     except (UsageError, GraderFault, OSError) as error:
-        from grader.reports.text import printable
+        from grader.model.text import printable
 
         click.echo(f"Error: {printable(str(error))}", err=True)
         sys.exit(2 if isinstance(error, UsageError) else 1)

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 @click.argument("folder", type=options.FOLDER, metavar="DIR")
 def init(folder: Path) -> None:
     """Start a course of your own, from a copy of the bundled one."""
-    from grader.author.scaffold import start_course
+    from grader.authoring.scaffold import start_course
 
     start_course(folder)
     click.echo(f"Made a course in {folder}. Keep its repository private: reference/ holds the solutions.")
@@ -29,9 +29,9 @@ def init(folder: Path) -> None:
 @options.course
 def new(name: str, course: Path | None) -> None:
     """Start an exercise: a stub and its reference."""
-    from grader.author.scaffold import start_exercise
+    from grader.authoring.scaffold import start_exercise
     from grader.course.layout import find_course
-    from grader.errors import UsageError
+    from grader.model.errors import UsageError
 
     found = find_course(course)
     if course is None and not Path.cwd().is_relative_to(found.root):
@@ -65,7 +65,7 @@ def verify(course: Path | None, assignment: str | None) -> None:
 @options.assignment
 def release(out: Path | None, gradescope: Path | None, course: Path | None, assignment: str | None) -> None:
     """Audit one assignment, then write its handout."""
-    from grader.errors import UsageError
+    from grader.model.errors import UsageError
 
     if not out and not gradescope:
         raise UsageError("Give --out DIR for the handout, --gradescope FILE.zip for an autograder, or both.")
@@ -90,8 +90,8 @@ def release(out: Path | None, gradescope: Path | None, course: Path | None, assi
 
 
 def _audit(assignment: "Assignment") -> bool:
-    from grader.author.verify import audit
-    from grader.reports.text import printable
+    from grader.authoring.verify import audit
+    from grader.model.text import printable
 
     found = audit(assignment)
     lines = [f"{assignment.name} is {'NOT sound' if found.problems else 'sound'}."]

@@ -17,7 +17,7 @@ assignment = click.option("--assignment", metavar="NAME", help="Default: the cou
 
 def chosen_assignment(course: Path | None, name: str | None, submitted: Path | None) -> "Assignment":
     from grader.course.layout import find_course
-    from grader.reports.text import printable
+    from grader.model.text import printable
 
     chosen = find_course(course, submitted).assignment(name)
     click.echo(printable(f"Course: {chosen.settings.title} ({chosen.root}), assignment {chosen.name}"), err=True)

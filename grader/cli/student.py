@@ -58,8 +58,8 @@ def check(arguments: tuple[str, ...], watch: bool, course: Path | None, assignme
 def submit(path: Path | None, course: Path | None, assignment: str | None) -> None:
     """Pack the files that count into submission.zip, and check that copy afresh."""
     from grader.disk import write_whole, zip_bytes
-    from grader.errors import UsageError
-    from grader.reports.text import printable
+    from grader.model.errors import UsageError
+    from grader.model.text import printable
     from grader.student.check import check_own_work, own_work
     from grader.student.pack import files_that_count
     from grader.student.public import FILE, PACKED
@@ -83,8 +83,8 @@ def submit(path: Path | None, course: Path | None, assignment: str | None) -> No
 
 def _find(path: Path | None, course: Path | None, assignment: str | None) -> tuple["Public", Path]:
     """The handout around the work, else a course; and the work, which by default is that handout or course's stubs."""
-    from grader.errors import UsageError
-    from grader.reports.text import printable
+    from grader.model.errors import UsageError
+    from grader.model.text import printable
     from grader.student.public import FILE, handout_folder, read_public
 
     folder = None if course or assignment else handout_folder(path or Path()) or handout_folder(Path())

@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from grader.cli import options
-from grader.errors import UsageError
+from grader.model.errors import UsageError
 
 if TYPE_CHECKING:
-    from grader.batch.request import Request
+    from grader.runs.request import Request
 
 FILE = click.Path(dir_okay=False, path_type=Path)
 TABLE = click.Path(exists=True, dir_okay=False, path_type=Path)
@@ -41,10 +41,10 @@ def grade(
     """Grade one submission: a file, folder or zip."""
     import msgspec
 
-    from grader.batch.grading import Job
-    from grader.batch.single import grade_one
+    from grader.model.text import printable
     from grader.reports.feedback import text
-    from grader.reports.text import printable
+    from grader.runs.grading import Job
+    from grader.runs.single import grade_one
 
     job = Job(
         options.chosen_assignment(course, assignment, path), (path.resolve(),), "off" if no_sandbox else "required"
@@ -80,7 +80,7 @@ def batch(path: Path, course: Path | None, assignment: str | None, no_sandbox: b
 
     The output folder remembers the four options of the late rule; the value "none" drops one.
     """
-    from grader.batch.request import Request
+    from grader.runs.request import Request
 
     late = {name: others.pop(name.replace("-", "_")) for name in ("due", "late-penalty", "late-limit", "grace")}
     typed = {name: text for name, text in late.items() if text is not None}
@@ -97,7 +97,7 @@ def batch(path: Path, course: Path | None, assignment: str | None, no_sandbox: b
 @options.assignment
 def demo(out: Path, jobs: int | None, course: Path | None, assignment: str | None) -> None:
     """Grade the assignment's sample submissions as a class."""
-    from grader.batch.request import Request
+    from grader.runs.request import Request
 
     chosen = options.chosen_assignment(course, assignment, None)
     if not chosen.samples.is_dir():
@@ -107,7 +107,7 @@ def demo(out: Path, jobs: int | None, course: Path | None, assignment: str | Non
 
 def _run(request: "Request") -> None:
     try:
-        from grader.batch.run import run_batch
+        from grader.runs.run import run_batch
 
         outcome = run_batch(request)
     except KeyboardInterrupt:

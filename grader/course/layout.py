@@ -7,8 +7,8 @@ from pathlib import Path
 
 import msgspec
 
-from grader.course.settings import Settings
-from grader.errors import UsageError
+from grader.model.errors import UsageError
+from grader.model.settings import Settings
 
 PACKAGE = Path(__file__).resolve().parents[1]
 SETTINGS = Path("reference", "course.toml")

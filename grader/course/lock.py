@@ -9,7 +9,7 @@ from msgspec import Struct
 
 from grader.course.layout import Assignment
 from grader.disk import write_whole
-from grader.errors import UsageError
+from grader.model.errors import UsageError
 
 FORMAT = 1
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 from typing import Any
 
-from grader.result import Layer
+from grader.model.result import Layer
 
 MAX_POINTS = 500
 

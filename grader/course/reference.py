@@ -11,7 +11,7 @@ from types import CodeType, ModuleType
 
 from grader.course.api import Code, CourseError, Question
 from grader.course.layout import Assignment
-from grader.errors import UsageError
+from grader.model.errors import UsageError
 
 
 @dataclass(frozen=True, eq=False)

@@ -9,7 +9,7 @@ from typing import Any
 
 from grader.course.layout import Assignment
 from grader.course.reference import Reference, load_reference
-from grader.errors import UsageError
+from grader.model.errors import UsageError
 
 _MODULES = ("hypothesis", "hypothesis.strategies", "hypothesis.extra", "hypothesis.extra.numpy", "grader.strategies")
 _RUN_IN_CHECKS = ("assume", "reject")

@@ -13,9 +13,9 @@ from grader.course.api import Code, Question, Value
 from grader.course.layout import PUBLIC_CHECKS, Assignment
 from grader.course.reference import Reference
 from grader.course.undrawn import load_undrawn
-from grader.errors import UsageError
 from grader.inside.calls import example_names
 from grader.judge.expectations import tree_of
+from grader.model.errors import UsageError
 from grader.student.public import Example, Public, PublicQuestion
 
 DEFINITIONS = (ast.FunctionDef, ast.ClassDef)

@@ -6,9 +6,9 @@ from pathlib import Path
 import msgspec
 
 from grader.disk import write_files, write_whole, zip_bytes
-from grader.errors import UsageError
 from grader.handout.notebook import notebook
 from grader.handout.wheel import build_wheel, distributions, package_files
+from grader.model.errors import UsageError
 from grader.reports.templating import render
 from grader.student.public import FILE, Public
 from grader.submission.read import HANDOUT_MARK

@@ -8,9 +8,9 @@ from grader.course.layout import PACKAGE
 from grader.disk import zip_bytes
 
 _CHECKER = (
-    *("__init__.py", "__main__.py", "disk.py", "errors.py", "result.py"),
+    *("__init__.py", "__main__.py", "disk.py", "model/"),
     *("cli/__init__.py", "cli/options.py", "cli/student.py"),
-    *("reports/__init__.py", "reports/feedback.py", "reports/text.py"),
+    *("reports/__init__.py", "reports/feedback.py"),
     *("course/", "inside/", "judge/", "sandbox/", "student/", "submission/"),
 )
 _CHECKER_NEEDS = ("click", "ipython", "msgspec", "nbformat", "numpy", "pytest", "watchfiles")

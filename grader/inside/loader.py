@@ -9,9 +9,11 @@ from contextlib import suppress
 from types import ModuleType, TracebackType
 from typing import Any
 
+from grader.model.source import Block
+
 from .calls import error_text
 from .imports import Importer, likely_name
-from .protocol import IDLE, MAJOR, MINOR, STAGE, STATEMENT, Block, Load, Setup
+from .protocol import IDLE, MAJOR, MINOR, STAGE, STATEMENT, Load, Setup
 from .shell import Shell
 from .statements import LAZY_ANNOTATIONS, UNCOMPILABLE, Splitter, Statement
 from .stubs import Stubs, state_of
@@ -55,7 +57,9 @@ class Loader:
         _BUILTINS.update(__import__=self.importer, get_ipython=lambda: Shell(self, sys._getframe(1).f_globals))
 
     def load_all(self) -> None:
-        while waiting := [path for path, source in self.sources.items() if source.answers and path not in self.modules]:
+        while waiting := [
+            path for path, source in self.sources.items() if source.may_answer and path not in self.modules
+        ]:
             self.module(waiting[0])
         self.position[STAGE] = IDLE
 
@@ -78,7 +82,7 @@ class Loader:
         """An import of an exercise should not get the untouched handout."""
         if likely_name(paths[0]) not in map(likely_name, self.exercises):
             return self.module(paths[0])
-        modules = [self.module(path) for path in paths if path == paths[0] or self.sources[path].answers]
+        modules = [self.module(path) for path in paths if path == paths[0] or self.sources[path].may_answer]
         return max(modules, key=lambda module: len(self.answers_in(module)))
 
     def module(self, path: str) -> ModuleType:

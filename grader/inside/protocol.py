@@ -9,6 +9,8 @@ from typing import Literal
 
 from msgspec import Struct
 
+from grader.model.source import Source
+
 NONCE = 8
 HEADER = NONCE + 4
 READY = b"!"  # sent before any student code is read: a death before it is the grader's fault
@@ -45,18 +47,6 @@ class Confinement(Struct, frozen=True):
     listable: tuple[bytes, ...]
     memory_bytes: int
     file_bytes: int
-
-
-class Block(Struct, frozen=True, array_like=True):
-    label: str  # a file, or a cell of one
-    text: str
-    translated: str = ""  # with IPython's syntax turned into Python, for when `text` does not parse
-
-
-class Source(Struct, frozen=True, array_like=True):
-    path: str  # relative to the scratch folder
-    blocks: list[Block]
-    answers: bool  # False: it only runs if it is imported
 
 
 class Load(Struct, frozen=True, tag=True, array_like=True):

@@ -5,7 +5,8 @@ import posixpath
 import sys
 from typing import TYPE_CHECKING, Any
 
-from .protocol import Block, Source
+from grader.model.source import Block, Source
+
 from .statements import Splitter
 
 if TYPE_CHECKING:

@@ -7,11 +7,11 @@ from functools import cached_property, partial
 from grader.course.layout import Assignment
 from grader.course.lock import Lock, LockedQuestion, current_lock, read_lock
 from grader.course.reference import Reference, load_reference
-from grader.course.settings import MB, Settings
 from grader.course.undrawn import load_undrawn
 from grader.inside.protocol import Setup
 from grader.judge.memory import Memory
 from grader.judge.verdict import Examiner
+from grader.model.settings import MB, Settings
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,7 +40,7 @@ class Exam:
 def fresh_lock(reference: Reference) -> Lock:
     if lock := current_lock(reference.assignment):
         return lock
-    from grader.author.locking import relock
+    from grader.authoring.locking import relock
 
     return relock(reference, read_lock(reference.assignment))
 

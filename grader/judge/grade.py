@@ -5,13 +5,13 @@ import shutil
 
 from msgspec.structs import replace
 
-from grader.course.settings import MB
-from grader.errors import GraderFault
 from grader.inside.protocol import NOT_STARTED, Loaded
 from grader.judge.exam import Exam
 from grader.judge.sitting import Sitting, absent
 from grader.judge.verdict import Verdict
-from grader.result import Digests, QuestionResult, Result, total
+from grader.model.errors import GraderFault
+from grader.model.result import Digests, QuestionResult, Result, total
+from grader.model.settings import MB
 from grader.sandbox.process import Sandbox
 from grader.sandbox.session import Session
 from grader.sandbox.watch import Stopped, Watch

@@ -10,7 +10,7 @@ from grader.judge import describe
 from grader.judge.compare import difference, normal
 from grader.judge.expectations import Mismatch, build
 from grader.judge.proxy import Oversize, Trial, is_raised, is_value
-from grader.result import Counterexample, Status
+from grader.model.result import Counterexample, Status
 
 TOO_LARGE = "The result is too large, or contains itself."
 

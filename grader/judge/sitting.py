@@ -14,7 +14,7 @@ from grader.judge.memory import Conversation
 from grader.judge.outcome import Failure
 from grader.judge.values import MAX_TEXT
 from grader.judge.verdict import Examiner, Verdict
-from grader.result import CheckResult, Counterexample, QuestionResult
+from grader.model.result import CheckResult, Counterexample, QuestionResult
 from grader.sandbox.session import GARBLED, Session
 from grader.sandbox.watch import OutOfTime, Stopped
 

@@ -11,7 +11,7 @@ from grader.judge.describe import reply_text
 from grader.judge.expectations import build
 from grader.judge.proxy import is_value
 from grader.judge.rounds import Request, Talk, decode_replies
-from grader.result import CheckResult, Counterexample, QuestionResult, Status
+from grader.model.result import CheckResult, Counterexample, QuestionResult, Status
 
 TITLES = {"number": "Is the right number.", "choice": "Is the right choice.", "written": "Marked by hand."}
 PUBLIC_TITLE = "Is there, and has the right type."

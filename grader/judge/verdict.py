@@ -19,7 +19,7 @@ from grader.judge.outcome import Failure, disagreement, first_failure
 from grader.judge.proxy import Trial, is_handle, is_raised, is_value
 from grader.judge.rounds import Talk, converse_here, local_caller, play
 from grader.judge.values import PUBLIC_TITLE, TITLES, judge_value
-from grader.result import CheckResult, Picture, QuestionResult, Status
+from grader.model.result import CheckResult, Picture, QuestionResult, Status
 
 CONSTANT = "Your answer gives the same value for every input, so this check earns nothing."
 

@@ -5,8 +5,8 @@ from msgspec.structs import replace
 from grader.course.layout import digest
 from grader.marking.lateness import LateRule
 from grader.marking.marks import MARKS, Marks
+from grader.model.result import Mark, Marking, Result, total
 from grader.platforms.hand_in import HandIn
-from grader.result import Mark, Marking, Result, total
 
 
 def marked(result: Result, submission: HandIn, row: Marks, rule: LateRule, before: Marking | None) -> Result:

@@ -7,9 +7,9 @@ from typing import TypeVar
 
 from msgspec import Struct
 
-from grader.errors import UsageError
-from grader.marking.values import parse_deadline, parse_number
-from grader.reports.text import points
+from grader.model.errors import UsageError
+from grader.model.text import points
+from grader.tables.values import parse_deadline, parse_number
 
 DAY = timedelta(days=1)
 LONGEST_DAYS = 366

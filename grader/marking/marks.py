@@ -11,11 +11,11 @@ from typing import Any
 from msgspec import Struct
 
 from grader.disk import write_whole
-from grader.errors import UsageError
 from grader.marking.lateness import LONGEST_DAYS, Extension, LateRule, parse_amount
-from grader.marking.table import Line, Style, Table, heading, id_key, is_garbled, read_table
-from grader.marking.values import parse_deadline
+from grader.model.errors import UsageError
 from grader.reports.scores import as_text
+from grader.tables.table import Line, Style, Table, heading, id_key, is_garbled, read_table
+from grader.tables.values import parse_deadline
 
 MARKS = "marks.csv"
 COLUMNS = ("override", "days_late", "extension", "comment", "gradebook_id")

@@ -4,9 +4,9 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from datetime import datetime
 
+from grader.model.text import printable
 from grader.platforms.hand_in import HandIn
 from grader.platforms.platform import Upload
-from grader.reports.text import printable
 from grader.submission.entry import Entry, Part
 
 

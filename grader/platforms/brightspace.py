@@ -4,11 +4,11 @@ import re
 from collections.abc import Iterator, Sequence
 from datetime import datetime
 
-from grader.marking.table import Table
-from grader.marking.values import parse_time
 from grader.platforms.hand_in import HandIn
 from grader.platforms.listing import Item
 from grader.platforms.platform import Column, Layout, Platform, Skipped, Upload
+from grader.tables.table import Table
+from grader.tables.values import parse_time
 
 _NAME = re.compile(
     r"(?P<label>(?P<user>\d+)-\d+ - (?P<name>.+?) - (?P<time>(?:(?! - ).)*\d{4}(?:(?! - ).)*))(?: - (?P<file>.+))?"

@@ -5,12 +5,12 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from grader.marking.table import Line, Table, heading
+from grader.model.result import Result
 from grader.platforms.file_types import as_file, writable_type
 from grader.platforms.hand_in import HandIn
 from grader.platforms.listing import Item
 from grader.platforms.platform import Column, Layout, Platform, Upload
-from grader.result import Result
+from grader.tables.table import Line, Table, heading
 
 _ATTACHMENT = r"(?:(?P<attachment>[1-9]\d*)_(?P<file>.+)|(?P<typed>(?:text|link)\.html))"
 _ANONYMOUS = re.compile(rf"(?P<name>)(?P<late>LATE_)?(?P<user>anon_[A-Za-z0-9]+)_{_ATTACHMENT}")

@@ -7,7 +7,7 @@ from pathlib import Path
 from msgspec import Struct
 from msgspec.structs import replace
 
-from grader.errors import UsageError
+from grader.model.errors import UsageError
 from grader.platforms.attempts import latest_attempt
 from grader.platforms.hand_in import HandIn
 from grader.platforms.known import PLAIN, PLATFORMS

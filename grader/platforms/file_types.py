@@ -9,7 +9,7 @@ from collections.abc import Callable
 import msgspec
 
 from grader.disk import zip_bytes
-from grader.result import Result
+from grader.model.result import Result
 
 
 def _text(result: Result) -> str:

@@ -7,9 +7,8 @@ from pathlib import Path
 from msgspec import Struct
 from msgspec.structs import replace
 
-from grader.errors import UsageError
-from grader.marking.table import Line, Table, heading, id_key, read_table
-from grader.marking.values import parse_number
+from grader.model.errors import UsageError
+from grader.model.text import points, printable
 from grader.platforms.download import Download
 from grader.platforms.known import PLAIN, PLATFORMS
 from grader.platforms.matching import Matches, match, name_in
@@ -18,7 +17,8 @@ from grader.platforms.plain import PERSON, score_columns
 from grader.platforms.platform import Column, Layout, Platform
 from grader.reports.scores import Row, as_text
 from grader.reports.summary import Listing, label
-from grader.reports.text import points, printable
+from grader.tables.table import Line, Table, heading, id_key, read_table
+from grader.tables.values import parse_number
 
 History = dict[str, tuple[float, ...]]  # by row: the scores written for it that may be on the platform, oldest first
 _EXCUSED = ("ex", "excused", "exempt", "exempted", "na")

@@ -10,11 +10,11 @@ from typing import Any
 from msgspec.structs import replace
 
 from grader.course.layout import SETTINGS, Assignment
-from grader.course.settings import Limits
 from grader.disk import write_whole, zip_bytes
-from grader.errors import UsageError
+from grader.model.errors import UsageError
+from grader.model.result import Result
+from grader.model.settings import Limits
 from grader.reports.feedback import question_text
-from grader.result import Result
 
 SCRIPTS = ("setup.sh", "run_autograder")
 # The default container has 768 MB, half a CPU and 10 minutes, and going past them costs a student everything.

@@ -12,8 +12,8 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from grader.errors import UsageError
-from grader.reports.text import printable
+from grader.model.errors import UsageError
+from grader.model.text import printable
 from grader.submission.entry import Part
 
 LITTER = re.compile(r"__MACOSX|\.DS_Store|\._.*|Thumbs\.db|desktop\.ini|__pycache__|\.ipynb_checkpoints")

@@ -7,9 +7,9 @@ from collections.abc import Mapping, Sequence
 
 from msgspec import Struct
 
-from grader.marking.table import Line, Table, id_key, is_garbled
 from grader.platforms.download import Download
 from grader.platforms.platform import Layout, Platform
+from grader.tables.table import Line, Table, id_key, is_garbled
 
 Index = dict[str, list[Line]]
 

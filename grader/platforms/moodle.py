@@ -6,11 +6,11 @@ from contextlib import suppress
 
 from msgspec.structs import replace
 
-from grader.marking.table import Line, Table, heading
-from grader.marking.values import parse_time
 from grader.platforms.hand_in import HandIn
 from grader.platforms.listing import Item
 from grader.platforms.platform import Column, Layout, Platform, Upload
+from grader.tables.table import Line, Table, heading
+from grader.tables.values import parse_time
 
 _NAME = re.compile(r"(?P<label>(?P<name>.*?)_(?P<id>\d*)_?assignsubmission)_(?P<plugin>[a-z]+)(?:_(?P<file>.*))?")
 _PARTICIPANT = re.compile(r"\s*(?:parti[^\W\d]+|deelnemer|teilnehmer\D*?)\s*(\d+)\s*", re.IGNORECASE)

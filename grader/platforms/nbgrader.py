@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator, Sequence
 
-from grader.errors import UsageError
-from grader.marking.values import parse_time
+from grader.model.errors import UsageError
 from grader.platforms.listing import Item
 from grader.platforms.platform import Platform, Skipped, Upload
+from grader.tables.values import parse_time
 
 TIMESTAMP = "timestamp.txt"
 

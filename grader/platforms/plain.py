@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from grader.marking.table import Table, heading
 from grader.platforms.listing import Item
 from grader.platforms.platform import Column, Layout, Platform, Upload
+from grader.tables.table import Table, heading
 
 _IDS = (
     r"student|(student|user|net|canvas|login|university|matric\w*?|orgdefined|s|u|uni)?(id|number|no)|identifier"

@@ -5,10 +5,10 @@ from datetime import datetime
 
 from msgspec import Struct
 
-from grader.marking.table import Line, Table
+from grader.model.result import Result
 from grader.platforms.hand_in import HandIn
 from grader.platforms.listing import Item
-from grader.result import Result
+from grader.tables.table import Line, Table
 
 
 class Upload(Struct, frozen=True):

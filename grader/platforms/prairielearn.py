@@ -2,8 +2,8 @@
 
 from typing import Any
 
+from grader.model.result import Result
 from grader.reports.feedback import question_text
-from grader.result import Result
 
 ROOM = 120_000  # characters in all: even escaped, they stay under the platform's 1 MB
 

@@ -8,10 +8,10 @@ from urllib.parse import quote
 from msgspec import Struct
 from msgspec.structs import replace
 
+from grader.model.result import CheckResult, Counterexample, QuestionResult, Result
+from grader.model.text import printable
 from grader.reports.scores import Row, cached_points
 from grader.reports.summary import Listing, overview
-from grader.reports.text import printable
-from grader.result import CheckResult, Counterexample, QuestionResult, Result
 
 BINS = 10
 GROUPS = 25  # of each kind, the largest first

@@ -4,8 +4,8 @@ import textwrap
 from dataclasses import dataclass
 from functools import lru_cache
 
-from grader.reports.text import points, printable
-from grader.result import CheckResult, Counterexample, QuestionResult, Result, Reveal
+from grader.model.result import CheckResult, Counterexample, QuestionResult, Result, Reveal
+from grader.model.text import points, printable
 
 STATUS_WORDS = {
     "failed": "Failed check",

@@ -3,7 +3,7 @@
 import math
 from dataclasses import dataclass
 
-from grader.result import Picture
+from grader.model.result import Picture
 
 LEFT, RIGHT, TOP, BOTTOM = 62, 390, 10, 230
 MARGIN = 0.08

@@ -7,8 +7,8 @@ from functools import lru_cache
 
 from msgspec import Struct
 
-from grader.reports.text import points, printable
-from grader.result import Marking, Result
+from grader.model.result import Marking, Result
+from grader.model.text import points, printable
 
 cached_points = lru_cache(4096)(points)  # a class has few distinct scores
 

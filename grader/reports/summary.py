@@ -5,8 +5,8 @@ from statistics import fmean, median
 
 from msgspec import Struct
 
+from grader.model.text import points, printable
 from grader.reports.scores import Row
-from grader.reports.text import points, printable
 
 LISTED = 30  # lines of one list; the files hold the rest
 

@@ -6,7 +6,7 @@ from typing import Any
 
 import jinja2
 
-from grader.reports.text import points, printable
+from grader.model.text import points, printable
 
 
 @lru_cache(maxsize=1)

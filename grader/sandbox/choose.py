@@ -5,8 +5,8 @@ from pathlib import Path
 from typing import Literal
 
 from grader.course.layout import Assignment
-from grader.errors import UsageError
 from grader.inside.protocol import Setup
+from grader.model.errors import UsageError
 from grader.sandbox.process import Sandbox
 
 Mode = Literal["required", "preferred", "off"]

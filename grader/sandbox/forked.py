@@ -14,10 +14,10 @@ from pathlib import Path
 
 import msgspec
 
-from grader.course.settings import MB, Limits
-from grader.errors import GraderFault
 from grader.inside import scratch
 from grader.inside.protocol import NONCE, PAGE, Confinement, Probe, Setup, frame
+from grader.model.errors import GraderFault
+from grader.model.settings import MB, Limits
 from grader.sandbox import grants
 from grader.sandbox.process import Usage, environment, python_command
 

@@ -62,8 +62,8 @@ def python_command(module: str) -> list[str]:
     """A new interpreter that runs one module of `grader.inside`, and cannot import the rest of the package."""
     start = (
         f"import gc, sys; gc.set_threshold(50_000); sys.path[:] = {import_roots()!r}; "
-        f"sys.modules['inside'] = package = type(sys)('inside'); package.__path__ = [{str(PACKAGE / 'inside')!r}]; "
-        f"from inside.{module} import main; main()"
+        f"sys.modules['grader'] = package = type(sys)('grader'); package.__path__ = [{str(PACKAGE)!r}]; "
+        f"from grader.inside.{module} import main; main()"
     )
     return [sys.executable, "-S", "-c", start]
 

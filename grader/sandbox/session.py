@@ -8,8 +8,6 @@ from typing import Any, TypeVar
 
 import msgspec
 
-from grader.course.settings import MB
-from grader.errors import GraderFault
 from grader.inside import scratch
 from grader.inside.protocol import (
     HEADER,
@@ -25,6 +23,8 @@ from grader.inside.protocol import (
     Traced,
     frame,
 )
+from grader.model.errors import GraderFault
+from grader.model.settings import MB
 from grader.sandbox.process import Process, Sandbox
 from grader.sandbox.watch import SCRATCH_ENTRY_BYTES, TICK, OutOfTime, Stopped, Watch, folder_bytes, position_of
 from grader.submission.read import Submission

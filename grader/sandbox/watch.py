@@ -5,10 +5,10 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from grader.course.settings import MB, Limits
-from grader.errors import GraderFault
 from grader.inside.protocol import CALL, IMPORTING, MAJOR, MINOR, STAGE, STATEMENT
-from grader.result import Status
+from grader.model.errors import GraderFault
+from grader.model.result import Status
+from grader.model.settings import MB, Limits
 from grader.sandbox.process import Process
 
 TICK = 0.02

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from grader.course.layout import Assignment
-from grader.result import Digests, Result
+from grader.model.result import Digests, Result
 from grader.sandbox.choose import Mode, Opening
 from grader.sandbox.plain import PlainSandbox
 from grader.student.public import PACKED, Public

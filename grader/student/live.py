@@ -14,7 +14,6 @@ from typing import Any
 from msgspec.structs import replace
 
 from grader.disk import write_files
-from grader.errors import UsageError
 from grader.inside.calls import Interrupted, example_names
 from grader.inside.imports import import_names, refusal
 from grader.inside.protocol import NOT_STARTED
@@ -23,7 +22,8 @@ from grader.inside.stubs import Stubs
 from grader.judge.grade import blank_result
 from grader.judge.rounds import converse_here, local_caller
 from grader.judge.verdict import Examiner
-from grader.result import Digests, QuestionResult
+from grader.model.errors import UsageError
+from grader.model.result import Digests, QuestionResult
 from grader.student.exam import public_exam
 from grader.student.public import read_public
 from grader.student.status import status_text

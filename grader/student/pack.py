@@ -17,7 +17,7 @@ def files_that_count(work: Gathered, public: Public, only: str | None = None) ->
     kept = [
         source.path
         for source in submission.sources
-        if source.answers and any(_written(block.text, given) for block in source.blocks)
+        if source.may_answer and any(_written(block.text, given) for block in source.blocks)
     ]
     kept = [only] if only in kept else [] if only else kept
     files = {name: data for name, data in without_common_folder(work.files).items() if name not in public.support}

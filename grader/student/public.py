@@ -6,9 +6,9 @@ from typing import Literal
 import msgspec
 from msgspec import Struct
 
-from grader.course.settings import Settings
-from grader.errors import UsageError
 from grader.inside.protocol import Setup
+from grader.model.errors import UsageError
+from grader.model.settings import Settings
 
 FILE = "public_checks.data"
 PACKED = "submission.zip"

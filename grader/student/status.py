@@ -4,9 +4,9 @@ import textwrap
 from collections import Counter
 
 from grader.inside.protocol import NOT_STARTED
+from grader.model.result import QuestionResult, Result
+from grader.model.text import printable
 from grader.reports.feedback import question_text
-from grader.reports.text import printable
-from grader.result import QuestionResult, Result
 
 FURTHER = "These are only the public checks. Grading uses hidden checks that go further."
 

@@ -4,8 +4,8 @@ from pathlib import Path
 
 import pytest
 
+from grader.model.result import Result
 from grader.reports.feedback import question_text
-from grader.result import Result
 from grader.student.check import check_own_work, own_work
 from grader.student.public import FILE, read_public
 

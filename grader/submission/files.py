@@ -13,8 +13,8 @@ from typing import IO, TYPE_CHECKING
 
 from msgspec import Struct
 
-from grader.course.settings import MB, Limits
-from grader.errors import GraderFault, Unreadable
+from grader.model.errors import GraderFault, Unreadable
+from grader.model.settings import MB, Limits
 from grader.submission.entry import Entry, Part
 
 if TYPE_CHECKING:

@@ -8,9 +8,9 @@ from typing import Literal
 import msgspec
 from msgspec import Struct
 
-from grader.errors import Unreadable
-from grader.inside.protocol import Block
 from grader.inside.shell import RUN_THEIR_BODY
+from grader.model.errors import Unreadable
+from grader.model.source import Block
 
 # Lines that may be IPython's. Most cells have none, and are spared the transformer and its import.
 _IPYTHON = re.compile(r"\n[ \t]*[%!?]|=[ \t]*[%!]|\?\n")

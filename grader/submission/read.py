@@ -6,9 +6,9 @@ import re
 from collections.abc import Collection
 from dataclasses import dataclass, field
 
-from grader.course.settings import MB, Limits
-from grader.errors import Unreadable
-from grader.inside.protocol import Block, Source
+from grader.model.errors import Unreadable
+from grader.model.settings import MB, Limits
+from grader.model.source import Block, Source
 from grader.submission.files import Gathered
 from grader.submission.notebook import CONFLICT, read_notebook
 

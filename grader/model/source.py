@@ -1,0 +1,22 @@
+"""A submission's code as text, ready to be sent to the sandbox."""
+
+from msgspec import Struct
+
+# A top-level statement whose first line holds this comment is the handout's own, and is never run.
+SKIP_MARK = "# grader: skip"
+
+
+class Block(Struct, frozen=True, array_like=True):
+    """A whole Python file, or one cell of a notebook."""
+
+    label: str  # what feedback calls it: the file's path, or such as "hw.ipynb, cell 3"
+    text: str
+    translated: str = ""  # with IPython's syntax turned into Python; used only if `text` does not parse
+
+
+class Source(Struct, frozen=True, array_like=True):
+    """One file of code."""
+
+    path: str  # relative to the top of the submission
+    blocks: list[Block]
+    may_answer: bool  # if false, the file runs only when another one imports it

@@ -1,0 +1,104 @@
+"""Worker processes. One that dies costs nothing: its work is given to a new one."""
+
+import multiprocessing
+import os
+import signal
+import sys
+import threading
+from collections import Counter, deque
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from multiprocessing.connection import Connection, wait
+from typing import Any
+
+import msgspec
+
+from grader.judge.exam import Exam
+from grader.model.errors import GraderFault, UsageError
+from grader.model.result import Result
+from grader.runs.grading import Job, grader_for
+from grader.submission.entry import Entry
+
+TRIES = 3
+_FORKS = sys.platform == "linux"  # a forked worker starts with the course loaded
+_encode = msgspec.msgpack.encode
+_decode = msgspec.msgpack.Decoder(Result | tuple[bool, str]).decode  # or an error, and whether it is the user's
+
+
+class Worker:
+    def __init__(self, job: Job, exam: Exam, entries: Sequence[Entry]) -> None:
+        context: Any = multiprocessing.get_context("fork" if _FORKS else "spawn")
+        self.pipe, theirs = context.Pipe()
+        self.process = context.Process(target=_work, args=(job, exam if _FORKS else None, entries, theirs), daemon=True)
+        self.process.start()
+        theirs.close()
+        self.held: deque[int] = deque()
+
+    def give(self, index: int) -> None:
+        self.held.append(index)
+        with suppress(OSError):  # its death shows when its pipe is next read
+            self.pipe.send_bytes(b"%d" % index)
+
+
+def grade_in_pool(
+    job: Job, exam: Exam, entries: Sequence[Entry], count: int, lost: Callable[[Entry, str], Result]
+) -> Iterator[Result]:
+    waiting, deaths = deque(range(len(entries))), Counter[int]()
+    workers: dict[Any, Worker] = {}
+    try:
+        while waiting or any(worker.held for worker in workers.values()):
+            while waiting and len(workers) < count:
+                worker = Worker(job, exam, entries)
+                workers[worker.pipe] = worker
+            for worker in workers.values():
+                # A second entry in hand saves a wait, but near the end it could sit behind a slow one.
+                while waiting and len(worker.held) < (2 if len(waiting) > 8 * count else 1):
+                    worker.give(waiting.popleft())
+            for pipe in wait(list(workers)):
+                worker = workers[pipe]
+                try:
+                    message = _decode(worker.pipe.recv_bytes())
+                except (EOFError, OSError):
+                    workers.pop(pipe).process.join()
+                    deaths.update(list(worker.held)[:1])
+                    if worker.held and deaths[worker.held[0]] >= TRIES:
+                        yield lost(entries[worker.held.popleft()], "The grader's worker kept dying on this submission.")
+                    waiting.extendleft(reversed(worker.held))
+                    continue
+                if not isinstance(message, Result):
+                    raise (UsageError if message[0] else GraderFault)(message[1])
+                worker.held.popleft()
+                yield message
+    finally:
+        for worker in workers.values():
+            worker.process.terminate()
+        for worker in workers.values():
+            worker.process.join()
+
+
+def _work(job: Job, exam: Exam | None, entries: Sequence[Entry], pipe: Connection) -> None:
+    with suppress(KeyboardInterrupt, EOFError, BrokenPipeError):
+        signal.signal(signal.SIGINT, signal.SIG_IGN)
+        signal.signal(signal.SIGTERM, _unwind)
+        threading.Thread(target=_follow_parent, daemon=True).start()
+        try:
+            with grader_for(job, exam) as grade_entry:
+                while True:
+                    pipe.send_bytes(_encode(grade_entry(entries[int(pipe.recv_bytes())])))
+        except (UsageError, GraderFault, OSError) as error:
+            pipe.send_bytes(_encode((isinstance(error, UsageError), str(error))))
+        finally:
+            signal.signal(signal.SIGTERM, signal.SIG_DFL)
+
+
+def _unwind(*_: object) -> None:
+    """So that the sandbox is closed, and its folder removed, before the worker is gone."""
+    signal.signal(signal.SIGTERM, signal.SIG_DFL)
+    raise KeyboardInterrupt
+
+
+def _follow_parent() -> None:
+    parent = multiprocessing.parent_process()
+    assert parent
+    parent.join()
+    os.kill(os.getpid(), signal.SIGTERM)

@@ -1,0 +1,38 @@
+"""What an output folder remembers between runs. Fields may be added, with defaults, but never changed."""
+
+from pathlib import Path
+
+import msgspec
+
+from grader.model.errors import UsageError
+from grader.model.result import FORMAT
+from grader.runs.outline import Outline
+
+STATE = ".state.json"
+
+
+class State(msgspec.Struct, frozen=True, kw_only=True):
+    format: int = FORMAT
+    assignment: str
+    outline: Outline = Outline()
+    late_rule: dict[str, str] = {}  # the options as they were typed
+    gradebooks: tuple[str, ...] = ()  # names of the grade files written here
+    written: dict[str, dict[str, tuple[float, ...]]] = {}  # column, then row: scores that may have been uploaded
+    feedback: dict[str, str] = {}  # digest of each file in the last feedback zip
+
+
+def read_state(root: Path, assignment: str) -> State | None:
+    try:
+        state = msgspec.json.decode((root / STATE).read_bytes(), type=State)
+    except FileNotFoundError:
+        return None
+    except (msgspec.DecodeError, UnicodeDecodeError) as error:
+        raise UsageError(f"{root / STATE} is damaged ({error}). Give a new --out and copy marks.csv there.") from None
+    if state.format > FORMAT:
+        raise UsageError(f"{root} was written by a later release of the grader. Use that release.")
+    if state.assignment != assignment:
+        raise UsageError(
+            f"{root} holds results for the assignment {state.assignment!r}, not {assignment!r}. "
+            f"Give --assignment {state.assignment}, or another --out."
+        )
+    return state
