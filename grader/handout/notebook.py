@@ -17,17 +17,35 @@ from grader.submission.notebook import CHECKER_LINE
 
 Cell = tuple[str, str]  # kind and source
 
+# The first cell. It is one statement, so that one mark tells the grader to skip all of it, and its names start with "_"
+# to stay out of the student's way. It tries an ordinary install first, because that outlasts the kernel and keeps to
+# the versions that are already installed.
 _SET_UP = """\
 # @title Run this cell first: it sets up the checker
 {mark}
 if True:  {skip}
-    import base64 as _base64, importlib.util as _util, io as _io, subprocess as _subprocess
-    import sys as _sys, tempfile as _tempfile, zipfile as _zipfile
+    import base64 as _base64, importlib.util as _util, io as _io, site as _site, subprocess as _subprocess
+    import importlib as _importlib, sys as _sys, tempfile as _tempfile, zipfile as _zipfile
 
-    _missing = [name for module, name in {needs!r}.items() if _util.find_spec(module) is None]
-    if _missing:
-        _subprocess.check_call([_sys.executable, "-m", "pip", "install", "--quiet", *_missing])
+    def _missing():
+        _importlib.invalidate_caches()
+        return [name for module, name in {needs!r}.items() if _util.find_spec(module) is None]
+
+    def _install(*options):
+        command = [_sys.executable, "-m", "pip", "install", "--quiet", *options, *_missing()]
+        return _subprocess.run(command, capture_output=True, text=True, errors="replace").stderr
+
     _folder = _tempfile.mkdtemp(prefix="checker-")
+    if _missing():
+        print("Installing", ", ".join(_missing()), "...")
+        _install()
+        if _site.ENABLE_USER_SITE:  # pip may have just made this folder, and Python looks for it only at start-up
+            _site.addsitedir(_site.getusersitepackages())
+    if _missing():  # nothing may be installed in this Python, so use a folder that lasts for this session
+        _errors = _install("--no-user", "--target", _folder + "/site-packages")
+        _site.addsitedir(_folder + "/site-packages")
+        if _missing():
+            raise RuntimeError("Install " + ", ".join(_missing()) + ", then run this cell again. pip said: " + _errors)
 {carried}"{payload}"
     _zipfile.ZipFile(_io.BytesIO(_base64.b64decode(_CARRIED_CHECKER))).extractall(_folder)
     _sys.path.insert(0, _folder)

@@ -21,7 +21,7 @@ def handout_files(public: Public) -> dict[str, bytes]:
     wheel_name, wheel = build_wheel(full=False)
     described = msgspec.msgpack.encode(public)
     libraries = distributions(public.settings.libraries)
-    needs = {"msgspec": "msgspec", "numpy": "numpy"} | libraries
+    needs = {"greenlet": "greenlet", "msgspec": "msgspec", "numpy": "numpy"} | libraries
     carried = zip_bytes([*package_files(full=False).items(), (FILE, described)])
     return {
         "README.md": render("handout.md", public=public).encode() + b"\n",

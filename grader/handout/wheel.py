@@ -7,13 +7,15 @@ from importlib import metadata
 from grader.course.layout import PACKAGE
 from grader.disk import zip_bytes
 
+# The files and folders of the package that make up the students' checker.
 _CHECKER = (
     *("__init__.py", "__main__.py", "disk.py", "model/"),
     *("cli/__init__.py", "cli/options.py", "cli/student.py"),
     *("reports/__init__.py", "reports/feedback.py"),
     *("course/", "inside/", "judge/", "sandbox/", "student/", "submission/"),
 )
-_CHECKER_NEEDS = ("click", "ipython", "msgspec", "nbformat", "numpy", "pytest", "watchfiles")
+# Their versions come from pyproject.toml. Keep each floor at or below Colab's version, so that pip upgrades nothing.
+_CHECKER_NEEDS = ("click", "greenlet", "ipython", "msgspec", "nbformat", "numpy", "pytest", "watchfiles")
 
 
 def package_files(full: bool) -> dict[str, bytes]:
