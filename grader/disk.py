@@ -1,4 +1,4 @@
-"""Writing files: whole or not at all, and the same bytes every time."""
+"""Writes files so that a reader never sees half of one, and zips so that they can be reproduced."""
 
 import io
 import os
@@ -8,6 +8,7 @@ from pathlib import Path
 
 
 def write_whole(path: str | os.PathLike[str], data: bytes) -> None:
+    """Writes a file atomically: after a crash it has either its old content or all of the new."""
     folder, name = os.path.split(path)
     partial = os.path.join(folder, f".{name}.{os.getpid()}.part")
     try:
@@ -21,13 +22,14 @@ def write_whole(path: str | os.PathLike[str], data: bytes) -> None:
 
 
 def write_files(folder: Path, files: Mapping[str, bytes]) -> None:
+    """Writes each file at its relative path below `folder`, making folders as needed."""
     for name, data in files.items():
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         write_whole(folder / name, data)
 
 
 def zip_bytes(files: Iterable[tuple[str, bytes]], executable: tuple[str, ...] = ()) -> bytes:
-    """The same files always give the same bytes."""
+    """Returns a zip of (name, content) pairs. It holds no dates, so the same files always give the same bytes."""
     import zipfile
 
     data = io.BytesIO()

@@ -1,4 +1,4 @@
-"""Commands for instructors."""
+"""Defines the commands for instructors. Each imports what it needs when it runs, so that `--help` stays quick."""
 
 import sys
 import textwrap
@@ -16,7 +16,15 @@ if TYPE_CHECKING:
 @click.command()
 @click.argument("folder", type=options.FOLDER, metavar="DIR")
 def init(folder: Path) -> None:
-    """Start a course of your own, from a copy of the bundled one."""
+    """Start your own course from a copy of the bundled one.
+
+    This makes two folders in DIR: exercises/ holds what students get, and reference/ holds the solutions and the
+    course's settings.
+
+    \b
+    Example:
+      grader init cs101
+    """
     from grader.authoring.scaffold import start_course
 
     start_course(folder)
@@ -28,7 +36,15 @@ def init(folder: Path) -> None:
 @click.argument("name", metavar="ASSIGNMENT/EXERCISE")
 @options.course
 def new(name: str, course: Path | None) -> None:
-    """Start an exercise: a stub and its reference."""
+    """Add an exercise to your course.
+
+    This writes two files for you to edit: the stub that students fill in, under exercises/, and your solution with its
+    points and checks, under reference/. A new assignment is created if need be.
+
+    \b
+    Example:
+      grader new week3/discs
+    """
     from grader.authoring.scaffold import start_exercise
     from grader.course.layout import find_course
     from grader.model.errors import UsageError
@@ -44,7 +60,16 @@ def new(name: str, course: Path | None) -> None:
 @options.course
 @click.option("--assignment", metavar="NAME", help="Default: every assignment of the course.")
 def verify(course: Path | None, assignment: str | None) -> None:
-    """Audit the course. Exits 0 only if it is sound."""
+    """Check that the course grades correctly.
+
+    Your solutions must earn full marks, untouched stubs must earn nothing, and the checks must catch known mistakes.
+    Each problem is listed. The exit status is 0 only if there is none.
+
+    \b
+    Examples:
+      grader verify
+      grader verify --assignment week3
+    """
     from grader.course.layout import find_course
 
     found = find_course(course)
@@ -64,7 +89,16 @@ def verify(course: Path | None, assignment: str | None) -> None:
 @options.course
 @options.assignment
 def release(out: Path | None, gradescope: Path | None, course: Path | None, assignment: str | None) -> None:
-    """Audit one assignment, then write its handout."""
+    """Verify an assignment and write its handout.
+
+    The handout is what students get: the stubs, a notebook and a checker for the public checks, with no solutions.
+    Nothing is written if `grader verify` would find a problem.
+
+    \b
+    Examples:
+      grader release --assignment week3 --out handouts
+      grader release --assignment week3 --gradescope autograder.zip
+    """
     from grader.model.errors import UsageError
 
     if not out and not gradescope:
@@ -90,6 +124,7 @@ def release(out: Path | None, gradescope: Path | None, course: Path | None, assi
 
 
 def _audit(assignment: "Assignment") -> bool:
+    """Audits one assignment, prints what was found, and returns whether it is sound."""
     from grader.authoring.verify import audit
     from grader.model.text import printable
 

@@ -1,4 +1,4 @@
-"""The exercises as one notebook that works when it is uploaded alone."""
+"""Builds the handout's notebook, which holds every exercise and works when it is uploaded alone."""
 
 import ast
 import base64
@@ -63,14 +63,18 @@ _HAND_IN = """\
 
 
 def notebook(public: Public, mark: str, needs: dict[str, str], carried: bytes) -> bytes:
-    """`needs` maps modules to the packages that hold them; `carried` is a zip of the checker and the public checks."""
+    """Returns the content of the .ipynb file.
+
+    `mark` is the comment that names the course and the assignment. `needs` maps each module that the first cell must
+    provide to the package that holds it. `carried` is a zip of the checker and the public checks.
+    """
     payload = base64.b64encode(carried).decode()
     set_up = _SET_UP.format(
         mark=mark, skip=NOT_AN_ANSWER, needs=needs, carried=CHECKER_LINE, payload=payload, file=FILE
     )
     names = {question.name for question in public.questions}
-    cells = [("code", set_up), *(cell for stub in public.stubs.values() for cell in _cells(stub, names))]
-    cells += [("markdown", "## Check everything"), _check(""), ("markdown", _HAND_IN)]
+    cells = [("code", set_up), *(cell for stub in public.stubs.values() for cell in _exercise_cells(stub, names))]
+    cells += [("markdown", "## Check everything"), _check_cell(""), ("markdown", _HAND_IN)]
     made: Any = v4.new_notebook()  # type: ignore[no-untyped-call]
     for number, (kind, source) in enumerate(cells):
         make: Any = v4.new_code_cell if kind == "code" else v4.new_markdown_cell
@@ -80,41 +84,49 @@ def notebook(public: Public, mark: str, needs: dict[str, str], carried: bytes) -
     return f"{nbformat.writes(made)}\n".encode()  # type: ignore[no-untyped-call]
 
 
-def _check(name: str) -> Cell:
+def _check_cell(name: str) -> Cell:
+    """Returns a cell that checks one question, or all of them if `name` is empty."""
     return "code", f"grader_check({name and repr(name)})  {NOT_AN_ANSWER}"
 
 
-def _cells(stub: str, questions: set[str]) -> Iterator[Cell]:
+def _exercise_cells(stub: str, questions: set[str]) -> Iterator[Cell]:
+    """Splits an exercise's stub into cells.
+
+    Comments between statements and questions' docstrings become Markdown. Each question gets a cell of its own,
+    followed by a cell that checks it.
+    """
     lines, done = stub.split("\n"), 0
-    plain: list[str] = []  # statements that are not questions share a cell
+    pending: list[str] = []  # statements that are not questions share a cell
     for node in ast.parse(stub).body:
         start = min(part.lineno for part in (node, *getattr(node, "decorator_list", ()))) - 1
         prose = "\n".join(re.sub(r"^# ?", "", line) for line in lines[done:start]).strip()
         done = node.end_lineno or start
-        source, name = lines[start:done], _name(node)
+        source, name = lines[start:done], _defined_name(node)
         if isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant):
             prose, source = f"{prose}\n\n{textwrap.dedent(str(node.value.value))}".strip(), []
         elif name in questions and isinstance(node, DEFINITIONS) and (doc := ast.get_docstring(node)):
             prose = f"{prose}\n\n### `{name}`\n\n{_fenced(doc)}".strip()
             source = lines[start : node.body[0].lineno - 1] + lines[node.body[0].end_lineno : done]
             source += ["    ..."] * (len(node.body) == 1)
-        if plain and (prose or name in questions):
-            yield "code", "\n".join(plain)
-            plain = []
+        if pending and (prose or name in questions):
+            yield "code", "\n".join(pending)
+            pending = []
         if prose:
             yield "markdown", prose
         if name in questions:
-            yield from (("code", "\n".join(source)), _check(name))
+            yield from (("code", "\n".join(source)), _check_cell(name))
         else:
-            plain += source
-    if plain:
-        yield "code", "\n".join(plain)
+            pending += source
+    if pending:
+        yield "code", "\n".join(pending)
 
 
-def _name(node: ast.stmt) -> str:
+def _defined_name(node: ast.stmt) -> str:
+    """Returns the name that a statement defines or assigns, or "" if there is none."""
     target = node.targets[0] if isinstance(node, ast.Assign) else getattr(node, "target", node)
     return getattr(target, "id", None) or getattr(target, "name", "")
 
 
 def _fenced(doc: str) -> str:
+    """Puts each `>>>` example of a docstring in a Markdown code block."""
     return re.sub(r"^>>>.*(?:\n.+)*", lambda found: f"```python\n{found[0]}\n```", doc, flags=re.M)

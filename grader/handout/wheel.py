@@ -1,4 +1,4 @@
-"""A wheel of the installed package, made offline, without the bundled course."""
+"""Builds a wheel from the installed package, without a network and without the bundled course."""
 
 import base64
 import hashlib
@@ -19,6 +19,7 @@ _CHECKER_NEEDS = ("click", "greenlet", "ipython", "msgspec", "nbformat", "numpy"
 
 
 def package_files(full: bool) -> dict[str, bytes]:
+    """Returns the files of the whole grader if `full`, or else of the students' checker, by path in the wheel."""
     paths = {path.relative_to(PACKAGE).as_posix(): path for path in PACKAGE.rglob("*") if path.is_file()}
     return {
         f"grader/{name}": paths[name].read_bytes()
@@ -28,7 +29,7 @@ def package_files(full: bool) -> dict[str, bytes]:
 
 
 def build_wheel(full: bool) -> tuple[str, bytes]:
-    """Its file name and contents: the whole grader, or only the students' checker."""
+    """Returns the file name and content of a wheel: the whole grader if `full`, or else the students' checker."""
     installed = metadata.distribution("pac-grader")
     name = "pac_grader" if full else "pac_grader_checker"
     needs = [need for need in installed.requires or () if "extra ==" not in need]
@@ -47,7 +48,7 @@ def build_wheel(full: bool) -> tuple[str, bytes]:
 
 
 def distributions(libraries: tuple[str, ...]) -> dict[str, str]:
-    """A library is permitted by the name that is imported, but installed by its distribution's."""
+    """Maps each library's import name to the name that pip installs it by, such as sklearn to scikit-learn."""
     homes = {}
     for distribution in metadata.distributions():  # Python 3.10's packages_distributions() misses most of them
         for top in {file.parts[0].partition(".")[0] for file in distribution.files or ()}:
@@ -56,4 +57,5 @@ def distributions(libraries: tuple[str, ...]) -> dict[str, str]:
 
 
 def _hash(data: bytes) -> str:
+    """Returns a file's hash in the form that a wheel's RECORD uses."""
     return base64.urlsafe_b64encode(hashlib.sha256(data).digest()).rstrip(b"=").decode()

@@ -1,1 +1,1 @@
-"""What a TA adds to the automatic scores: marks, overrides, comments and the late rule."""
+"""Applies what a TA adds to the automatic scores: marks, overrides, comments and the late rule."""

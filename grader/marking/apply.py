@@ -1,4 +1,4 @@
-"""Putting marks and lateness on a result, and taking them off again so that a stored one can be marked anew."""
+"""Applies marks and lateness to a result, and removes them so that a stored result can be marked again."""
 
 from msgspec.structs import replace
 
@@ -9,22 +9,27 @@ from grader.model.result import Mark, Marking, Result, total
 from grader.platforms.hand_in import HandIn
 
 
-def marked(result: Result, submission: HandIn, row: Marks, rule: LateRule, before: Marking | None) -> Result:
-    """`result` is the checks' own verdict; `before` is this student's marking from the last run."""
+def apply_marking(result: Result, submission: HandIn, row: Marks, rule: LateRule, before: Marking | None) -> Result:
+    """Returns the result with the TA's marks, the late penalty and the platform's notes applied.
+
+    `result` must have no marking yet. `row` is the student's row of marks.csv, and `before` is their marking from the
+    last run, if any.
+    """
     marks = tuple(
         Mark(question.name, row.scores[question.name], question.score)
         for question in (result.questions if row.scores and not result.fault else ())
         if question.name in row.scores
     )
-    work = _marked_work(result, row)
-    unchanged = before is not None and entries(before) == (_scores(marks), row.override, row.comment)
-    entered_for = before.marked_submission if before and unchanged and before.marked_submission else work
+    work_digest = _marked_work_digest(result, row)
+    # Marks stay tied to the work that they were entered for until the TA edits them, so a resubmission is flagged.
+    unchanged = before is not None and typed_marks(before) == (_scores(marks), row.override, row.comment)
+    entered_for = before.marked_submission if before and unchanged and before.marked_submission else work_digest
     result = _with_scores(result, {mark.question: mark.score for mark in marks})
     days = rule.days_late(submission.submitted, row.days_late, row.extension)
     penalty = rule.penalty(days, result.max_score if result.score is None else result.score)
 
     attention = list(submission.attention)
-    if work and entered_for != work:
+    if work_digest and entered_for != work_digest:
         attention.append(f"The work changed after it was marked in {MARKS}. To confirm, edit the mark or the comment.")
     if row.scores and not result.questions and not result.fault and row.override is None:
         attention.append(f"Its marks in {MARKS} do not count, as nothing could be read. Enter an override.")
@@ -52,7 +57,11 @@ def marked(result: Result, submission: HandIn, row: Marks, rule: LateRule, befor
     )
 
 
-def unmarked(result: Result) -> Result:
+def remove_marking(result: Result) -> Result:
+    """Undoes `apply_marking`, and returns the result with its automatic scores.
+
+    Marking puts its own notes and attention lines first, so they are removed by their number.
+    """
     if (marking := result.marking) is None:
         return result
     bare = replace(
@@ -65,8 +74,8 @@ def unmarked(result: Result) -> Result:
     return _with_scores(bare, {mark.question: mark.automatic for mark in marking.marks})
 
 
-def entries(marking: Marking) -> tuple[dict[str, float], float | None, str]:
-    """What the TA typed about the work itself."""
+def typed_marks(marking: Marking) -> tuple[dict[str, float], float | None, str]:
+    """Returns what the TA typed about the work itself: the scores by question, the override and the comment."""
     return _scores(marking.marks), marking.override, marking.comment
 
 
@@ -75,14 +84,18 @@ def _scores(marks: tuple[Mark, ...]) -> dict[str, float]:
 
 
 def _with_scores(result: Result, scores: dict[str, float | None]) -> Result:
+    """Replaces the scores of the named questions, and adds up the total again."""
     if not scores:
         return result
     questions = tuple(replace(each, score=scores.get(each.name, each.score)) for each in result.questions)
     return replace(result, questions=questions, score=total(questions))
 
 
-def _marked_work(result: Result, row: Marks) -> str:
-    """A digest of what the row judges: the written answers, if that is all it marks, or else the whole submission."""
+def _marked_work_digest(result: Result, row: Marks) -> str:
+    """Returns a digest of the work that the row gives marks for, or "" if it gives none.
+
+    If it marks only written answers, only those count, so a student's change to their code does not flag the marks.
+    """
     if row.override is None and not row.scores:
         return ""
     written = {each.name: each.written for each in result.questions if each.written is not None}

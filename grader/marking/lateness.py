@@ -1,4 +1,4 @@
-"""The late rule, and how late a submission is under it."""
+"""Works out how late a submission is, and what that costs."""
 
 import math
 from collections.abc import Callable, Mapping
@@ -12,53 +12,67 @@ from grader.model.text import points
 from grader.tables.values import parse_deadline, parse_number
 
 DAY = timedelta(days=1)
-LONGEST_DAYS = 366
+MAX_DAYS = 366
 Extension = float | datetime  # extra days, or a new deadline
 T = TypeVar("T")
 
 
 class LateRule(Struct, frozen=True):
+    """Holds a class's due date and the penalty for missing it."""
+
     due: datetime | None = None
     per_day: float = 0  # points
     grace: timedelta = timedelta()
     limit: float = math.inf  # days; later work earns nothing
 
     def days_late(self, submitted: datetime | None, typed: float | None, extension: Extension) -> float | None:
-        """Started days past the student's own deadline; None where nothing says how many."""
+        """Returns the number of started days past the student's own deadline, or None if that is unknown.
+
+        `typed` is the TA's `days_late` from marks.csv, which takes the place of the platform's time.
+        """
         if typed is not None:
             return max(0.0, typed - self._extra_days(extension))
         if submitted is None or self.due is None:
             return None
-        deadline = self._local(extension) if isinstance(extension, datetime) else self.due + extension * DAY
-        past = self._local(submitted) - deadline  # in one zone this goes by the wall clock, as a calendar day does
+        deadline = self._in_due_zone(extension) if isinstance(extension, datetime) else self.due + extension * DAY
+        past = (
+            self._in_due_zone(submitted) - deadline
+        )  # in one zone this goes by the wall clock, as a calendar day does
         return 0.0 if past <= self.grace else float(math.ceil(past / DAY))
 
     def penalty(self, days: float | None, score: float) -> float:
+        """Returns the points to take off `score`, which are never more than the score."""
         return round(score if (days or 0) > self.limit else min(score, (days or 0) * self.per_day), 6)
 
     def describe(self) -> str:
-        said = (
+        """Returns the rule as a sentence for the summary."""
+        clauses = (
             [f"due {self.due:%Y-%m-%d %H:%M} {getattr(self.due.tzinfo, 'key', f'{self.due:%z}')}"] if self.due else []
         )
-        said.append(f"{points(self.per_day)} points a started day")
+        clauses.append(f"{points(self.per_day)} points a started day")
         if self.grace:
-            said.append(f"{points(self.grace.total_seconds() / 60)} minutes of grace")
+            clauses.append(f"{points(self.grace.total_seconds() / 60)} minutes of grace")
         if self.limit < math.inf:
-            said.append(f"no points after {points(self.limit)} days")
-        return f"Late rule: {', '.join(said)}."
+            clauses.append(f"no points after {points(self.limit)} days")
+        return f"Late rule: {', '.join(clauses)}."
 
     def _extra_days(self, extension: Extension) -> float:
+        """Converts an extension to a number of days past the due date."""
         if not isinstance(extension, datetime):
             return extension
-        return max(0, math.ceil((self._local(extension) - self.due) / DAY)) if self.due else 0
+        return max(0, math.ceil((self._in_due_zone(extension) - self.due) / DAY)) if self.due else 0
 
-    def _local(self, time: datetime) -> datetime:
+    def _in_due_zone(self, time: datetime) -> datetime:
+        """Converts a time to the due date's zone. A time without a zone is taken to be in it already."""
         zone = self.due.tzinfo if self.due else None
         return time.astimezone(zone) if time.tzinfo else time.replace(tzinfo=zone)
 
 
 def late_rule(options: Mapping[str, str], max_score: float) -> LateRule:
-    """From the command's options, by name and as typed."""
+    """Builds the rule from the command's options as typed, such as {"late-penalty": "10%"}.
+
+    Raises UsageError, naming the option, if a value is wrong.
+    """
 
     def option(name: str, parse: Callable[[str], T], default: T) -> T:
         try:
@@ -67,26 +81,29 @@ def late_rule(options: Mapping[str, str], max_score: float) -> LateRule:
             raise UsageError(f"--{name}: {error}.") from None
 
     def per_day(text: str) -> float:
+        """Converts a penalty, in points or as a percentage of full marks, to points."""
         if text.rstrip().endswith("%"):
             return parse_amount(text.rstrip()[:-1], 100) * max_score / 100
         return parse_amount(text, max_score)
 
     return LateRule(
-        option("due", _due, None),
+        option("due", _parse_due, None),
         option("late-penalty", per_day, 0.0),
         timedelta(minutes=option("grace", lambda text: parse_amount(text, 24 * 60), 0.0)),
-        option("late-limit", lambda text: parse_amount(text, LONGEST_DAYS), math.inf),
+        option("late-limit", lambda text: parse_amount(text, MAX_DAYS), math.inf),
     )
 
 
-def parse_amount(text: str, most: float) -> float:
+def parse_amount(text: str, maximum: float) -> float:
+    """Parses a number from 0 to `maximum`, or raises ValueError."""
     amount = parse_number(text)
-    if not 0 <= amount <= most:
-        raise ValueError(f"{text.strip()} is not between 0 and {points(most)}")
+    if not 0 <= amount <= maximum:
+        raise ValueError(f"{text.strip()} is not between 0 and {points(maximum)}")
     return abs(amount)
 
 
-def _due(text: str) -> datetime:
+def _parse_due(text: str) -> datetime:
+    """Parses the due date, which must name its time zone."""
     due = parse_deadline(text)
     if due.tzinfo is None:
         raise ValueError(f"{text!r} has no time zone. Write it like '2026-03-02 23:59 Europe/Paris'")

@@ -1,1 +1,1 @@
-"""Learning platforms: their downloads, grade files and feedback uploads, one module each."""
+"""Reads learning platforms' downloads, and writes their grade files and feedback. Each platform has a module."""

@@ -1,4 +1,4 @@
-"""One student's uploads as one submission: the latest attempt that has files."""
+"""Chooses which of a student's attempts to grade."""
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
@@ -11,14 +11,18 @@ from grader.submission.entry import Entry, Part
 
 
 def latest_attempt(uploads: Sequence[Upload], one_expected: bool) -> tuple[HandIn, list[Upload]]:
-    """Also gives the uploads that it leaves out."""
+    """Returns the student's latest attempt that has files, and the uploads of their other attempts.
+
+    Anything doubtful about the choice is flagged for the TA. With `one_expected`, so is an attempt of several uploads:
+    in a plain folder, these may be different students' work.
+    """
     grouped = defaultdict(list)
     for upload in uploads:
         grouped[upload.attempt].append(upload)
     attempts = sorted(grouped.values(), key=lambda files: (files[0].submitted or datetime.min, files[0].attempt))
-    chosen = next((files for files in reversed(attempts) if _work(files)), attempts[-1])
-    work, first = _work(chosen), chosen[0]
-    others = [upload for files in attempts if files is not chosen for upload in _work(files)]
+    chosen = next((files for files in reversed(attempts) if _student_files(files)), attempts[-1])
+    work, first = _student_files(chosen), chosen[0]
+    others = [upload for files in attempts if files is not chosen for upload in _student_files(files)]
     parts = _parts(work)
 
     notes, attention = [], [upload.attention for upload in uploads if upload.attention]
@@ -30,12 +34,14 @@ def latest_attempt(uploads: Sequence[Upload], one_expected: bool) -> tuple[HandI
             attention.append("The last attempt has no files, so the one before it was graded.")
         if not all(files[0].submitted for files in attempts):
             attention.append(f"Its attempts cannot be put in order; the one of {when} was graded.")
-        if left := sorted({part.name for part in _parts(others, apart=False)} - {part.name for part in parts} - {""}):
-            attention.append(f"Only an earlier attempt, which was not graded, has {', '.join(left[:5])}.")
+        if dropped := sorted(
+            {part.name for part in _parts(others, keep_apart=False)} - {part.name for part in parts} - {""}
+        ):
+            attention.append(f"Only an earlier attempt, which was not graded, has {', '.join(dropped[:5])}.")
     if one_expected and len(work) > 1:
         attention.append(f"Graded as one student's work: {', '.join(upload.item.name for upload in work)}.")
-    if twice := [name for name, count in Counter(part.name for part in parts).items() if count > 1 and name]:
-        attention.append(f"The download has {twice[0]} more than once.")
+    if duplicates := [name for name, count in Counter(part.name for part in parts).items() if count > 1 and name]:
+        attention.append(f"The download has {duplicates[0]} more than once.")
     submission = HandIn(
         Entry(printable(first.student), tuple(parts)),
         name=printable(next((upload.name for upload in uploads if upload.name), "")),
@@ -48,12 +54,16 @@ def latest_attempt(uploads: Sequence[Upload], one_expected: bool) -> tuple[HandI
     return submission, others
 
 
-def _work(uploads: Sequence[Upload]) -> list[Upload]:
+def _student_files(uploads: Sequence[Upload]) -> list[Upload]:
+    """Leaves out the platform's own records, and links."""
     # A link could lead to the reference or to a classmate's work.
     return [upload for upload in uploads if upload.file is not None and not upload.item.is_link]
 
 
-def _parts(work: Sequence[Upload], apart: bool = True) -> list[Part]:
-    """A folder is the whole submission only when nothing lies beside it."""
-    folder = "files" if apart and len(work) > 1 else ""
+def _parts(work: Sequence[Upload], keep_apart: bool = True) -> list[Part]:
+    """Turns uploads into the parts of one submission.
+
+    A folder alone is the whole submission. Beside other uploads it becomes `files/`, unless `keep_apart` is false.
+    """
+    folder = "files" if keep_apart and len(work) > 1 else ""
     return [part for upload in work for part in upload.item.parts(upload.file or folder)]

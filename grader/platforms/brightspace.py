@@ -1,12 +1,12 @@
-"""Brightspace: files or folders named by student and time, and the grades export. The two share no id."""
+"""Supports Brightspace: files or folders named by student and time, and the grades export. The two share no id."""
 
 import re
 from collections.abc import Iterator, Sequence
 from datetime import datetime
 
 from grader.platforms.hand_in import HandIn
-from grader.platforms.listing import Item
-from grader.platforms.platform import Column, Layout, Platform, Skipped, Upload
+from grader.platforms.listing import DownloadItem
+from grader.platforms.platform import GradebookLayout, Platform, ScoreColumn, Skipped, Upload
 from grader.tables.table import Table
 from grader.tables.values import parse_time
 
@@ -21,12 +21,18 @@ _NAMES = "firstname|lastname"
 
 
 class Brightspace(Platform):
+    """Reads files named like `123-456 - Ann Lee - Mar 2, 2026 915 AM - hw.py`."""
+
+    key = "brightspace"
     title = "Brightspace"
     shares_ids = False
-    names_may_serve = True
+    may_match_by_name = True
     takes_feedback = True
 
-    def uploads(self, folder: Item, items: Sequence[Item], assignment: str) -> Iterator[Upload | Skipped]:
+    def uploads(
+        self, folder: DownloadItem, items: Sequence[DownloadItem], assignment: str
+    ) -> Iterator[Upload | Skipped]:
+        """Yields each file or folder with its student and time, and skips the download's index page."""
         for item in items:
             if item.name == "index.html":
                 yield Skipped(item, "Brightspace's list of the files")
@@ -35,23 +41,25 @@ class Brightspace(Platform):
                 time = found["time"]
                 yield Upload(item, found["user"], found["file"] or "", found["name"], time, _time(time), label=label)
 
-    def exported(self, table: Table) -> bool:
+    def is_own_gradebook(self, table: Table) -> bool:
         return bool(table.columns("orgdefinedid|username") and table.columns("endoflineindicator|.*pointsgrade.*"))
 
-    def layout(self, table: Table, column: str | None) -> Layout:
+    def layout(self, table: Table, column: str | None) -> GradebookLayout:
+        """Finds the score columns, whose headers are like `HW1 Points Grade <Numeric MaxPoints:10>`."""
         columns = []
         for index, cell in enumerate(table.header.cells):
             if found := _COLUMN.fullmatch(cell):
                 points = _POINTS.search(found["about"] or "")
-                columns.append(Column(index, found["title"], points[1] if points else None, table.header))
+                columns.append(ScoreColumn(index, found["title"], points[1] if points else None, table.header))
         kept = table.columns(f"{_IDS}|{_NAMES}|endoflineindicator")
-        return Layout(table.lines, columns, kept, table.columns(_IDS), table.columns(_NAMES))
+        return GradebookLayout(table.lines, columns, kept, table.columns(_IDS), table.columns(_NAMES))
 
     def feedback_name(self, submission: HandIn) -> str | None:
         return f"{submission.labels[0]}feedback.html" if submission.labels else None
 
 
 def _time(text: str) -> datetime | None:
+    """Parses the time in a file's name, or returns None if it cannot be read."""
     try:
         return parse_time(_CLOCK.sub(r"\1:\2", text))
     except ValueError:

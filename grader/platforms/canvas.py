@@ -1,4 +1,4 @@
-"""Canvas: a flat zip named by user and attachment id, and the gradebook export."""
+"""Supports Canvas: a flat zip named by user and attachment id, and the gradebook export."""
 
 import math
 import re
@@ -8,9 +8,9 @@ from collections.abc import Iterator, Sequence
 from grader.model.result import Result
 from grader.platforms.file_types import as_file, writable_type
 from grader.platforms.hand_in import HandIn
-from grader.platforms.listing import Item
-from grader.platforms.platform import Column, Layout, Platform, Upload
-from grader.tables.table import Line, Table, heading
+from grader.platforms.listing import DownloadItem
+from grader.platforms.platform import GradebookLayout, Platform, ScoreColumn, Upload
+from grader.tables.table import Line, Table, header_key
 
 _ATTACHMENT = r"(?:(?P<attachment>[1-9]\d*)_(?P<file>.+)|(?P<typed>(?:text|link)\.html))"
 _ANONYMOUS = re.compile(rf"(?P<name>)(?P<late>LATE_)?(?P<user>anon_[A-Za-z0-9]+)_{_ATTACHMENT}")
@@ -21,26 +21,34 @@ _NAMES = "student|lastname|firstname"
 
 
 class Canvas(Platform):
+    """Reads files named like `leeann_1001_71_hw.py`, where 1001 is the user's id and 71 the attachment's."""
+
+    key = "canvas"
     title = "Canvas"
     takes_feedback = True
 
-    def uploads(self, folder: Item, items: Sequence[Item], assignment: str) -> Iterator[Upload]:
+    def uploads(self, folder: DownloadItem, items: Sequence[DownloadItem], assignment: str) -> Iterator[Upload]:
+        """Yields each file with its user's id, and flags a name in which the id had to be guessed."""
         named = [(item, readings) for item in items if (readings := _readings(item.name))]
-        plain = [_id_lengths(readings[0]) for _, readings in named if len(readings) == 1]
-        usual = Counter(plain).most_common(1)[0][0] if plain else None
+        # One site's ids have much the same length, so the clear names show how to read the ambiguous ones.
+        unambiguous = [_id_lengths(readings[0]) for _, readings in named if len(readings) == 1]
+        usual = Counter(unambiguous).most_common(1)[0][0] if unambiguous else None
         for item, readings in named:
             found = min(readings, key=lambda reading: math.dist(_id_lengths(reading), usual) if usual else 0)
-            doubt = f"{item.name} has several numbers; {found['user']} was taken as the id." * (len(readings) > 1)
+            doubt = ""
+            if len(readings) > 1:
+                doubt = f"{item.name} has several numbers; {found['user']} was taken as the id."
             label = item.name if found["attachment"] else ""
             file = found["file"] or found["typed"]
             name = item.name[: found.end("name")]
             yield Upload(item, found["user"], file, name, late=bool(found["late"]), label=label, attention=doubt)
 
-    def exported(self, table: Table) -> bool:
+    def is_own_gradebook(self, table: Table) -> bool:
         titled = table.columns("section|sisuserid") and any(map(_ASSIGNMENT.fullmatch, table.header.cells))
         return bool(table.columns("id") and (titled or _points_line(table)))
 
-    def layout(self, table: Table, column: str | None) -> Layout:
+    def layout(self, table: Table, column: str | None) -> GradebookLayout:
+        """Finds the score columns, whose headers are like `HW1 (12345)`, above a row of Points Possible."""
         ids, names = table.columns("id")[0], table.columns(_NAMES)
         points = _points_line(table)
         columns = []
@@ -48,14 +56,17 @@ class Canvas(Platform):
             if not (titled := _ASSIGNMENT.fullmatch(cell)):
                 continue
             if points is None:
-                raise table.fault(table.header, "the Points Possible row below it is gone. Export the gradebook again.")
-            if heading(points.cells[index]) != "readonly":
-                columns.append(Column(index, titled[1].strip(), points.cells[index], points))
+                raise table.error(table.header, "the Points Possible row below it is gone. Export the gradebook again.")
+            if header_key(points.cells[index]) != "readonly":
+                columns.append(ScoreColumn(index, titled[1].strip(), points.cells[index], points))
         students = [line for line in table.lines if line is not points and line.cells[ids].strip()]
         kept = table.columns(f"{_NAMES}|{_IDS}|rootaccount|section")
-        return Layout(students, columns, kept, table.columns(_IDS), names, [line.cells[ids] for line in students])
+        return GradebookLayout(
+            students, columns, kept, table.columns(_IDS), names, [line.cells[ids] for line in students]
+        )
 
     def feedback_name(self, submission: HandIn) -> str | None:
+        """Names the feedback after whichever of the student's files has the best type for reading it."""
         # Canvas shows the file under the name of the student's own, so it must be of that type.
         choices = []
         for label in submission.labels:
@@ -72,7 +83,10 @@ class Canvas(Platform):
 
 
 def _readings(name: str) -> list[re.Match[str]]:
-    """Where three numbers are adjacent, the first may end a group's name, or the last begin the file's."""
+    """Returns every way to read a file's name as Canvas's.
+
+    There are several where three numbers are adjacent: the first may end a group's name, or the last begin the file's.
+    """
     first = _ANONYMOUS.fullmatch(name) or _NAMED.fullmatch(name)
     readings = [first] if first else []
     while first and first["attachment"] and (first := _NAMED.fullmatch(name, first.end("user"))) and not first["name"]:
@@ -85,4 +99,5 @@ def _id_lengths(reading: re.Match[str]) -> tuple[int, int]:
 
 
 def _points_line(table: Table) -> Line | None:
-    return next((line for line in table.lines[:5] if "pointspossible" in map(heading, line.cells)), None)
+    """Returns the Points Possible row, if the table has one."""
+    return next((line for line in table.lines[:5] if "pointspossible" in map(header_key, line.cells)), None)

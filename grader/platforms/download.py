@@ -1,4 +1,4 @@
-"""From a download to one submission a student, with every file accounted for."""
+"""Splits a download into one submission for each student, and accounts for every file that is left over."""
 
 from collections import defaultdict
 from collections.abc import Collection, Sequence
@@ -11,26 +11,31 @@ from grader.model.errors import UsageError
 from grader.platforms.attempts import latest_attempt
 from grader.platforms.hand_in import HandIn
 from grader.platforms.known import PLAIN, PLATFORMS
-from grader.platforms.listing import Item, open_download
+from grader.platforms.listing import DownloadItem, open_download
 from grader.platforms.platform import Platform, Skipped, Upload
 
-Found = list[Upload | Skipped]
+ClassifiedItems = list[Upload | Skipped]
 
 
 class Download(Struct, frozen=True):
+    """Holds a class's submissions, and the platform that they came from."""
+
     platform: Platform
     submissions: list[HandIn]  # by student id
     skipped: list[str]  # each file that is not graded, and why
 
 
 class Wanted(Struct, frozen=True):
+    """Tells `read_download` what to look for, and what to leave out."""
+
     assignment: str  # its folder's name, where the download has several
-    exercises: Collection[str]
-    ours: Collection[Path] = ()  # the TA's own files and folders, which may lie among the work
-    platform: str | None = None
+    exercises: Collection[str]  # their names tell one student's folder from a class's
+    excluded: Collection[Path] = ()  # the TA's own files and folders, which may lie among the work
+    platform: str | None = None  # a platform's key; None to recognise it from the file names
 
 
 def read_download(path: Path, wanted: Wanted) -> Download:
+    """Reads a folder or zip of a class's work, without unpacking it. Raises UsageError if it holds none."""
     platform, found = _read_folder(open_download(path), wanted)
     uploads, skipped = defaultdict(list), []
     for each in found:
@@ -48,26 +53,30 @@ def read_download(path: Path, wanted: Wanted) -> Download:
     return Download(platform, submissions, skipped)
 
 
-def _read_folder(folder: Item, wanted: Wanted) -> tuple[Platform, Found]:
-    ours = {str(path.resolve()) for path in wanted.ours}
-    items, found = [], Found()
+def _read_folder(folder: DownloadItem, wanted: Wanted) -> tuple[Platform, ClassifiedItems]:
+    """Recognises the folder's platform, and classifies each item as a student's upload or as skipped.
+
+    An item that is not named in the platform's way is still graded, under its own name, and flagged.
+    """
+    excluded = {str(path.resolve()) for path in wanted.excluded}
+    items, found = [], ClassifiedItems()
     for item in folder.children():
         if item.name.startswith(".") or not item.name:
             found.append(Skipped(item, "hidden, or outside the download's own folder"))
-        elif item.members is not None or item.path not in ours:
+        elif item.members is not None or item.path not in excluded:
             items.append(item)
-    if inner := _class_folder(folder, items, wanted):
+    if inner := _wrapped_class_folder(folder, items, wanted):
         platform, within = _read_folder(inner, wanted)
         return platform, found + [Skipped(item, f"not in {inner.name}") for item in items if item is not inner] + within
     platform, named = _recognise(folder, items, wanted)
     claimed = {id(each.item) for each in named}
     strays = PLAIN.uploads(folder, [item for item in items if id(item) not in claimed], wanted.assignment)
-    odd = [replace(each, attention=f"{each.item.name} is not named in {platform.title}'s way.") for each in strays]
-    return platform, found + named + odd
+    flagged = [replace(each, attention=f"{each.item.name} is not named in {platform.title}'s way.") for each in strays]
+    return platform, found + named + flagged
 
 
-def _class_folder(folder: Item, items: Sequence[Item], wanted: Wanted) -> Item | None:
-    """The folder that holds the class, if this one only wraps it."""
+def _wrapped_class_folder(folder: DownloadItem, items: Sequence[DownloadItem], wanted: Wanted) -> DownloadItem | None:
+    """Returns the subfolder that holds the class if `folder` only wraps it, and otherwise None."""
     names = {item.name: item for item in items if item.is_folder}
     if "submitted" in names and any(item.name in ("source", "release", "nbgrader_config.py") for item in items):
         return names["submitted"]
@@ -82,9 +91,10 @@ def _class_folder(folder: Item, items: Sequence[Item], wanted: Wanted) -> Item |
     return only if folder.members is not None and not is_work else None
 
 
-def _recognise(folder: Item, items: Sequence[Item], wanted: Wanted) -> tuple[Platform, Found]:
+def _recognise(folder: DownloadItem, items: Sequence[DownloadItem], wanted: Wanted) -> tuple[Platform, ClassifiedItems]:
+    """Returns the platform that was asked for, or the first that explains half of the items, with its records."""
     for platform in PLATFORMS:
-        if wanted.platform not in (None, platform.title.lower()):
+        if wanted.platform not in (None, platform.key):
             continue
         found = list(platform.uploads(folder, items, wanted.assignment))
         uploads = [each for each in found if isinstance(each, Upload)]
@@ -94,5 +104,8 @@ def _recognise(folder: Item, items: Sequence[Item], wanted: Wanted) -> tuple[Pla
 
 
 def _one_name_each(uploads: Sequence[Upload]) -> bool:
-    """Names like ann_2026_11_hw.py and bob_2026_11_hw.py only look like a platform's: 2026 is nobody's id."""
+    """Says whether each id goes with only one name, as in a real download.
+
+    Files like ann_2026_11_hw.py and bob_2026_11_hw.py only look like a platform's: 2026 is nobody's id.
+    """
     return len({(each.student, each.name) for each in uploads}) == len({each.student for each in uploads})

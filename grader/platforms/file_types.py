@@ -1,4 +1,4 @@
-"""Feedback as a file of the type that the student handed in."""
+"""Writes feedback as a file of the type that the student handed in, which Canvas needs."""
 
 import gzip
 import io
@@ -13,12 +13,14 @@ from grader.model.result import Result
 
 
 def _text(result: Result) -> str:
+    """Returns the feedback as plain text."""
     from grader.reports.feedback import text
 
     return text(result)
 
 
 def _python(result: Result, page: bytes) -> bytes:
+    """Returns the feedback as a Python file of comments."""
     # The first two lines are ours, since Python reads an encoding from them.
     lines = ["Feedback", "", *_text(result).splitlines()]
     return "".join(f"# {line}".rstrip() + "\n" for line in lines).encode()
@@ -29,11 +31,13 @@ def _markdown(result: Result) -> str:
 
 
 def _notebook(result: Result, page: bytes) -> bytes:
+    """Returns the feedback as a notebook with one Markdown cell."""
     cell = {"cell_type": "markdown", "metadata": {}, "source": _markdown(result)}
     return msgspec.json.encode({"nbformat": 4, "nbformat_minor": 4, "metadata": {}, "cells": [cell]})
 
 
 def _tar(result: Result, page: bytes) -> bytes:
+    """Returns a tar archive that holds the feedback page."""
     data = io.BytesIO()
     with tarfile.open(fileobj=data, mode="w") as archive:
         member = tarfile.TarInfo("feedback.html")
@@ -58,9 +62,10 @@ _WRITERS: dict[str, Callable[[Result, bytes], bytes]] = {
 
 
 def writable_type(name: str) -> tuple[int, str] | None:
-    """The rank and extension of the file's type, if feedback can be written as one."""
+    """Returns the rank (0 is the best to read) and extension of a file's type, or None if it cannot be written."""
     return next(((rank, ending) for rank, ending in enumerate(_WRITERS) if name.lower().endswith(ending)), None)
 
 
 def as_file(name: str, result: Result, page: bytes) -> bytes:
+    """Returns the feedback in the format that the extension of `name` calls for."""
     return next(write for ending, write in _WRITERS.items() if name.endswith(ending))(result, page)

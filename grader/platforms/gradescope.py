@@ -1,4 +1,4 @@
-"""Gradescope: the autograder's zip, and the results file that it writes there."""
+"""Supports Gradescope: builds the autograder's zip, and the results file that the autograder writes."""
 
 import dataclasses
 import shlex
@@ -23,14 +23,14 @@ _LIMITS = {"memory_mb": 384, "submission_seconds": 100, "submission_mb": 100}
 
 
 def fitted(assignment: Assignment) -> Assignment:
-    """With limits that suit the default container, apart from those that the course has changed."""
+    """Returns the assignment with limits that suit the default container. Limits that the course set are kept."""
     limits, defaults = assignment.settings.limits, Limits()
     lowered = {name: value for name, value in _LIMITS.items() if getattr(limits, name) == getattr(defaults, name)}
     return dataclasses.replace(assignment, settings=replace(assignment.settings, limits=replace(limits, **lowered)))
 
 
 def write_autograder(assignment: Assignment, zip_path: Path) -> None:
-    """The zip holds the solutions: it goes to Gradescope only."""
+    """Writes the autograder's zip, replacing only an earlier one. It holds the solutions, so keep it private."""
     if zip_path.exists() and not _is_autograder(zip_path):
         raise UsageError(f"{zip_path} exists and is not an autograder. Give another name.")
     zip_path.parent.mkdir(parents=True, exist_ok=True)
@@ -38,6 +38,7 @@ def write_autograder(assignment: Assignment, zip_path: Path) -> None:
 
 
 def _is_autograder(path: Path) -> bool:
+    """Says whether the file is a zip that `write_autograder` wrote."""
     if not zipfile.is_zipfile(path):
         return False
     with zipfile.ZipFile(path) as archive:
@@ -45,6 +46,7 @@ def _is_autograder(path: Path) -> bool:
 
 
 def _files(assignment: Assignment) -> Iterator[tuple[str, bytes]]:
+    """Yields the name and content of each file in the zip: the scripts, the grader and the course."""
     from grader.handout.wheel import build_wheel, distributions
 
     for name in SCRIPTS:
@@ -52,18 +54,17 @@ def _files(assignment: Assignment) -> Iterator[tuple[str, bytes]]:
         yield name, script.replace("@ASSIGNMENT@", shlex.quote(assignment.name)).encode()
     wheel_name, wheel = build_wheel(full=True)
     yield wheel_name, wheel
-    yield (
-        "requirements.txt",
-        "".join(
-            f"{line}\n" for line in [f"./{wheel_name}", *distributions(assignment.settings.libraries).values()]
-        ).encode(),
-    )
+    requirements = [f"./{wheel_name}", *distributions(assignment.settings.libraries).values()]
+    yield "requirements.txt", "".join(f"{line}\n" for line in requirements).encode()
     for name, data in assignment.packed().items():
         yield f"course/{name}", data
 
 
 def results(hidden: Result, public: Result) -> dict[str, Any]:
-    """Only `public` shows before scores are published. A written answer is left to the rubric."""
+    """Returns the content of Gradescope's results.json, from the results of the hidden and the public checks.
+
+    Students see only `public` until scores are published. Written answers are left to Gradescope's rubric.
+    """
     tests: list[dict[str, Any]] = [
         {
             "name": f"{question.name}: public checks",

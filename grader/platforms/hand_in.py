@@ -1,4 +1,4 @@
-"""One student's work, with what the platform says about it."""
+"""Defines the record of one student's work as a platform delivered it."""
 
 from datetime import datetime
 
@@ -8,6 +8,8 @@ from grader.submission.entry import Entry
 
 
 class HandIn(Struct, frozen=True):
+    """Holds where one student's work lies, and what the platform says about it."""
+
     entry: Entry
     name: str = ""
     submitted: datetime | None = None  # without a zone where the platform states none

@@ -1,12 +1,12 @@
-"""The platforms, in the order in which they are tried."""
+"""Lists the platforms in the order in which they are tried. The plain one accepts anything, so it comes last."""
 
 from grader.platforms.blackboard import Blackboard
 from grader.platforms.brightspace import Brightspace
 from grader.platforms.canvas import Canvas
 from grader.platforms.moodle import Moodle
 from grader.platforms.nbgrader import Nbgrader
-from grader.platforms.plain import Plain
+from grader.platforms.plain import PlainPlatform
 from grader.platforms.platform import Platform
 
-PLAIN = Plain()
+PLAIN = PlainPlatform()
 PLATFORMS: tuple[Platform, ...] = (Moodle(), Blackboard(), Brightspace(), Canvas(), Nbgrader(), PLAIN)

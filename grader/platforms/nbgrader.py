@@ -1,9 +1,9 @@
-"""nbgrader: submitted/<student>/<assignment>/, with the time of hand-in in timestamp.txt."""
+"""Supports nbgrader's submitted/<student>/<assignment>/ folders, with the hand-in time in timestamp.txt."""
 
 from collections.abc import Iterator, Sequence
 
 from grader.model.errors import UsageError
-from grader.platforms.listing import Item
+from grader.platforms.listing import DownloadItem
 from grader.platforms.platform import Platform, Skipped, Upload
 from grader.tables.values import parse_time
 
@@ -11,9 +11,15 @@ TIMESTAMP = "timestamp.txt"
 
 
 class Nbgrader(Platform):
+    """Reads one assignment out of nbgrader's `submitted` folder. It has no grade file or feedback upload."""
+
+    key = "nbgrader"
     title = "nbgrader"
 
-    def uploads(self, folder: Item, items: Sequence[Item], assignment: str) -> Iterator[Upload | Skipped]:
+    def uploads(
+        self, folder: DownloadItem, items: Sequence[DownloadItem], assignment: str
+    ) -> Iterator[Upload | Skipped]:
+        """Yields each student's files for the assignment, or nothing if the folder is not laid out as nbgrader's."""
         if folder.name != "submitted" and not _has_timestamps(items):
             return
         students = [(item, item.children()) for item in items if item.is_folder]
@@ -32,24 +38,27 @@ class Nbgrader(Platform):
                 yield from _uploads(item, each)
 
 
-def _has_timestamps(items: Sequence[Item]) -> bool:
+def _has_timestamps(items: Sequence[DownloadItem]) -> bool:
+    """Says whether most of the first few items have a timestamp, as in a renamed `submitted` folder."""
     sample = items[:20]
     return sum(map(_has_timestamp, sample)) * 2 > len(sample)
 
 
-def _has_timestamp(student: Item) -> bool:
+def _has_timestamp(student: DownloadItem) -> bool:
+    """Says whether any of a student's first few assignment folders has a timestamp."""
     try:
         return any(file.name == TIMESTAMP for each in student.children()[:20] for file in each.children())
     except OSError:
         return False  # reported when that student is graded
 
 
-def _uploads(student: Item, work: Item) -> Iterator[Upload]:
+def _uploads(student: DownloadItem, work: DownloadItem) -> Iterator[Upload]:
+    """Yields a record of the hand-in, then each of its files. A timestamp without a zone is in UTC."""
     files = work.children()
     submitted, problem = None, ""
     for stamp in (file for file in files if file.name == TIMESTAMP):
         try:
-            text = stamp.start().strip()
+            text = stamp.read_start().strip()
             submitted = parse_time(text if parse_time(text).tzinfo else f"{text} UTC")
         except ValueError as error:
             problem = f"Its {TIMESTAMP} was not used: {error}."

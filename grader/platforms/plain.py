@@ -1,11 +1,11 @@
-"""No platform: one file, folder or repository a student, and a roster that someone typed."""
+"""Reads work that came from no platform: one file, folder or repository a student, and a typed roster."""
 
 import re
 from collections.abc import Iterator, Sequence
 
-from grader.platforms.listing import Item
-from grader.platforms.platform import Column, Layout, Platform, Upload
-from grader.tables.table import Table, heading
+from grader.platforms.listing import DownloadItem
+from grader.platforms.platform import GradebookLayout, Platform, ScoreColumn, Upload
+from grader.tables.table import Table, header_key
 
 _IDS = (
     r"student|(student|user|net|canvas|login|university|matric\w*?|orgdefined|s|u|uni)?(id|number|no)|identifier"
@@ -16,30 +16,37 @@ PERSON = f"{_IDS}|{_NAMES}"
 _SCORES = "score|grade|mark|points"
 
 
-class Plain(Platform):
-    title = "plain"
-    names_may_serve = True
+class PlainPlatform(Platform):
+    """Takes each item's name as a student's id, and any table as a roster."""
 
-    def uploads(self, folder: Item, items: Sequence[Item], assignment: str) -> Iterator[Upload]:
+    key = "plain"
+    title = "plain"
+    may_match_by_name = True
+
+    def uploads(self, folder: DownloadItem, items: Sequence[DownloadItem], assignment: str) -> Iterator[Upload]:
         return (Upload(item, item.stem, "" if item.is_folder else item.name) for item in items)
 
-    def exported(self, table: Table) -> bool:
+    def is_own_gradebook(self, table: Table) -> bool:
         return True
 
-    def layout(self, table: Table, column: str | None) -> Layout:
+    def layout(self, table: Table, column: str | None) -> GradebookLayout:
+        """Guesses the id and name columns from their headers. Any other column can take scores."""
         # A bare "No." or "Number" counts the rows.
-        ids = [index for index in table.columns(_IDS) if heading(table.header.cells[index]) not in ("no", "number")]
+        ids = [index for index in table.columns(_IDS) if header_key(table.header.cells[index]) not in ("no", "number")]
         names = table.columns(_NAMES)
         kept = list(range(len(table.header.cells)))
-        most = table.columns("max(imum)?(score|points|grade|mark)?|pointspossible|outof")
+        maximum_columns = table.columns("max(imum)?(score|points|grade|mark)?|pointspossible|outof")
         first = next(iter(table.lines), table.header)
         columns = [
-            Column(index, table.header.cells[index], first.cells[most[0]] if most else None, first)
+            ScoreColumn(
+                index, table.header.cells[index], first.cells[maximum_columns[0]] if maximum_columns else None, first
+            )
             for index in kept
-            if index not in ids + names + most
+            if index not in ids + names + maximum_columns
         ]
-        return Layout(table.lines, columns, kept, ids, names or table.columns("student"))
+        return GradebookLayout(table.lines, columns, kept, ids, names or table.columns("student"))
 
 
-def score_columns(layout: Layout) -> list[Column]:
-    return [column for column in layout.columns if re.fullmatch(_SCORES, heading(column.title))]
+def score_columns(layout: GradebookLayout) -> list[ScoreColumn]:
+    """Returns the roster's columns that have a usual title for scores, such as "Grade"."""
+    return [column for column in layout.columns if re.fullmatch(_SCORES, header_key(column.title))]

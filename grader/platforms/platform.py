@@ -1,4 +1,4 @@
-"""The one interface behind which every platform stands. Each part has a default that does nothing."""
+"""Defines the interface that every platform implements, and the records that it returns."""
 
 from collections.abc import Iterator, Sequence
 from datetime import datetime
@@ -7,43 +7,45 @@ from msgspec import Struct
 
 from grader.model.result import Result
 from grader.platforms.hand_in import HandIn
-from grader.platforms.listing import Item
+from grader.platforms.listing import DownloadItem
 from grader.tables.table import Line, Table
 
 
 class Upload(Struct, frozen=True):
-    """What a platform says about one file or folder of its download."""
+    """Holds what a platform says about one file or folder of its download."""
 
-    item: Item
+    item: DownloadItem
     student: str
     file: str | None  # the student's own name for it; "" for a folder of work; None for the platform's own record
-    name: str = ""
+    name: str = ""  # the student's name
     attempt: str = ""  # equal for the files of one attempt
     submitted: datetime | None = None
     late: bool = False
-    label: str = ""
-    attention: str = ""
+    label: str = ""  # the part of its name that a feedback upload must reuse
+    attention: str = ""  # why a TA should look
 
 
 class Skipped(Struct, frozen=True):
-    item: Item
+    """Names a file or folder of the download that is not graded, with the reason."""
+
+    item: DownloadItem
     why: str
 
 
-class Column(Struct, frozen=True):
-    """A column that can take scores."""
+class ScoreColumn(Struct, frozen=True):
+    """Describes a column of a grade file that can take scores."""
 
     index: int
     title: str  # without the ids and points that the platform adds
     points: str | None  # None: the file does not say, and scores go in as they are
-    points_line: Line
+    points_line: Line  # where the points are given, for error messages
 
 
-class Layout(Struct, frozen=True):
-    """What is where in a grade file."""
+class GradebookLayout(Struct, frozen=True):
+    """Says where the students, their ids and their scores are in a grade file. Columns are given by index."""
 
     students: list[Line]
-    columns: list[Column]
+    columns: list[ScoreColumn]
     kept: list[int]  # the columns that go back up, beside the chosen one
     ids: list[int]  # columns that tell students apart
     names: list[int]  # columns that together hold the name
@@ -52,34 +54,45 @@ class Layout(Struct, frozen=True):
 
 
 class Platform:
-    title: str
-    shares_ids = True  # the download's ids mean something in a grade file from elsewhere
-    names_may_serve = False  # to find a student's row, if ids do not
-    times_in_grade_file = False
-    takes_feedback = False
+    """Knows how one platform names its downloads, lays out its grade file and takes feedback.
 
-    def uploads(self, folder: Item, items: Sequence[Item], assignment: str) -> Iterator[Upload | Skipped]:
-        """Those of the folder's items that are named in this platform's way."""
+    To add a platform, subclass this, override the methods that apply, and list it in `known.PLATFORMS` and in the
+    choices of `--platform`.
+    """
+
+    key: str  # its value for --platform
+    title: str  # its name in messages
+    shares_ids = True  # the download's ids mean something in a grade file from elsewhere
+    may_match_by_name = False  # a name may find a student's row, if no id does
+    times_in_grade_file = False  # hand-in times are there, and not in the download
+    takes_feedback = False  # it has a bulk upload for feedback files
+
+    def uploads(
+        self, folder: DownloadItem, items: Sequence[DownloadItem], assignment: str
+    ) -> Iterator[Upload | Skipped]:
+        """Yields a record for each of the folder's items that is named in this platform's way."""
         return iter(())
 
-    def exported(self, table: Table) -> bool:
-        """Whether the table is this platform's grade file."""
+    def is_own_gradebook(self, table: Table) -> bool:
+        """Says whether the table is a grade file that this platform exported."""
         return False
 
-    def layout(self, table: Table, column: str | None) -> Layout:
+    def layout(self, table: Table, column: str | None) -> GradebookLayout:
+        """Finds the students and the score columns in this platform's grade file. `column` is from --column."""
         raise NotImplementedError
 
-    def groups(self, table: Table, layout: Layout) -> list[str] | None:
-        """Each student's group, where the download has one submission a group, under its name."""
+    def groups(self, table: Table, layout: GradebookLayout) -> list[str] | None:
+        """Returns the group of each student in the grade file, or None if work is not handed in by groups."""
         return None
 
     def with_row(self, submission: HandIn, table: Table, line: Line) -> HandIn:
-        """The submission, with whatever its row of the platform's grade file adds."""
+        """Returns the submission with what its row of the grade file adds, such as the hand-in time."""
         return submission
 
     def feedback_name(self, submission: HandIn) -> str | None:
-        """The name of its file in the feedback zip; None if the platform cannot take one."""
+        """Returns the name of the submission's file in the feedback zip, or None if it cannot have one."""
         return None
 
     def feedback_file(self, name: str, result: Result, page: bytes) -> bytes:
+        """Returns the content of the feedback file called `name`. By default it is the HTML page."""
         return page

@@ -1,16 +1,20 @@
-"""PrairieLearn's results file, for an external grader."""
+"""Supports PrairieLearn: builds the results file of an external grader."""
 
 from typing import Any
 
 from grader.model.result import Result
 from grader.reports.feedback import question_text
 
-ROOM = 120_000  # characters in all: even escaped, they stay under the platform's 1 MB
+MAX_CHARACTERS = 120_000  # characters in all: even escaped, they stay under the platform's 1 MB
 
 
 def results(result: Result) -> dict[str, Any]:
-    """Work that is not gradable costs the student no attempt. Written answers are left to manual grading."""
-    notes = [note[: ROOM // 4 // len(result.notes)] for note in result.notes]
+    """Returns the content of PrairieLearn's results.json.
+
+    Unreadable work and the grader's own fault are "not gradable", which costs the student no attempt. Written answers
+    are left to manual grading.
+    """
+    notes = [note[: MAX_CHARACTERS // 4 // len(result.notes)] for note in result.notes]
     if result.fault:
         return {"gradable": False, "format_errors": ["The grader failed. This is not your fault: tell your TA."]}
     if not result.questions:
@@ -21,10 +25,10 @@ def results(result: Result) -> dict[str, Any]:
             "name": question.name,
             "points": question.score,
             "max_points": question.max_score,
-            "output": question_text(result, question)[: ROOM * 3 // 4 // len(questions)],
+            "output": question_text(result, question)[: MAX_CHARACTERS * 3 // 4 // len(questions)],
         }
         for question in questions
     ]
-    most = sum(question.max_score for question in questions)
-    score = round(sum(question.score or 0 for question in questions) / most, 6) if most else 0
+    maximum = sum(question.max_score for question in questions)
+    score = round(sum(question.score or 0 for question in questions) / maximum, 6) if maximum else 0
     return {"gradable": True, "score": score, "output": "\n".join(notes), "tests": tests}

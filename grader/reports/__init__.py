@@ -1,1 +1,1 @@
-"""Pure functions from results to text and pages."""
+"""Turns results into text, tables and pages. Nothing here writes a file."""

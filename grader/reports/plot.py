@@ -1,17 +1,22 @@
-"""Laying a picture out for its SVG template. Importing Matplotlib alone costs more than grading many submissions."""
+"""Lays out a picture for its SVG template. Importing Matplotlib would cost more than grading many submissions."""
 
 import math
 from dataclasses import dataclass
 
 from grader.model.result import Picture
 
-LEFT, RIGHT, TOP, BOTTOM = 62, 390, 10, 230
-MARGIN = 0.08
+LEFT, RIGHT, TOP, BOTTOM = 62, 390, 10, 230  # the plot's edges, in the SVG's units
+MARGIN = 0.08  # the share of the data's range that is left free on each side
 LOG_RATIO = 200  # positive values this far apart get a logarithmic axis
 
 
 @dataclass(frozen=True)
 class Axis:
+    """Maps data from `low` to `high` onto SVG coordinates from `start` to `end`.
+
+    On a logarithmic axis, `low` and `high` are base-10 logarithms.
+    """
+
     low: float
     high: float
     logarithmic: bool
@@ -19,10 +24,12 @@ class Axis:
     end: int
 
     def place(self, value: float) -> float:
+        """Returns the SVG coordinate of a value."""
         scaled = math.log10(value) if self.logarithmic else value
         return round(self.start + (scaled - self.low) / (self.high - self.low) * (self.end - self.start), 1)
 
     def ticks(self) -> list[tuple[float, str]]:
+        """Returns the coordinate and label of about five ticks at round values."""
         rough = (self.high - self.low) / 5
         unit = 10.0 ** math.floor(math.log10(rough))
         step = next(unit * factor for factor in (1, 2, 5, 10) if unit * factor >= rough * 0.8)
@@ -33,6 +40,7 @@ class Axis:
 
 
 def _axis(values: list[float], may_be_logarithmic: bool, start: int, end: int) -> Axis:
+    """Fits an axis around the values, with a margin. Values that are all alike still get a range."""
     low, high = min(values, default=0), max(values, default=1)
     logarithmic = may_be_logarithmic and 0 < low * LOG_RATIO < high
     if logarithmic:
@@ -42,6 +50,7 @@ def _axis(values: list[float], may_be_logarithmic: bool, start: int, end: int) -
 
 
 def axes(picture: Picture) -> tuple[Axis, Axis]:
+    """Returns a picture's x and y axes. Only a picture with a curve may have logarithmic ones."""
     points = [point for layer in picture.layers for point in layer.points]
     curves = any(layer.kind == "line" for layer in picture.layers)
     return _axis([x for x, _ in points], curves, LEFT, RIGHT), _axis([y for _, y in points], curves, BOTTOM, TOP)

@@ -1,4 +1,4 @@
-"""scores.csv, and the short form of a result that class-wide outputs keep for every student."""
+"""Builds scores.csv, and the short form of a result that class-wide outputs keep for every student."""
 
 import csv
 import io
@@ -13,7 +13,9 @@ from grader.model.text import points, printable
 cached_points = lru_cache(4096)(points)  # a class has few distinct scores
 
 
-class Row(Struct, frozen=True):
+class ScoreRow(Struct, frozen=True):
+    """Holds the part of one student's result that class-wide outputs need."""
+
     student: str
     name: str
     score: float | None
@@ -25,15 +27,17 @@ class Row(Struct, frozen=True):
     unmarked: tuple[str, ...]  # written answers that keep the total blank
 
 
-def row_of(result: Result) -> Row:
+def row_of(result: Result) -> ScoreRow:
+    """Reduces a result to its row. An override clears the grader's flags, but not those of the class run."""
     marking = result.marking or Marking()
     settled = marking.override is not None  # whoever entered it has looked at the work
     attention = marking.attention if settled else result.attention
     if result.fault:
+        # The result repeats each fault under `attention`, and format 1 does not mark those lines. Say it only once.
         others = (line for line in attention if line not in result.fault)
         attention = (f"Not graded, through no fault of the student's: {result.fault}", *others)
     unmarked = [each.name for each in result.questions if each.score is None and each.written is not None]
-    return Row(
+    return ScoreRow(
         result.student,
         result.name,
         result.score,
@@ -47,23 +51,26 @@ def row_of(result: Result) -> Row:
 
 
 def as_text(cell: str) -> str:
-    """Keep a spreadsheet from running the cell as a formula."""
+    """Makes a cell safe for a spreadsheet, by putting ' before text that it would run as a formula."""
     return "'" * cell.lstrip().startswith(("=", "+", "-", "@")) + printable(cell)
 
 
 def csv_bytes(rows: Iterable[Sequence[str]]) -> bytes:
+    """Formats rows as UTF-8 CSV with Unix line ends."""
     text = io.StringIO()
     csv.writer(text, lineterminator="\n").writerows(rows)
     return text.getvalue().encode()
 
 
-def scores_csv(rows: Sequence[Row], questions: Sequence[str]) -> bytes:
+def scores_csv(rows: Sequence[ScoreRow], questions: Sequence[str]) -> bytes:
+    """Returns the content of scores.csv, with a column for each of `questions`."""
     header = ["student", "score", "max_score", *questions]
     header += ["name", "raw_score", "submitted", "late", "days_late", "penalty", "override", "comment"]
     return csv_bytes([header]) + csv_bytes(_cells(row, questions) for row in rows)
 
 
-def _cells(row: Row, questions: Sequence[str]) -> list[str]:
+def _cells(row: ScoreRow, questions: Sequence[str]) -> list[str]:
+    """Returns one student's cells, in the order of the header."""
     marking = row.marking
     return [
         as_text(row.student),

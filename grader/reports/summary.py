@@ -1,4 +1,4 @@
-"""What the terminal says at the end of a class run."""
+"""Builds the summary that the terminal shows at the end of a class run."""
 
 from collections.abc import Iterator, Sequence
 from statistics import fmean, median
@@ -6,39 +6,46 @@ from statistics import fmean, median
 from msgspec import Struct
 
 from grader.model.text import points, printable
-from grader.reports.scores import Row
+from grader.reports.scores import ScoreRow
 
-LISTED = 30  # lines of one list; the files hold the rest
+MAX_LISTED = 30  # lines of one section; the files hold the rest
 
 
-class Listing(Struct, frozen=True):
+class SummarySection(Struct, frozen=True):
+    """Holds a titled list for the summary and the report. A section without lines is not shown."""
+
     title: str
     lines: Sequence[str]
-    whole_in: str = "report.html"
+    full_list_in: str = "report.html"
 
 
 def label(student: str, name: str) -> str:
+    """Returns a student's id, with their name if it is known."""
     return f"{student} ({name})" if name else student
 
 
-def row_listings(rows: Sequence[Row]) -> list[Listing]:
+def attention_sections(rows: Sequence[ScoreRow]) -> list[SummarySection]:
+    """Lists the students who need a TA: those flagged, those unmarked, and those late by an unknown time."""
     flagged = sorted((row for row in rows if row.attention), key=lambda row: row.score is not None)
     unmarked = [row for row in rows if row.unmarked]
     late = [row for row in rows if row.marking.late and row.marking.days_late is None]
     return [
-        Listing("Needs a look", [f"{label(row.student, row.name)}: {' '.join(row.attention)}" for row in flagged]),
-        Listing(
+        SummarySection(
+            "Needs a look", [f"{label(row.student, row.name)}: {' '.join(row.attention)}" for row in flagged]
+        ),
+        SummarySection(
             "Blank until marked in marks.csv; the answers are in report.html",
             [f"{label(row.student, row.name)}: {', '.join(row.unmarked)}" for row in unmarked],
         ),
-        Listing(
+        SummarySection(
             "Flagged late, with no penalty until you enter days_late in marks.csv",
             [label(row.student, row.name) for row in late],
         ),
     ]
 
 
-def overview(rows: Sequence[Row]) -> str:
+def overview(rows: Sequence[ScoreRow]) -> str:
+    """Returns a sentence with the mean, median and range of the scores."""
     scores = [row.score for row in rows if row.score is not None]
     if not scores:
         return "No score yet."
@@ -49,19 +56,21 @@ def overview(rows: Sequence[Row]) -> str:
     )
 
 
-def summary(rows: Sequence[Row], graded: int, said: Sequence[str], listings: Sequence[Listing]) -> str:
-    lines = list(_scores(rows))
-    for listing in listings:
-        if listing.lines:
-            lines += [f"{listing.title} ({len(listing.lines)}):", *(f"  {line}" for line in listing.lines[:LISTED])]
-            more = len(listing.lines) - LISTED
-            lines += [f"  and {more} more, in {listing.whole_in}", ""] if more > 0 else [""]
-    lines += [f"Graded {graded} of {len(rows)}; {len(rows) - graded} unchanged. {overview(rows)}", *said]
+def summary(rows: Sequence[ScoreRow], graded: int, remarks: Sequence[str], sections: Sequence[SummarySection]) -> str:
+    """Returns the whole summary. `graded` counts the submissions that this run graded, and `remarks` come last."""
+    lines = list(_score_lines(rows))
+    for section in sections:
+        if section.lines:
+            lines += [f"{section.title} ({len(section.lines)}):", *(f"  {line}" for line in section.lines[:MAX_LISTED])]
+            more = len(section.lines) - MAX_LISTED
+            lines += [f"  and {more} more, in {section.full_list_in}", ""] if more > 0 else [""]
+    lines += [f"Graded {graded} of {len(rows)}; {len(rows) - graded} unchanged. {overview(rows)}", *remarks]
     return "\n".join(printable(line).replace("\n", " ") for line in lines)
 
 
-def _scores(rows: Sequence[Row]) -> Iterator[str]:
-    if len(rows) <= LISTED:
+def _score_lines(rows: Sequence[ScoreRow]) -> Iterator[str]:
+    """Yields a line for each student's score, if the class is small enough to list."""
+    if len(rows) <= MAX_LISTED:
         labels = [label(row.student, row.name) for row in rows]
         width = min(60, max(map(len, labels)))
         for text, row in zip(labels, rows, strict=True):

@@ -1,4 +1,4 @@
-"""The one Jinja environment. Everything that is put into a page is escaped."""
+"""Renders the templates in templates/. Every value that is put into a page is escaped."""
 
 from functools import lru_cache
 from pathlib import Path
@@ -11,6 +11,7 @@ from grader.model.text import points, printable
 
 @lru_cache(maxsize=1)
 def _environment() -> jinja2.Environment:
+    """Returns the one Jinja environment, which keeps each template once it is compiled."""
     environment = jinja2.Environment(
         loader=jinja2.FileSystemLoader(Path(__file__).with_name("templates")),
         autoescape=True,
@@ -24,4 +25,5 @@ def _environment() -> jinja2.Environment:
 
 
 def render(template_name: str, **values: Any) -> str:
+    """Renders a template. Using a value that was not given is an error."""
     return _environment().get_template(template_name).render(**values)

@@ -1,1 +1,1 @@
-"""Grading a class into an output folder."""
+"""Grades one submission, or a whole class into an output folder."""

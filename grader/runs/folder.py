@@ -1,5 +1,6 @@
-"""The output folder. At every moment, whatever it shows as current is whole and current."""
+"""Manages the output folder, so that even an interrupted run leaves no partial or stale file in it."""
 
+import logging
 import os
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager, suppress
@@ -11,55 +12,69 @@ from filelock import FileLock, Timeout
 from grader.disk import write_whole
 from grader.model.errors import UsageError
 from grader.model.result import Result
+from grader.model.text import printable
 from grader.runs.names import file_stems
-from grader.runs.state import STATE, State, read_state
+from grader.runs.state import STATE, OutputState, read_state
 
+log = logging.getLogger(__name__)
 CLASS_FILES = ("scores.csv", "report.html", "feedback.zip")
-_KINDS = ("earlier", "results")
+_RESULT_FOLDERS = ("earlier", "results")
 _decode = msgspec.json.Decoder(Result).decode
 
 
 class OutputFolder:
-    def __init__(self, root: Path, state: State, students: Collection[str]) -> None:
+    """Reads and writes the files of one output folder. Get one from `open_output`, which locks it."""
+
+    def __init__(self, root: Path, state: OutputState, students: Collection[str]) -> None:
         self.root = root
         self.state = state
-        self.stems = file_stems(students)
+        self.stems = file_stems(students)  # by student, the name of their files without the extension
         self._class_files_removed = False
 
     def remember(self, **changes: object) -> None:
+        """Changes these fields of the folder's state, and saves it."""
         self.state = msgspec.structs.replace(self.state, **changes)
         self.publish(STATE, msgspec.json.encode(self.state))
 
     def publish(self, name: str, data: bytes) -> None:
+        """Writes a file at the top of the folder, unless it already has this content."""
         path = self.root / name
         if not path.is_file() or path.read_bytes() != data:
             write_whole(path, data)
+            log.info("Wrote %s", printable(str(path)))
 
     def stored(self, student: str) -> Result | None:
-        """The student's last result, current or not."""
+        """Returns the student's last result, from results/ or else from earlier/, or None."""
         current = f"{self.root}/results/{self.stems[student]}.json"
-        result = _read(current if os.path.exists(current) else f"{self.root}/earlier/{self.stems[student]}.json")
+        result = _read_result(current if os.path.exists(current) else f"{self.root}/earlier/{self.stems[student]}.json")
         return result if result and result.student == student else None
 
     def page(self, student: str) -> str:
+        """Returns the path of the student's feedback page."""
         return f"{self.root}/feedback/{self.stems[student]}.html"
 
     def is_complete(self, student: str) -> bool:
+        """Says whether the student has both a current result and a feedback page."""
         return os.path.exists(self.page(student)) and os.path.exists(f"{self.root}/results/{self.stems[student]}.json")
 
     def is_new(self, student: str) -> bool:
-        return not any(os.path.exists(f"{self.root}/{kind}/{self.stems[student]}.json") for kind in _KINDS)
+        """Says whether this folder has never stored a result for the student."""
+        return not any(
+            os.path.exists(f"{self.root}/{subfolder}/{self.stems[student]}.json") for subfolder in _RESULT_FOLDERS
+        )
 
     def save(self, result: Result) -> None:
+        """Writes a student's result and feedback page."""
         from grader.reports.feedback import page
 
         self.remove_class_files()
         _remove(self.page(result.student))  # first out and last in, so a page never disagrees with its result
         write_whole(f"{self.root}/results/{self.stems[result.student]}.json", msgspec.json.encode(result) + b"\n")
         write_whole(self.page(result.student), page(result).encode(errors="backslashreplace"))
+        log.info("%s: wrote the result and the feedback page", printable(result.student))
 
     def set_aside(self, stem: str) -> None:
-        """Keep a result that is no longer current where nothing counts it."""
+        """Moves a result that is no longer current to earlier/, and removes its feedback page."""
         if os.path.exists(f"{self.root}/results/{stem}.json"):
             self.remove_class_files()
             _remove(f"{self.root}/feedback/{stem}.html")
@@ -67,18 +82,21 @@ class OutputFolder:
             os.replace(f"{self.root}/results/{stem}.json", f"{self.root}/earlier/{stem}.json")
 
     def absent(self) -> dict[str, str]:
-        """File stems, with their students, of results whose work is not in this download."""
+        """Returns the student, by file stem, of each stored result whose work is not in this download."""
         stems = set(self.stems.values())
         found = {}
-        for kind in _KINDS:
-            for name in _listing(self.root / kind):
+        for subfolder in _RESULT_FOLDERS:
+            for name in _names_in(self.root / subfolder):
                 stem = name.removesuffix(".json")
-                if stem not in stems and (result := _read(f"{self.root}/{kind}/{name}")):
+                if stem not in stems and (result := _read_result(f"{self.root}/{subfolder}/{name}")):
                     found[stem] = result.student
         return found
 
     def remove_class_files(self) -> None:
-        """Called before the first change, so that a run that is cut short leaves no stale scores to upload."""
+        """Removes the class-wide files, once in a run.
+
+        Call it before the first change to a result, so that an interrupted run leaves no stale scores to upload.
+        """
         if not self._class_files_removed:
             for name in (*CLASS_FILES, *self.state.gradebooks):
                 _remove(f"{self.root}/{os.path.basename(name)}")
@@ -87,6 +105,7 @@ class OutputFolder:
 
 @contextmanager
 def open_output(root: Path, assignment: str, students: Collection[str]) -> Iterator[OutputFolder]:
+    """Creates or opens an output folder, and locks it against a second run until the block ends."""
     root.mkdir(parents=True, exist_ok=True)
     lock = FileLock(root / ".lock", timeout=0)
     try:
@@ -98,7 +117,7 @@ def open_output(root: Path, assignment: str, students: Collection[str]) -> Itera
         folder.remember()
         for place in (root, root / "results", root / "feedback"):
             place.mkdir(exist_ok=True)
-            for name in _listing(place):
+            for name in _names_in(place):
                 if name.startswith(".") and name.endswith(".part"):  # left by a run that was killed
                     os.unlink(place / name)
         yield folder
@@ -106,14 +125,16 @@ def open_output(root: Path, assignment: str, students: Collection[str]) -> Itera
         lock.release()
 
 
-def _first_state(root: Path, assignment: str) -> State:
+def _first_state(root: Path, assignment: str) -> OutputState:
+    """Returns the state of a new output folder, after checking that a run would overwrite nobody's files."""
     for name in (*CLASS_FILES, "results", "feedback", "earlier", "changes.csv"):
-        if (root / name).is_file() or _listing(root / name):
+        if (root / name).is_file() or _names_in(root / name):
             raise UsageError(f"{root / name} is in the way, and the grader has no record of it. Give another --out.")
-    return State(assignment=assignment)
+    return OutputState(assignment=assignment)
 
 
-def _read(path: str) -> Result | None:
+def _read_result(path: str) -> Result | None:
+    """Returns the result in a file, or None if the file is missing or damaged."""
     try:
         with open(path, "rb", buffering=0) as file:
             return _decode(file.read())
@@ -121,7 +142,7 @@ def _read(path: str) -> Result | None:
         return None  # graded afresh
 
 
-def _listing(folder: Path) -> list[str]:
+def _names_in(folder: Path) -> list[str]:
     return os.listdir(folder) if folder.is_dir() else []
 
 

@@ -1,4 +1,4 @@
-"""A progress bar, on a terminal only."""
+"""Shows a progress bar when standard error is a terminal."""
 
 import sys
 import time
@@ -8,6 +8,7 @@ from contextlib import contextmanager
 
 @contextmanager
 def progress(total: int) -> Iterator[Callable[[], None]]:
+    """Shows a bar of `total` steps, and gives a function to call after each step."""
     if not sys.stderr.isatty():
         yield lambda: None
         return

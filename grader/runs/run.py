@@ -1,119 +1,154 @@
-"""One run over a class: check the inputs, grade what changed, then write the class-wide files."""
+"""Runs `grader batch`: checks the inputs, grades what changed, then writes the class-wide files."""
 
+import logging
 from collections.abc import Iterator, Sequence
 from contextlib import closing
+from enum import Enum
 
 from msgspec import Struct
-from msgspec.structs import replace
 
-from grader.marking.apply import marked, unmarked
+from grader.marking.apply import apply_marking, remove_marking
 from grader.marking.marks import MARKS, Marks, add_students
 from grader.model.result import Digests, Result
+from grader.model.text import printable
 from grader.reports.class_report import Tally, class_report
-from grader.reports.scores import Row, row_of, scores_csv
-from grader.reports.summary import Listing, row_listings, summary
+from grader.reports.scores import ScoreRow, row_of, scores_csv
+from grader.reports.summary import SummarySection, attention_sections, summary
 from grader.runs import changes
 from grader.runs.folder import OutputFolder, open_output
 from grader.runs.grading import Job, grade_all, prepare
-from grader.runs.inputs import Inputs, read_class, read_inputs
+from grader.runs.inputs import BatchInputs, read_class_download, read_inputs
+from grader.runs.options import BatchOptions
 from grader.runs.outline import outline
 from grader.runs.progress import progress
-from grader.runs.request import Request
 from grader.runs.uploads import write_feedback, write_gradebook
 from grader.submission.entry import Entry
 from grader.submission.files import fingerprint
 
+log = logging.getLogger(__name__)
 _NO_MARKS = Marks()
 
 
-class Outcome(Struct, frozen=True):
+class GradingReason(Enum):
+    """Says why a submission must be graded in this run. Each value is the wording for the log."""
+
+    NO_RESULT = "it has no stored result"
+    FAULT = "the grader failed on it last time"
+    UNCONFINED = "it was last graded without the sandbox"
+    COURSE = "the course changed"
+    GRADER = "the grader, Python or a library changed"
+    SUBMISSION = "the submission changed"
+
+
+class BatchOutcome(Struct, frozen=True):
+    """Holds what the command needs at the end of a class run: the text to print, and whether all went well."""
+
     summary: str
     complete: bool  # no work was left ungraded by the grader's own fault
 
 
-def run_batch(request: Request) -> Outcome:
-    download = read_class(request)
-    digests = prepare(request.assignment)
+def run_batch(options: BatchOptions) -> BatchOutcome:
+    """Grades a class into its output folder, reusing every stored result that is still current."""
+    download = read_class_download(options)
+    digests = prepare(options.assignment)
     names = {each.student: each.name for each in download.submissions}
-    with open_output(request.out, request.assignment.name, names) as folder:
-        questions = outline(request.assignment, digests.course, folder.state.outline)
-        inputs = read_inputs(request, download, folder, questions.worth)
+    with open_output(options.out, options.assignment.name, names) as folder:
+        questions = outline(options.assignment, digests.course, folder.state.outline)
+        inputs = read_inputs(options, download, folder, questions.worth)
         add_students(folder.root, questions.written, names, [student for student in names if folder.is_new(student)])
         folder.remember(outline=questions, late_rule=inputs.late_options)
-        run = _Run(request, inputs, folder)
+        run = _BatchRun(options, inputs, folder)
         try:
             graded = run.bring_up_to_date(digests)
         finally:
-            changes.log_moves(folder.root, run.moves)
+            changes.record_changes(folder.root, run.score_changes)
 
         rows = [run.rows[student] for student in names]
-        said, listings = list(_remarks(inputs, rows)), [*row_listings(rows), *_left_out(inputs)]
+        remarks, sections = list(_remarks(inputs, rows)), [*attention_sections(rows), *_left_out_sections(inputs)]
         folder.publish("scores.csv", scores_csv(rows, list(questions.worth)))
         if inputs.book:
-            filled = write_gradebook(folder, inputs.book, rows, request.overwrite)
-            said, listings = [*said, filled.said], listings + filled.listings
-        about_zips, without_feedback = write_feedback(folder, inputs.download, rows)
-        listings.append(without_feedback)
-        title = f"{request.assignment.settings.title}: {request.assignment.name}"
-        folder.publish("report.html", class_report(title, rows, run.tally, folder.stems, said, listings))
-    said += [*about_zips, f"Scores, feedback, {MARKS} and report.html are in {request.out}"]
-    text = summary(rows, graded, said, [changes.listing(run.moves), *listings])
-    return Outcome(text, not any(row.fault for row in rows))
+            filled = write_gradebook(folder, inputs.book, rows, options.overwrite)
+            remarks, sections = [*remarks, filled.remark], sections + filled.sections
+        zip_remarks, without_feedback = write_feedback(folder, inputs.download, rows)
+        sections.append(without_feedback)
+        title = f"{options.assignment.settings.title}: {options.assignment.name}"
+        folder.publish("report.html", class_report(title, rows, run.tally, folder.stems, remarks, sections))
+    remarks += [*zip_remarks, f"Scores, feedback, {MARKS} and report.html are in {options.out}"]
+    text = summary(rows, graded, remarks, [changes.summary_section(run.score_changes), *sections])
+    return BatchOutcome(text, not any(row.fault for row in rows))
 
 
-class _Run:
-    """Takes each result as it comes and keeps only its row, so that memory stays small for any class."""
+class _BatchRun:
+    """Brings each student's result up to date. It keeps only a row of each, so memory stays small for any class."""
 
-    def __init__(self, request: Request, inputs: Inputs, folder: OutputFolder) -> None:
-        self.request, self.inputs, self.folder = request, inputs, folder
+    def __init__(self, options: BatchOptions, inputs: BatchInputs, folder: OutputFolder) -> None:
+        self.options, self.inputs, self.folder = options, inputs, folder
         self.submissions = {each.student: each for each in inputs.download.submissions}
-        self.rows: dict[str, Row] = {}
-        self.moves: list[changes.Move] = []
+        self.rows: dict[str, ScoreRow] = {}
+        self.score_changes: list[changes.ScoreChange] = []
         self.tally = Tally()
 
     def bring_up_to_date(self, digests: Digests) -> int:
-        """Gives the number of submissions that had to be graded."""
-        request, folder = self.request, self.folder
-        for stem in self.inputs.absent:
+        """Grades or reuses every submission's result, and returns the number that had to be graded."""
+        options, folder = self.options, self.folder
+        for stem, student in self.inputs.absent.items():
+            log.info("%s: a result that matches no work in this download is kept in earlier/", printable(student))
             folder.set_aside(stem)
         pending = []
         for student, submission in self.submissions.items():
             stored = folder.stored(student)
-            if stored and self._is_current(stored, submission.entry, digests):
-                self._take(unmarked(stored), stored)
-            else:
+            if reason := self._reason_to_grade(stored, submission.entry, digests):
+                log.info("%s: to be graded, as %s", printable(student), reason.value)
                 folder.set_aside(folder.stems[student])
                 pending.append(submission.entry)
+            elif stored:
+                log.info("%s: not regraded, as nothing that decides its result changed", printable(student))
+                self._record(remove_marking(stored), stored)
         if pending:
             folder.remove_class_files()
-            secrets = tuple(path.resolve() for path in (request.path, request.out, request.gradebook) if path)
-            job = Job(request.assignment, secrets, request.sandbox)
-            results = grade_all(job, pending, request.jobs, request.cluster)
+            secrets = tuple(path.resolve() for path in (options.path, options.out, options.gradebook) if path)
+            job = Job(options.assignment, secrets, options.sandbox)
+            results = grade_all(job, pending, options.jobs, options.cluster)
             with closing(results), progress(len(pending)) as advance:
                 for result in results:
-                    self._take(result, folder.stored(result.student))
+                    self._record(result, folder.stored(result.student))
                     advance()
         return len(pending)
 
-    def _is_current(self, stored: Result, entry: Entry, digests: Digests) -> bool:
-        unconfined = self.request.sandbox == "required" and stored.questions and not stored.protections
-        if stored.fault or unconfined or replace(stored.digests, submission="") != digests:
-            return False
-        return stored.digests.submission == fingerprint(entry, self.request.assignment.settings.limits)
+    def _reason_to_grade(self, stored: Result | None, entry: Entry, digests: Digests) -> GradingReason | None:
+        """Returns why the stored result cannot be reused, or None if it can."""
+        if stored is None:
+            return GradingReason.NO_RESULT
+        if stored.fault:
+            return GradingReason.FAULT
+        if self.options.sandbox == "required" and stored.questions and not stored.protections:
+            return GradingReason.UNCONFINED
+        if stored.digests.course != digests.course:
+            return GradingReason.COURSE
+        if stored.digests.grader != digests.grader:
+            return GradingReason.GRADER
+        # Last, because it reads the student's files.
+        if stored.digests.submission != fingerprint(entry, self.options.assignment.settings.limits):
+            return GradingReason.SUBMISSION
+        return None
 
-    def _take(self, verdict: Result, before: Result | None) -> None:
-        student = verdict.student
+    def _record(self, automatic: Result, before: Result | None) -> None:
+        """Applies the marks to an automatic result, saves it if it differs from `before`, and counts it in."""
+        student = automatic.student
         marks = self.inputs.sheet.marks.get(student, _NO_MARKS)
-        result = marked(verdict, self.submissions[student], marks, self.inputs.rule, before.marking if before else None)
+        result = apply_marking(
+            automatic, self.submissions[student], marks, self.inputs.rule, before.marking if before else None
+        )
         if result != before or not self.folder.is_complete(student):
             self.folder.save(result)
-            if before and (move := changes.move(before, result)):
-                self.moves.append(move)
+            if before and (change := changes.score_change(before, result)):
+                self.score_changes.append(change)
         self.rows[student] = row_of(result)
         self.tally.add(result)
 
 
-def _remarks(inputs: Inputs, rows: Sequence[Row]) -> Iterator[str]:
+def _remarks(inputs: BatchInputs, rows: Sequence[ScoreRow]) -> Iterator[str]:
+    """Yields the summary's sentences about how the download and the late rule were understood."""
     yield f"Read as a {inputs.download.platform.title} download."
     if inputs.late_options:
         yield inputs.rule.describe()
@@ -127,12 +162,13 @@ def _remarks(inputs: Inputs, rows: Sequence[Row]) -> Iterator[str]:
             yield "The platform's times name no zone, and were read in the due date's."
 
 
-def _left_out(inputs: Inputs) -> list[Listing]:
+def _left_out_sections(inputs: BatchInputs) -> list[SummarySection]:
+    """Lists the results, marks and files that count for nothing in this run."""
     present = {each.student for each in inputs.download.submissions}
     return [
-        Listing(
+        SummarySection(
             "Not in this download, so not counted; kept in earlier/", sorted(set(inputs.absent.values()) - present)
         ),
-        Listing(f"Not used in {MARKS}", inputs.sheet.unused),
-        Listing("Files not graded", inputs.download.skipped),
+        SummarySection(f"Not used in {MARKS}", inputs.sheet.unused),
+        SummarySection("Files not graded", inputs.download.skipped),
     ]

@@ -1,4 +1,4 @@
-"""What an output folder remembers between runs. Fields may be added, with defaults, but never changed."""
+"""Reads what an output folder remembers between runs."""
 
 from pathlib import Path
 
@@ -11,7 +11,9 @@ from grader.runs.outline import Outline
 STATE = ".state.json"
 
 
-class State(msgspec.Struct, frozen=True, kw_only=True):
+class OutputState(msgspec.Struct, frozen=True, kw_only=True):
+    """Holds the content of .state.json. Old folders must stay readable, so only add fields, with defaults."""
+
     format: int = FORMAT
     assignment: str
     outline: Outline = Outline()
@@ -21,9 +23,13 @@ class State(msgspec.Struct, frozen=True, kw_only=True):
     feedback: dict[str, str] = {}  # digest of each file in the last feedback zip
 
 
-def read_state(root: Path, assignment: str) -> State | None:
+def read_state(root: Path, assignment: str) -> OutputState | None:
+    """Returns the folder's state, or None if it has none.
+
+    Raises UsageError if the state is damaged, comes from a later release or belongs to another assignment.
+    """
     try:
-        state = msgspec.json.decode((root / STATE).read_bytes(), type=State)
+        state = msgspec.json.decode((root / STATE).read_bytes(), type=OutputState)
     except FileNotFoundError:
         return None
     except (msgspec.DecodeError, UnicodeDecodeError) as error:

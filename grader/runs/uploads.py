@@ -1,22 +1,26 @@
-"""The files that go back to the platform: the filled-in grade file and the feedback zips."""
+"""Writes the files that go back to the platform: the filled-in grade file and the feedback zips."""
 
 import hashlib
+import logging
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 from grader.disk import write_whole, zip_bytes
 from grader.model.errors import GraderFault, UsageError
+from grader.model.text import printable
 from grader.platforms.download import Download
-from grader.platforms.gradebook import Filled, Gradebook, fill
-from grader.reports.scores import Row
-from grader.reports.summary import Listing, label
+from grader.platforms.gradebook import FilledGradebook, Gradebook, fill
+from grader.reports.scores import ScoreRow
+from grader.reports.summary import SummarySection, label
 from grader.runs.folder import OutputFolder
 
+log = logging.getLogger(__name__)
 FEEDBACK = "feedback.zip"
 
 
-def check_room(folder: OutputFolder, book: Gradebook) -> None:
+def check_gradebook_paths(folder: OutputFolder, book: Gradebook) -> None:
+    """Raises UsageError if writing the output would overwrite the TA's export or another file of theirs."""
     source, target = book.table.path, folder.root / book.file_name
     ours = [folder.root / name for name in (book.file_name, "scores.csv", *folder.state.gradebooks)]
     if any(path.exists() and path.samefile(source) for path in ours):
@@ -25,7 +29,10 @@ def check_room(folder: OutputFolder, book: Gradebook) -> None:
         raise UsageError(f"{target} is in the way, and the grader did not write it. Move it elsewhere.")
 
 
-def write_gradebook(folder: OutputFolder, book: Gradebook, rows: Sequence[Row], overwrite: bool) -> Filled:
+def write_gradebook(
+    folder: OutputFolder, book: Gradebook, rows: Sequence[ScoreRow], overwrite: bool
+) -> FilledGradebook:
+    """Writes the filled-in grade file, and records which scores came from this output folder."""
     filled = fill(book, rows, folder.state.written.get(book.column_key, {}), overwrite)
     folder.remember(  # first: a score that could be uploaded must be known as ours
         written=folder.state.written | {book.column_key: filled.history},
@@ -35,8 +42,13 @@ def write_gradebook(folder: OutputFolder, book: Gradebook, rows: Sequence[Row], 
     return filled
 
 
-def write_feedback(folder: OutputFolder, download: Download, rows: Sequence[Row]) -> tuple[list[str], Listing]:
-    """Gives what to say about the zips, and the students whom they leave out."""
+def write_feedback(
+    folder: OutputFolder, download: Download, rows: Sequence[ScoreRow]
+) -> tuple[list[str], SummarySection]:
+    """Writes feedback.zip, and after a rerun a numbered zip of only the feedback that changed.
+
+    Returns the summary's remarks about the zips, and a section that lists the students who are left out.
+    """
     names, left_out = {}, []
     for submission, row in zip(download.submissions, rows, strict=True):
         name = download.platform.feedback_name(submission)
@@ -45,16 +57,17 @@ def write_feedback(folder: OutputFolder, download: Download, rows: Sequence[Row]
         elif not row.fault:
             names[name] = row.student
     title = "Not in the feedback zip, as no file of theirs can carry it; send their page from feedback/"
-    listing = Listing(title, left_out if download.platform.takes_feedback else [])
+    section = SummarySection(title, left_out if download.platform.takes_feedback else [])
     if not names:
-        return [], listing
-    said, sent = [f"{FEEDBACK}: for {len(names)} of {len(rows)}."], folder.state.feedback
+        return [], section
+    remarks, sent = [f"{FEEDBACK}: for {len(names)} of {len(rows)}."], folder.state.feedback
     if (folder.root / FEEDBACK).exists() and names.keys() == sent.keys():  # any change to a result removes it
-        return said, listing
+        return remarks, section
 
     digests = {}
 
     def files(wanted: Iterable[str]) -> Iterator[tuple[str, bytes]]:
+        """Yields the name and content of each wanted feedback file, and notes its digest in `digests`."""
         for name in wanted:
             if (result := folder.stored(names[name])) is None:
                 raise GraderFault(f"The result of {names[name]} was removed during the run. Run again.")
@@ -65,15 +78,17 @@ def write_feedback(folder: OutputFolder, download: Download, rows: Sequence[Row]
     (folder.root / FEEDBACK).unlink(missing_ok=True)
     everything = zip_bytes(files(names))
     if sent and (changed := [name for name in names if digests[name] != sent.get(name)]):
-        path = _next_changes(folder.root)
+        path = _next_changed_zip(folder.root)
         write_whole(path, zip_bytes(files(changed)))
-        said.append(f"{path.name}: for the {len(changed)} whose feedback changed.")
+        log.info("Wrote %s", printable(str(path)))
+        remarks.append(f"{path.name}: for the {len(changed)} whose feedback changed.")
     folder.remember(feedback=digests)
     write_whole(folder.root / FEEDBACK, everything)
-    return said, listing
+    log.info("Wrote %s", printable(str(folder.root / FEEDBACK)))
+    return remarks, section
 
 
-def _next_changes(root: Path) -> Path:
-    """Numbered, because the last one may not have been uploaded yet."""
+def _next_changed_zip(root: Path) -> Path:
+    """Returns the next unused feedback-changed-N.zip. Earlier ones stay, as they may not have been uploaded yet."""
     taken = [re.fullmatch(r"feedback-changed-(\d+)\.zip", path.name) for path in root.iterdir()]
     return root / f"feedback-changed-{max((int(each[1]) for each in taken if each), default=0) + 1}.zip"

@@ -1,4 +1,4 @@
-"""Numbers and times as people type them. Each raises ValueError with the cause, and none guesses."""
+"""Parses numbers and times as people type them. Wrong or ambiguous text raises ValueError with the cause."""
 
 import re
 import unicodedata
@@ -11,7 +11,7 @@ _DEFAULTS = datetime(2001, 1, 1), datetime(2004, 12, 28, 23, 59, 59)  # whatever
 
 
 def parse_number(text: str) -> float:
-    """With either decimal mark. Where both marks occur, the last one is the decimal mark."""
+    """Parses a number with a decimal point or comma. Where both occur, the last one is the decimal mark."""
     digits = unicodedata.normalize("NFKC", text).strip().lstrip("'+").replace("\u2212", "-")
     if re.fullmatch(r"[1-9]\d{0,2},\d{3}", digits):
         raise ValueError(f"{text!r} could be a fraction or thousands. Write it without the comma, or with a point")
@@ -24,19 +24,20 @@ def parse_number(text: str) -> float:
 
 @lru_cache(4096)
 def parse_time(text: str) -> datetime:
-    """The first instant that the text can mean, without a zone if it names none."""
-    return _span(text)[0]
+    """Returns the first instant that the text can mean. It has no time zone unless the text names one."""
+    return _earliest_and_latest(text)[0]
 
 
 def parse_deadline(text: str) -> datetime:
-    """The last instant that the text can mean: all of its minute, or of its day if it gives no time."""
-    first, last = _span(text)
+    """Returns the last instant that the text can mean: the end of its minute, or of its day if it has no time."""
+    first, last = _earliest_and_latest(text)
     if first.hour == last.hour:
         last = last.replace(minute=first.minute)  # "5 pm" is not 17:59
     return last.replace(microsecond=999_999)
 
 
-def _span(text: str) -> tuple[datetime, datetime]:
+def _earliest_and_latest(text: str) -> tuple[datetime, datetime]:
+    """Parses the text twice, with opposite defaults and day order. If the two dates differ, it is ambiguous."""
     from dateutil.parser import parse
 
     rest, zone = _split_zone(text.strip().lstrip("'"))
@@ -55,6 +56,7 @@ def _span(text: str) -> tuple[datetime, datetime]:
 
 
 def _split_zone(text: str) -> tuple[str, tzinfo | None]:
+    """Separates a final zone name, such as Europe/Paris, from the rest of the text."""
     # People mean UTC+1 as an hour ahead; the parser would take it the POSIX way, as an hour behind.
     text = re.sub(r"\b(UTC|GMT)\s*(?=[+-]\d)", "", text, flags=re.IGNORECASE)
     if not (named := _ZONE_NAME.search(text)):
@@ -66,6 +68,7 @@ def _split_zone(text: str) -> tuple[str, tzinfo | None]:
 
 
 def _abbreviated_zone(name: str | None, offset: int | None) -> tzinfo | int | None:
+    """Tells dateutil the zone for an offset. Raises LookupError for an ambiguous abbreviation such as CST."""
     if offset is None and name:
         raise LookupError(name)
     return timezone.utc if offset == 0 else offset

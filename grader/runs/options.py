@@ -1,4 +1,4 @@
-"""What a class run is asked to do."""
+"""Defines the options of a class run."""
 
 from pathlib import Path
 
@@ -8,15 +8,17 @@ from grader.course.layout import Assignment
 from grader.sandbox.choose import Mode
 
 
-class Request(Struct, frozen=True):
+class BatchOptions(Struct, frozen=True):
+    """Holds what `grader batch` was asked to do. Most fields are the command's options of the same name."""
+
     assignment: Assignment
-    path: Path
+    path: Path  # the download
     out: Path
     sandbox: Mode
     jobs: int | None = None
     cluster: str | None = None
     platform: str | None = None
-    folder: str | None = None
+    folder: str | None = None  # the assignment's folder in nbgrader's submitted/
     gradebook: Path | None = None
     column: str | None = None
     overwrite: bool = False
