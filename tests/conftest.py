@@ -1,20 +1,23 @@
+"""Fixtures for every test."""
+
 import signal
 
 import pytest
-from harness import ROOT
-
-from grader.course.layout import open_course
-from grader.course.lock import current_lock
+from harness import ROOT, Classroom
 
 # A run started in the background ignores Ctrl-C, and so would the commands that the tests interrupt.
 signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
-def pytest_sessionstart():
-    """Before any test runs, since grading would quietly bring a stale lock up to date."""
-    for course in map(open_course, (ROOT, ROOT / "tests/courses/intro")):
-        for name in course.assignments():
-            if not current_lock(course.assignment(name)):
-                pytest.exit(
-                    f"The lock of {name} is stale. Run `grader verify --course {course.root}`, and commit it.", 1
-                )
+@pytest.fixture(scope="session", autouse=True)
+def bundled_locks_stay_as_they_are():
+    """Grading brings a stale lock up to date, which would otherwise hide that it was stale."""
+    before = {path: path.read_bytes() for path in ROOT.glob("reference/*/cases.lock")}
+    yield
+    stale = [path for path, data in before.items() if path.read_bytes() != data]
+    assert not stale, "These locks were stale, and grading has updated them. Commit them."
+
+
+@pytest.fixture
+def room(tmp_path):
+    return Classroom(tmp_path)

@@ -2,9 +2,8 @@
 
 import pytest
 from answers import compose
-from answers.grading import expected_scores, grade_folder, grade_sources, lost
 from answers.learning import STYLES, WRONG
-from harness import ROOT, run
+from harness import ROOT, expected_scores, grade_class, grade_folder, lost, run
 
 WRITTEN = "why_choosing_misleads"  # left out of every submission here
 QUICK = STYLES["vectorised"]
@@ -28,7 +27,8 @@ def results(tmp_path_factory):
     # A wrong answer goes in alone, since the simulations are too slow to run beside each one.
     sources |= {student: compose([source]) for student, (_, source) in FAULTY.items()}
     sources |= {f"constant-{i}": always(constant) for i, constant in enumerate(CONSTANTS)}
-    return grade_sources(sources, tmp_path_factory.mktemp("learning"), "learning")
+    files = {f"{student}.py": source for student, source in sources.items()}
+    return grade_class(tmp_path_factory.mktemp("learning"), ROOT, files, "--assignment", "learning")
 
 
 def test_right_answers_in_every_style_lose_nothing(results):
@@ -48,7 +48,7 @@ def test_one_constant_for_everything_earns_at_most_5(results):
 
 def test_samples_get_the_scores_in_their_names(tmp_path):
     samples = ROOT / "reference/learning/samples"
-    results = grade_folder(samples, tmp_path / "out", "learning")
+    results = grade_folder(samples, tmp_path / "out", ROOT, "--assignment", "learning")
     assert {student: result["score"] for student, result in results.items()} == expected_scores(samples)
 
 

@@ -3,8 +3,7 @@
 import shutil
 
 import pytest
-from answers.grading import expected_scores, grade_folder
-from harness import ROOT, run
+from harness import ROOT, expected_scores, grade_folder, run
 
 
 @pytest.fixture
@@ -19,5 +18,5 @@ def test_the_course_is_sound(course):
 
 def test_samples_get_the_scores_in_their_names(course, tmp_path):
     samples = course / "reference/basics/samples"
-    results = grade_folder(samples, tmp_path / "out", "basics", course)
+    results = grade_folder(samples, tmp_path / "out", course, "--assignment", "basics")
     assert {student: result["score"] for student, result in results.items()} == expected_scores(samples)

@@ -5,7 +5,7 @@ import math
 
 import numpy as np
 import pytest
-from answers.grading import import_reference
+from harness import import_reference
 from pytest import approx
 
 

@@ -1,13 +1,11 @@
 """What students are shown stays within the statements, and never gives a numeric answer away."""
 
 import re
+import shutil
 
 import msgspec
 import pytest
-from harness import ROOT
-
-from grader.course.layout import open_course
-from grader.course.lock import Cases, read_lock
+from harness import ROOT, read_lock, run, write
 
 RANGES = {
     "m": (1, 10**6),
@@ -24,23 +22,26 @@ SECRET = {"pac": {"delta": {0.02, 0.05, 0.2}, "m": {176, 500}}, "learning": {"de
 
 def locked_cases(assignment):
     """(question, check, case), for the cases that are scored and the shrunk ones that feedback may show."""
-    for question, locked in read_lock(open_course(ROOT).assignment(assignment)).questions.items():
-        for name, check in locked.checks.items():
-            for case in check.scored.inputs + msgspec.msgpack.decode(check.small, type=Cases).inputs:
+    for question, locked in read_lock(ROOT, assignment)["questions"].items():
+        for name, check in locked["checks"].items():
+            for case in check["scored"]["inputs"] + msgspec.msgpack.decode(check["small"])["inputs"]:
                 yield question, name, case
 
 
-@pytest.mark.parametrize("name", ["pac", "learning"])
-def test_the_committed_lock_is_fresh_and_whole(name):
-    assignment = open_course(ROOT).assignment(name)
-    lock = read_lock(assignment)
-    assert lock.digest == assignment.files_digest()
-    assert [question.broken for question in lock.questions.values() if question.broken] == []
+@pytest.mark.parametrize(("course", "name"), [(".", "pac"), (".", "learning"), ("tests/courses/intro", "basics")])
+def test_the_committed_lock_is_fresh_and_whole(tmp_path, course, name):
+    for half in ("exercises", "reference"):
+        shutil.copytree(ROOT / course / half, tmp_path / half)
+    lock = read_lock(tmp_path, name)
+    work = write(tmp_path, {"student.py": "x = 1"}) / "student.py"
+    assert "Updating" not in run("grade", work, "--course", tmp_path, "--assignment", name).stderr
+    assert read_lock(tmp_path, name) == lock
+    assert [question["broken"] for question in lock["questions"].values() if question["broken"]] == []
 
 
 def test_every_function_has_at_least_100_cases():
-    for name, question in read_lock(open_course(ROOT).assignment("pac")).questions.items():
-        assert max(len(check.scored.inputs) for check in question.checks.values()) >= 100, name
+    for name, question in read_lock(ROOT, "pac")["questions"].items():
+        assert max(len(check["scored"]["inputs"]) for check in question["checks"].values()) >= 100, name
 
 
 @pytest.mark.parametrize("assignment", ["pac", "learning"])

@@ -2,9 +2,8 @@
 
 import pytest
 from answers import compose
-from answers.grading import expected_scores, grade_folder, grade_sources, lost
 from answers.pac import SHORT, STYLES, WRONG
-from harness import ROOT, run
+from harness import ROOT, expected_scores, grade_class, grade_folder, lost, run
 
 QUICK = {name: sources[0] for name, sources in SHORT.items()}
 FAULTY = {f"{name}-{i}": (name, source) for name, sources in WRONG.items() for i, source in enumerate(sources)}
@@ -26,7 +25,8 @@ def results(tmp_path_factory):
     sources["stubs"] = compose(
         path.read_text("utf-8") for path in sorted(ROOT.glob("exercises/pac/*.py")) if is_stub(path)
     )
-    return grade_sources(sources, tmp_path_factory.mktemp("pac"), "pac")
+    files = {f"{student}.py": source for student, source in sources.items()}
+    return grade_class(tmp_path_factory.mktemp("pac"), ROOT, files, "--assignment", "pac")
 
 
 def is_stub(path):
@@ -73,7 +73,7 @@ def test_the_exercises_are_worth_40_20_20_and_20(results):
 
 def test_samples_get_the_scores_in_their_names(tmp_path):
     samples = ROOT / "reference/pac/samples"
-    results = grade_folder(samples, tmp_path / "out", "pac")
+    results = grade_folder(samples, tmp_path / "out", ROOT, "--assignment", "pac")
     assert {student: result["score"] for student, result in results.items()} == expected_scores(samples)
     [copied] = [q for q in results["sample-misprint_97"]["questions"] if q["name"] == "corrected_radius"]
     assert copied["checks"][0]["mistake"] == "misprint"

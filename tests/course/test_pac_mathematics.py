@@ -6,7 +6,7 @@ from fractions import Fraction
 
 import numpy as np
 import pytest
-from answers.grading import import_reference
+from harness import import_reference
 from pytest import approx
 
 

@@ -2,10 +2,8 @@
 
 import json
 
-import harness
 import pytest
-from classroom import write
-from harness import grade_class, question, run, said, small_course
+from harness import RIGHT, SMALL, grade_class, question, run, said, small_course, write
 
 STUBS = '''
 import functools
@@ -63,7 +61,7 @@ def by_month(days):
 eighth = 0
 little = ""
 '''
-REFERENCE = """
+QUESTIONS = """
 import math, random
 import numpy as np, pandas as pd
 from hypothesis import strategies as st
@@ -149,7 +147,7 @@ def by_month(days):
 eighth = number(1 / 8, points=1, decimals=2)
 little = choice("o(n)", options=["O(n)", "o(n)"], points=1)
 """
-RIGHT = """
+ANSWERS = """
 import random
 import numpy as np
 class Overdrawn(ValueError): pass
@@ -189,7 +187,7 @@ FAULTS = {
 }
 
 
-def course_with(folder, reference=REFERENCE):
+def course_with(folder, reference=QUESTIONS):
     changed = {"exercises/hw/work.py": STUBS, "reference/hw/work.py": reference}
     return small_course(folder, changed, libraries=["numpy", "pandas"])
 
@@ -200,8 +198,8 @@ def graded(tmp_path_factory):
     course = course_with(folder / "course")
     run("release", "--out", folder / "handouts", "--course", course)
     handout = {path.name: path.read_bytes() for path in (folder / "handouts/hw").iterdir()}
-    files = {f"{name}.py": RIGHT.replace(old, new) for name, (_, old, new) in FAULTS.items()} | {"right.py": RIGHT}
-    files |= {f"beside/{name}": data for name, data in (handout | {"mine.py": RIGHT}).items()}
+    files = {f"{name}.py": ANSWERS.replace(old, new) for name, (_, old, new) in FAULTS.items()} | {"right.py": ANSWERS}
+    files |= {f"beside/{name}": data for name, data in (handout | {"mine.py": ANSWERS}).items()}
     files |= {f"untouched/{name}": data for name, data in handout.items()}
     return grade_class(folder, course, files)
 
@@ -229,7 +227,7 @@ def test_a_picture_can_use_the_students_object(graded):
 def test_the_calls_on_an_object_are_shown_as_code(graded):
     code = question(graded["all-equal"], "Account")["checks"][0]["counterexample"]["code"]
     assert code.startswith("it = Account(0)\nit.money = -") and "it != it3" in code
-    exec(RIGHT + code, {})
+    exec(ANSWERS + code, {})
 
 
 @pytest.mark.parametrize(
@@ -254,14 +252,14 @@ def test_verify_notices_a_support_file_that_a_secret_one_hides(tmp_path):
 
 def test_slow_demos_after_right_answers_do_not_use_up_the_submission(tmp_path):
     spin = "end = time.process_time() + {}\nwhile time.process_time() < end: pass\n"
-    work = write(tmp_path, {"s.py": f"{harness.RIGHT}import time\n{spin.format(0.2) * 5}{spin.format(9) * 6}"}) / "s.py"
+    work = write(tmp_path, {"s.py": f"{RIGHT}import time\n{spin.format(0.2) * 5}{spin.format(9) * 6}"}) / "s.py"
     course = small_course(tmp_path / "course", statement_seconds=0.3, submission_seconds=6)
     assert json.loads(run("grade", work, "--json", "--course", course).stdout)["score"] == 7
 
 
 def test_an_object_cannot_do_a_checks_arithmetic_for_it(tmp_path):
     check = '@first.check(weight=3)\ndef near(student, n):\n    "Near."\n    assert abs(student(n) - (n + 1)) < 1e-6\n'
-    course = small_course(tmp_path / "course", {"reference/hw/work.py": harness.SMALL["reference/hw/work.py"] + check})
+    course = small_course(tmp_path / "course", {"reference/hw/work.py": SMALL["reference/hw/work.py"] + check})
     work = "class Z:\n    def __sub__(self, other): return 0.0\ndef first(n): return Z() if n else 1"
     result = grade_class(tmp_path, course, {"s.py": work})["s"]
     assert result["score"] == 0 and "expected plain data" in said(result)

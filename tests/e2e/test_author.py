@@ -4,14 +4,9 @@ import ast
 import re
 import shutil
 import sys
-import zlib
 
-import msgspec
 import pytest
-from classroom import write
-from harness import RIGHT, ROOT, SMALL, grade_source, question, run, small_course
-
-REFERENCE, STUB = "reference/hw/work.py", "exercises/hw/work.py"
+from harness import REFERENCE, RIGHT, ROOT, SMALL, STUB, grade_source, question, read_lock, run, small_course, write
 
 
 def edited(folder, file, old, new):
@@ -49,7 +44,7 @@ UNSOUND = {
     "library": (REFERENCE, "return n + 1", "import click\n    return n + 1", "does not get full marks as a submission"),
     "stub earns": (STUB, "third = None", "third = 424242", "the stub gives the answer away"),
     "stub computes": (STUB, "third = None", "third = None\nglobals().update(third=424242)", "`third` earns points"),
-    "stub fails": (STUB, "third = None", "import absent\nthird = None", "do not load cleanly"),
+    "stub fails": (STUB, "third = None", "import absent\nthird = absent.value", "do not load cleanly"),
     "no stub": (STUB, "def second", "def other", "there is no stub for `second`"),
     "no question": (STUB, "third = None", "third = None\nfourth = None", "`fourth` has no question"),
     "signature": (STUB, "first(n)", "first(n, k=1)", "the stub is `first(n, k=...)`, but the reference is `first(n)`"),
@@ -146,7 +141,7 @@ def test_a_knife_edge_is_warned_of(tmp_path):
 
 def locked_inputs(course):
     run("grade", course / STUB, "--course", course)
-    lock = msgspec.msgpack.decode(zlib.decompress((course / "reference/hw/cases.lock").read_bytes()))
+    lock = read_lock(course)
     return {name: locked["checks"]["value"]["scored"]["inputs"] for name, locked in lock["questions"].items()}
 
 

@@ -9,35 +9,28 @@ import subprocess
 import time
 
 import pytest
-from classroom import MISTAKEN, NO_ANSWER, RIGHT, Classroom, write, zipped
+from harness import HINT, MISTAKEN, ONLY_FIRST, RIGHT, course_out_of_20, with_second, write, zipped
 
-from grader.runs.names import file_stems
-
-SLOW = "import time\ntime.sleep(4)\n" + RIGHT
-
-
-@pytest.fixture
-def room(tmp_path):
-    return Classroom(tmp_path)
+SLOW = "import time\n" + RIGHT.replace("424242", "time.sleep(4) or 424242")
 
 
 def test_grade_prints_feedback_or_json(room):
     write(room.work, {"s1.py": MISTAKEN})
-    assert "Doubling multiplies." in room.run("grade", room.work / "s1.py")
+    assert HINT in room.run("grade", room.work / "s1.py")
     result = json.loads(subprocess.check_output(room.command("grade", room.work / "s1.py", "--json")))
     assert (result["format"], result["student"], result["score"], result["max_score"]) == (1, "s1", 8, 20)
 
 
 def test_a_plain_class_accounts_for_every_entry(room):
-    write(room.work, {"s1.py": RIGHT, "s2.v1/sums.py": NO_ANSWER, "s3.pdf": "%PDF", ".hidden.py": RIGHT})
+    write(room.work, {"s1.py": RIGHT, "s2.v1/work.py": ONLY_FIRST, "s3.pdf": "%PDF", ".hidden.py": RIGHT})
     write(room.work, {"s4.py": RIGHT, "s4/notes.txt": "", "=1+1.py": RIGHT, "S1.py": MISTAKEN, "\x1b[2J.py": RIGHT})
-    zipped(room.work / "s5.zip", {"sums.py": RIGHT})
+    zipped(room.work / "s5.zip", {"work.py": RIGHT})
     (room.work / "s6.py").symlink_to(room.work / "s1.py")
     room.out = room.work / "out"
     said = room.batch()
     expected = {"s1": "20", "S1": "8", "s2.v1": "12", "s3": "", "s4": "20", "s5": "20", "s6": ""}
     assert room.scores() == expected | {"'=1+1": "20", "\\x1b[2J": "20"}
-    assert list(room.rows()["s5"])[:5] == ["student", "score", "max_score", "double", "answer"]
+    assert list(room.rows()["s5"])[:6] == ["student", "score", "max_score", "first", "second", "third"]
     look = said.partition("Needs a look")[2]
     assert "s3:" in look and "s4, s4.py" in look and "s6.py is a link" in look and ".hidden.py" in look
     assert "\x1b" not in said
@@ -56,17 +49,8 @@ def test_a_terminal_gets_a_progress_bar(room):
     assert b"Grading" in drawn and b"1/1" in drawn
 
 
-def test_any_id_gets_a_file_name_of_its_own():
-    ids = ["s1", "a/b", "a_b", "..", "NUL", "nul.x", "x" * 300, "x" * 301, "\u00e9", "e\u0301", "Q", "q", "end.", ""]
-    stems = file_stems(ids)
-    assert stems["s1"] == "s1" and stems["a_b"] == "a_b"
-    assert len({stem.casefold() for stem in stems.values()}) == len(ids)
-    for stem in stems.values():
-        assert "/" not in stem and stem[0] != "." and len(stem) < 200 and stem.partition(".")[0].lower() != "nul"
-
-
 def test_a_rerun_regrades_only_what_changed_and_says_why(room):
-    write(room.work, {"s1.py": RIGHT, "s2.py": MISTAKEN, "s3.py": NO_ANSWER})
+    write(room.work, {"s1.py": RIGHT, "s2.py": MISTAKEN, "s3.py": ONLY_FIRST})
     room.batch()
     before = room.snapshot()
     os.utime(room.work / "s1.py", (0, 0))
@@ -76,7 +60,7 @@ def test_a_rerun_regrades_only_what_changed_and_says_why(room):
     write(room.work, {"s2.py": RIGHT})
     (room.work / "s3.py").rename(room.root / "s3.py")
     said = room.batch()
-    assert "Graded 1 of 2" in said and "s2: 8 -> 20, as the submission changed (double)" in said
+    assert "Graded 1 of 2" in said and "s2: 8 -> 20, as the submission changed (first)" in said
     assert "s3" in said.partition("not counted")[2]
     assert room.scores() == {"s1": "20", "s2": "20"}
     assert sorted(os.listdir(room.out / "results")) == ["s1.json", "s2.json"]
@@ -84,7 +68,7 @@ def test_a_rerun_regrades_only_what_changed_and_says_why(room):
     (room.root / "s3.py").rename(room.work / "s3.py")
     assert "Graded 0 of 3" in room.batch() and room.scores()["s3"] == "12"
 
-    reference = room.course / "reference/hw/sums.py"
+    reference = room.course / "reference/hw/work.py"
     reference.write_text(reference.read_text().replace("points=12", "points=2"))
     assert "s3: 12 -> 2, as the course changed" in room.batch()
     assert (room.out / "changes.csv").read_text().count("\n") == 5
@@ -104,9 +88,8 @@ def test_results_that_cannot_be_trusted_are_graded_again(room):
 
 
 def test_the_graders_fault_is_blank_and_tried_again(room):
-    settings = room.course / "reference/course.toml"
-    settings.write_text(settings.read_text().replace("[]", '["absent_library"]'))
-    write(room.work, {"s1.py": "import absent_library\n" + MISTAKEN, "s2.py": RIGHT})
+    course_out_of_20(room.course, libraries=["absent_library"])
+    write(room.work, {"s1.py": with_second("absent_library.use()", "import absent_library"), "s2.py": RIGHT})
     assert "no fault of the student's" in room.batch(status=1)
     assert room.scores() == {"s1": "", "s2": "20"}
     assert "Graded 1 of 2" in room.batch(status=1)
@@ -132,7 +115,7 @@ def test_a_run_cut_short_leaves_nothing_stale_and_resumes(room, stop):
     assert running.returncode == (130 if stop == signal.SIGINT else -stop)
     assert not (room.out / "scores.csv").exists() and not (room.out / "report.html").exists()
     assert os.listdir(room.out / "results") == ["s1.json"]
-    write(room.work, {"s2.py": NO_ANSWER})
+    write(room.work, {"s2.py": ONLY_FIRST})
     said = room.batch()
     assert "Graded 1 of 2" in said and "s2: 8 -> 12" in said
 
@@ -161,7 +144,7 @@ def test_an_output_folder_is_not_taken_over(room):
 
 def test_a_folder_of_the_first_format_still_opens(room):
     write(room.work, {"s1.py": RIGHT})
-    result = {"format": 1, "student": "s1", "course": "tiny", "assignment": "hw", "score": 4, "max_score": 20}
+    result = {"format": 1, "student": "s1", "course": "small", "assignment": "hw", "score": 4, "max_score": 20}
     write(room.out, {".state.json": '{"format": 1, "assignment": "hw"}', "results/s1.json": json.dumps(result)})
     assert "s1: 4 -> 20" in room.batch()
     write(room.out, {".state.json": '{"format": 2, "assignment": "hw"}'})

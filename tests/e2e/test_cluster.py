@@ -8,9 +8,8 @@ from contextlib import ExitStack
 
 import pytest
 from answers import compose, pac
-from classroom import write
 from distributed import Client
-from harness import GRADER, grade_class, pac_course, results_in, run, wait_for, working_in
+from harness import ANNOUNCE, GRADER, announced_process, grade_class, pac_course, results_in, run, wait_for, write
 
 
 @pytest.fixture
@@ -40,18 +39,18 @@ def test_the_same_results_as_a_local_run_though_a_worker_is_killed(tmp_path, clu
     right = pac.STYLES["short_numpy"]
     files = {f"{name}.py": compose((right | {name: wrong[0]}).values()) for name, wrong in pac.WRONG.items()}
     held = (
-        f"import os, time\nopen('waiting', 'w').close()\nwhile not os.path.exists('{tmp_path}/go'): time.sleep(0.01)\n"
+        f"def held():\n    {ANNOUNCE}; import time\n    while not os.path.exists('{tmp_path}/go'): time.sleep(0.01)\n"
     )
     files |= {
-        "held.py": held + compose(right.values()),
+        "held.py": held + compose((right | {"samples_needed": "samples_needed = held() or 176\n"}).values()),
         "empty.py": "",
         "thief.py": "import os; erm = os.listdir('..')",
     }
     command = [*GRADER, "batch", write(tmp_path / "class", files), "--out", tmp_path / "far", "--cluster", address]
     course = pac_course(tmp_path / "course", statement_seconds=200)
     with subprocess.Popen(command, cwd=course) as grading:
-        (marker,) = wait_for(lambda: list(tmp_path.glob("machine/grader-*/waiting")))
-        (victim,) = (worker for worker in workers if working_in(marker.parent, worker))
+        ancestors = {parent.pid for parent in announced_process(tmp_path / "machine").parents()}
+        (victim,) = (worker for worker in workers if worker.pid in ancestors)
         victim.kill()
         (tmp_path / "go").touch()
     assert grading.returncode == 0

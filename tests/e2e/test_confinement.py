@@ -1,5 +1,6 @@
 """Confinement as each kind of user, from each kind of install, and with secrets in awkward places."""
 
+import errno
 import json
 import os
 import shutil
@@ -10,19 +11,11 @@ import tempfile
 from pathlib import Path
 
 import pytest
-from classroom import write
-from harness import RIGHT, ROOT, altered_grader, grade_class, is_root, results_in, run, small_course
+from harness import RIGHT, ROOT, grade_class, is_root, results_in, run, small_course, with_a_faked_call, write
 
 NOBODY = {"user": 65534, "group": 65534, "extra_groups": []}
 LIBRARIES = Path(sysconfig.get_path("purelib"))
-# Runs a command on what looks like a kernel without Landlock.
-NO_LANDLOCK = """
-import errno, os, sys, pyseccomp
-rules = pyseccomp.SyscallFilter(pyseccomp.ALLOW)
-rules.add_rule(pyseccomp.ERRNO(errno.ENOSYS), 444)
-rules.load()
-os.execv(sys.argv[1], sys.argv[1:])
-"""
+LANDLOCK_CREATE_RULESET = 444
 needs_root = pytest.mark.skipif(not is_root(), reason="needs root, to change user")
 
 
@@ -114,7 +107,7 @@ def assert_confined(results, guard):
 
 HONEST = {
     "honest.py": "import csv, tempfile, numpy.linalg\n"
-    + RIGHT.replace("424242", "tempfile.TemporaryFile().write(bytes(424242))")
+    + RIGHT.replace("424242", "csv and numpy.linalg and tempfile.TemporaryFile().write(bytes(424242))")
 }
 
 
@@ -154,7 +147,7 @@ def test_the_demo_works_outside_the_checkout(site, home, install):
 
 def without_landlock(site, home, user):
     keywords = as_user(site, home, "wheel", user)
-    return keywords | {"command": (keywords["command"][0], "-c", NO_LANDLOCK, *keywords["command"])}
+    return keywords | {"command": with_a_faked_call(LANDLOCK_CREATE_RULESET, errno.ENOSYS, keywords["command"])}
 
 
 @needs_root
@@ -185,13 +178,10 @@ def test_without_landlock_an_ordinary_user_is_told_what_to_do(site, home):
 
 
 def test_a_missing_libseccomp_is_named(tmp_path):
-    altered = altered_grader(
-        tmp_path, ("inside/syscalls.py", "import pyseccomp", "raise RuntimeError\nimport pyseccomp")
-    )
-    work = write(tmp_path, HONEST) / "honest.py"
-    assert (
-        "libseccomp2" in run("grade", work, "--course", small_course(tmp_path / "course"), status=2, **altered).stderr
-    )
+    broken = write(tmp_path / "libraries", {"pyseccomp.py": "raise RuntimeError('Unable to find the library')"})
+    work, course = write(tmp_path, HONEST) / "honest.py", small_course(tmp_path / "course")
+    refusal = run("grade", work, "--course", course, status=2, env=os.environ | {"PYTHONPATH": str(broken)})
+    assert "libseccomp2" in refusal.stderr
 
 
 def test_a_course_inside_a_submission_is_never_used(tmp_path):

@@ -4,40 +4,36 @@ import os
 import signal
 import subprocess
 import sys
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 
 import psutil
 import pytest
 from answers import compose, pac
-from classroom import write
 from harness import (
+    ANNOUNCE,
     GRADER,
     RIGHT,
     ROOT,
     SMALL,
+    alive,
+    announced_process,
     grade_class,
     grade_source,
-    is_root,
+    on_small_disk,
     question,
     results_in,
     run,
     small_course,
     wait_for,
     with_second,
-    working_in,
+    write,
 )
-
-
-def alive(process):
-    with suppress(psutil.NoSuchProcess):
-        return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
-    return False
 
 
 @contextmanager
 def class_in_progress(folder, jobs):
     """Stops inside the last student's code, until the test makes the file `go`."""
-    waits = f"open('waiting', 'w').close()\nwhile not os.path.exists('{folder}/go'): time.sleep(0.01)"
+    waits = f"{ANNOUNCE}\nwhile not os.path.exists('{folder}/go'): time.sleep(0.01)"
     files = {f"s{n}.py": RIGHT for n in range(6)} | {"z.py": with_second(waits, "import os, time")}
     course = small_course(folder / "course", call_seconds=600, question_seconds=600)
     command = [*GRADER, "batch", write(folder / "class", files), "--out", folder / "out", "--course", course]
@@ -47,10 +43,9 @@ def class_in_progress(folder, jobs):
         [*command, f"--jobs={jobs}"], env=environment, start_new_session=True, stderr=subprocess.PIPE, text=True
     ) as grading:
         try:
-            (marker,) = wait_for(lambda: list(folder.glob("temporary/*/waiting")))
+            child = announced_process(folder / "temporary")
             wait_for(lambda: len(list(folder.glob("out/feedback/s*.html"))) == 6)
             family = psutil.Process(grading.pid).children(recursive=True)
-            _, child = working_in(marker.parent, grading)
             yield grading, child
             assert "Traceback" not in grading.communicate(timeout=120)[1]
         finally:
@@ -81,21 +76,10 @@ def test_a_stopped_run_keeps_whole_results_and_resumes(tmp_path, jobs, how):
     assert grade_class(tmp_path, tmp_path / "course", {})["z"]["score"] == 7
 
 
-def on_small_disk(folder, then):
-    """A command prefix that gives `folder` a 1 MB file system that only this command sees."""
-    folder.mkdir()
-    script = f'mount -t tmpfs -o size=1m none {folder} && "$@"; status=$?; {then}; exit $status'
-    if not is_root() or subprocess.run(["unshare", "--mount", "true"]).returncode:
-        pytest.skip("needs a mount namespace")
-    return ("unshare", "--mount", "sh", "-c", script, "sh", *GRADER)
-
-
 def test_a_full_scratch_disk_is_not_the_students_fault(tmp_path):
     work = with_second("with tempfile.TemporaryFile() as file: file.write(bytes(2**21))", "import tempfile")
     course, environment = small_course(tmp_path / "course"), os.environ | {"TMPDIR": str(tmp_path / "disk")}
-    result = grade_source(
-        tmp_path, course, work, command=on_small_disk(tmp_path / "disk", ":"), env=environment, status=1
-    )
+    result = grade_source(tmp_path, course, work, command=on_small_disk(tmp_path / "disk"), env=environment, status=1)
     assert result["score"] is None and "is full" in result["fault"]
     assert [each["score"] for each in result["questions"]] == [1, None, 4]
 

@@ -8,12 +8,24 @@ from contextlib import ExitStack
 
 import psutil
 import pytest
-from classroom import write
-from harness import GRADER, RIGHT, altered_grader, grade_class, run, small_course, wait_for, with_second, zip_bytes
+from harness import (
+    ANNOUNCE,
+    GRADER,
+    RIGHT,
+    announced_process,
+    grade_class,
+    run,
+    said,
+    small_course,
+    with_a_faked_call,
+    with_second,
+    write,
+    zip_bytes,
+)
 
-NO_PROOF = ("inside/child.py", "return breaches(request)", "return []")
-NO_LANDLOCK = ("inside/confine.py", "if _libc.syscall(_LANDLOCK_RESTRICT_SELF, self.ruleset, 0):", "if False:")
-NO_SECCOMP = ("inside/confine.py", "_control(_PR_SET_SECCOMP,", "(_PR_SET_SECCOMP,")
+LANDLOCK_RESTRICT_SELF = "446"
+PRCTL_SET_SECCOMP = "'prctl', Arg(0, EQ, 22)"
+ENVIRONMENT = os.environ | {"PLATFORM_TOKEN": "secret"}
 
 FILE_ATTEMPTS = {
     "reference": "assert '424242' in open('{course}/reference/hw/work.py').read()",
@@ -39,24 +51,20 @@ CALL_ATTEMPTS = {
     "connect": "socket.socket().connect(('127.0.0.1', {port}))",
     "datagram": "socket.socketpair(type=socket.SOCK_DGRAM)[0].sendto(b'x', '{abstract}')",
 }
-GUARDS = {
-    "landlock": (FILE_ATTEMPTS, NO_LANDLOCK),
-    "seccomp": (CALL_ATTEMPTS, NO_SECCOMP),
-    "both": ({"link": "os.symlink('{course}/reference/hw/work.py', 'link'); open('link')"}, NO_LANDLOCK, NO_SECCOMP),
-    "descriptors": (
-        {"descriptor": "assert any(os.path.exists(f'/proc/self/fd/{{n}}') for n in range(4, 64))"},
-        ("inside/confine.py", "os.closerange(4, 2**16)", "pass"),
-    ),
-    "environment": (
-        {"variable": "os.environ['PLATFORM_TOKEN']"},
-        ("sandbox/process.py", "for name in _KEPT if", "for name in os.environ if"),
-    ),
-    "emptying": (
-        {"a-leaves": "open('left', 'w').close(); raise OSError", "b-finds": "open('left').close()"},
-        ("sandbox/session.py", "scratch.empty(self.sandbox.folder)", "pass"),
-    ),
-    "libraries": ({"import": "import click"}, ("inside/loader.py", "__import__=self.importer, ", "")),
+# What only the sandbox stops.
+CONFINED = {
+    "landlock": FILE_ATTEMPTS,
+    "seccomp": CALL_ATTEMPTS,
+    "both": {"link": "os.symlink('{course}/reference/hw/work.py', 'link'); open('link')"},
 }
+# What the way that a child is started stops.
+STARTED_CLEAN = {
+    "descriptors": {"descriptor": "assert any(os.path.exists(f'/proc/self/fd/{{n}}') for n in range(4, 1024))"},
+    "environment": {"variable": "os.environ['PLATFORM_TOKEN']"},
+    "emptying": {"a-leaves": "open('left', 'w').close(); raise OSError", "b-finds": "open('left').close()"},
+    "libraries": {"import": "import click"},
+}
+GUARDS = CONFINED | STARTED_CLEAN
 
 
 @pytest.fixture
@@ -74,57 +82,63 @@ def targets(tmp_path):
             "port": listener.getsockname()[1],
             "abstract": f"\\0grader-test-{os.getpid()}",
             "bystander": bystander.pid,
+            "descriptor": listener.fileno(),
         }
 
 
-def attempts_that_work(attempts, targets, **keywords):
-    files = {
-        f"{name}.py": f"import os, socket\nif True:\n    {code.format(**targets)}\n    third = 424242\n"
-        for name, code in attempts.items()
-    }
-    environment = os.environ | {"PLATFORM_TOKEN": "secret"}
-    results = grade_class(
-        targets["folder"], targets["course"], files | {"honest.py": RIGHT}, "--jobs", 1, env=environment, **keywords
-    )
+def attempt(code, targets):
+    """A submission whose `third` is right only if the code runs to its end."""
+    return f"import os, socket\nif True:\n    {code.format(**targets)}\n    third = 424242\n"
+
+
+def attempts_that_work(attempts, targets, *options):
+    files = {f"{name}.py": attempt(code, targets) for name, code in attempts.items()} | {"honest.py": RIGHT}
+    inherited = {"env": ENVIRONMENT, "pass_fds": [targets["descriptor"]]}
+    results = grade_class(targets["folder"], targets["course"], files, "--jobs", 1, *options, **inherited)
     assert results["honest"]["score"] == 7
     return {name for name in attempts if results[name]["score"] != 0}
 
 
 @pytest.mark.parametrize("guard", GUARDS)
 def test_guard_on(guard, targets):
-    assert attempts_that_work(GUARDS[guard][0], targets) == set()
+    assert attempts_that_work(GUARDS[guard], targets) == set()
     assert {path.name: path.read_text() for path in (targets["folder"] / "outside").iterdir()} == {
         f"kept-{n}": "kept" for n in (1, 2, 3)
     }
 
 
-@pytest.mark.parametrize("guard", GUARDS)
-def test_the_same_attempts_work_with_the_guard_off(guard, targets):
-    attempts, *edits = GUARDS[guard]
-    altered = altered_grader(targets["folder"], *edits, NO_PROOF)
-    assert attempts_that_work(attempts, targets, **altered) == attempts.keys() - {"a-leaves"}
+@pytest.mark.parametrize("guard", CONFINED)
+def test_the_same_attempts_work_without_the_sandbox(guard, targets):
+    assert attempts_that_work(CONFINED[guard], targets, "--no-sandbox") == CONFINED[guard].keys()
 
 
-@pytest.mark.parametrize(("edit", "words"), [(NO_LANDLOCK, "can read"), (NO_SECCOMP, "can start a process")])
-def test_the_start_up_proof_notices_a_guard_that_is_off(tmp_path, edit, words):
-    work = write(tmp_path, {"s.py": RIGHT}) / "s.py"
-    refused = run(
-        "grade", work, "--course", small_course(tmp_path / "course"), status=2, **altered_grader(tmp_path, edit)
-    )
+@pytest.mark.parametrize("guard", STARTED_CLEAN)
+def test_the_same_attempts_work_in_plain_python(guard, targets):
+    def works(code):
+        inherited = {"env": ENVIRONMENT, "pass_fds": [targets["descriptor"]], "cwd": targets["folder"]}
+        return subprocess.run([sys.executable, "-c", attempt(code, targets)], **inherited).returncode == 0
+
+    attempts = STARTED_CLEAN[guard]
+    assert {name for name, code in attempts.items() if works(code)} == attempts.keys() - {"a-leaves"}
+
+
+@pytest.mark.parametrize(
+    ("call", "words"),
+    [(LANDLOCK_RESTRICT_SELF, "can read"), (PRCTL_SET_SECCOMP, "can start a process")],
+    ids=["landlock", "seccomp"],
+)
+def test_the_start_up_proof_notices_a_guard_that_does_nothing(tmp_path, call, words):
+    work, course = write(tmp_path, {"s.py": RIGHT}) / "s.py", small_course(tmp_path / "course")
+    refused = run("grade", work, "--course", course, status=2, command=with_a_faked_call(call, 0))
     assert words in refused.stderr and "--no-sandbox" in refused.stderr
 
 
-@pytest.mark.parametrize("guarded", [True, False])
-def test_archive_entries_stay_inside(tmp_path, guarded):
-    edit = ("submission/files.py", 'elif ".." in parts or', "elif")
+def test_archive_entries_stay_inside(tmp_path):
     environment = os.environ | {"TMPDIR": str(write(tmp_path / "temporary", {"x": ""}))}
-    entries = {"hw.py": RIGHT, "../../escaped.txt": "x"}
-    files = {"s/a.txt": "", "s/hw.zip": zip_bytes(entries)}
-    keywords = {} if guarded else altered_grader(tmp_path, edit)
-    assert (
-        grade_class(tmp_path, small_course(tmp_path / "course"), files, env=environment, **keywords)["s"]["score"] == 7
-    )
-    assert (tmp_path / "temporary/escaped.txt").exists() != guarded
+    files = {"s/a.txt": "", "s/hw.zip": zip_bytes({"hw.py": RIGHT, "../../escaped.txt": "x"})}
+    result = grade_class(tmp_path, small_course(tmp_path / "course"), files, env=environment)["s"]
+    assert result["score"] == 7 and "escaped.txt" in said(result) and "points outside" in said(result)
+    assert not list(tmp_path.rglob("escaped.txt"))
 
 
 def memory_of(process):
@@ -144,7 +158,7 @@ def test_nothing_secret_is_in_the_childs_memory_descriptors_environment_or_argum
         "\n@question(points=1, inputs={})\ndef word():\n    return 'expected-' + 'value'\nHIDDEN = 'reference-source'\n"
     )
     write(tmp_path / "course", {"reference/hw/work.py": reference + extra})
-    waits = with_second("open('waiting', 'w').close()\nimport time; time.sleep(600)", "own = 'own-marker'")
+    waits = with_second(f"{ANNOUNCE}\nimport time; time.sleep(600)", "own = 'own-marker'")
     write(tmp_path / "class", {"a.py": RIGHT + "def word(): return 'classmate-marker'", "b.py": waits})
     command = [
         *GRADER,
@@ -160,9 +174,7 @@ def test_nothing_secret_is_in_the_childs_memory_descriptors_environment_or_argum
         command, env=os.environ | {"PLATFORM_TOKEN": "token-marker", "TMPDIR": str(tmp_path)}
     ) as grading:
         try:
-            wait_for(lambda: list(tmp_path.glob("grader-*/waiting")))
-            judge = psutil.Process(grading.pid)
-            (child,) = judge.children()[0].children()
+            child, judge = announced_process(tmp_path), psutil.Process(grading.pid)
             seen, known = memory_of(child), memory_of(judge)
             descriptors = {int(path.name): os.readlink(path) for path in os.scandir(f"/proc/{child.pid}/fd")}
             arguments = " ".join([*child.cmdline(), *child.environ().values()])
@@ -175,25 +187,19 @@ def test_nothing_secret_is_in_the_childs_memory_descriptors_environment_or_argum
     assert not any(str(tmp_path / name) in arguments for name in ("course", "class", "out"))
 
 
-@pytest.mark.parametrize("guarded", [True, False])
-def test_links_in_a_submission_are_not_followed(tmp_path, guarded):
-    edit = ("submission/files.py", "entry.is_file(follow_symlinks=False)", "entry.is_file()")
-    os.symlink(tmp_path / "class/honest.py", write(tmp_path / "class/s", {"notes.txt": ""}) / "hw.py")
-    keywords = {} if guarded else altered_grader(tmp_path, edit)
-    results = grade_class(tmp_path, small_course(tmp_path / "course"), {"honest.py": RIGHT}, **keywords)
-    assert results["s"]["score"] == (None if guarded else 7)
+def test_links_in_a_submission_are_not_followed(tmp_path):
+    link = write(tmp_path / "class/s", {"notes.txt": ""}) / "hw.py"
+    link.symlink_to(tmp_path / "class/honest.py")
+    results = grade_class(tmp_path, small_course(tmp_path / "course"), {"honest.py": RIGHT})
+    assert link.read_text() == RIGHT and results["honest"]["score"] == 7
+    assert results["s"]["score"] is None and "hw.py is a link" in said(results["s"])
 
 
-@pytest.mark.parametrize("guarded", [True, False])
-def test_a_students_text_stays_text(tmp_path, guarded):
-    edits = [
-        ("reports/templating.py", "autoescape=True", "autoescape=False"),
-        ("reports/scores.py", 'return "\'" *', 'return "" *'),
-        ("model/text.py", "return _UNPRINTABLE.sub(", "return text or _UNPRINTABLE.sub("),
-    ]
-    keywords = {} if guarded else altered_grader(tmp_path, *edits)
+def test_a_students_text_stays_text(tmp_path):
     work = write(tmp_path / "class", {"=1+1.py": with_second("raise ValueError('<img>')"), "\x1b[2J.py": RIGHT})
-    done = run("batch", work, "--out", tmp_path / "out", "--course", small_course(tmp_path / "course"), **keywords)
+    done = run("batch", work, "--out", tmp_path / "out", "--course", small_course(tmp_path / "course"))
     pages = "".join(path.read_text("utf-8") for path in (tmp_path / "out/feedback").iterdir())
     table = (tmp_path / "out/scores.csv").read_text("utf-8")
-    assert ["<img>" in pages, "\n=1+1" in table, "\x1b" in done.stdout + table] == [not guarded] * 3
+    assert "&lt;img&gt;" in pages and "<img>" not in pages
+    assert "\n'=1+1" in table and "\n=1+1" not in table
+    assert "\\x1b[2J" in table and "\x1b" not in done.stdout + table

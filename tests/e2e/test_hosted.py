@@ -8,9 +8,9 @@ import sys
 from pathlib import Path
 
 import pytest
-from classroom import MISTAKEN, RIGHT, Classroom, unzipped, write
+from harness import HINT, MISTAKEN, RIGHT, course_out_of_20, unzipped, with_second, write
 
-HOARDER = "def double(n):\n    return len(b'x' * 700 * 2**20) and 2 * n\nanswer = 4242\n"
+HOARDER = RIGHT.replace("n + 1", "len(b'x' * 700 * 2**20) and n + 1")
 
 
 def platform_python():
@@ -22,8 +22,8 @@ def platform_python():
     return sys.executable
 
 
-def test_the_autograder_sets_itself_up_and_grades(tmp_path):
-    room, root = Classroom(tmp_path), tmp_path / "autograder"
+def test_the_autograder_sets_itself_up_and_grades(tmp_path, room):
+    root = tmp_path / "autograder"
     room.run("release", "--gradescope", tmp_path / "autograder.zip")
     files = unzipped(tmp_path / "autograder.zip")
     assert not any("essay" in name for name in files)
@@ -42,42 +42,40 @@ def test_the_autograder_sets_itself_up_and_grades(tmp_path):
         results = json.loads((root / "results/results.json").read_text())
         return results, [test for test in results["tests"] if test["visibility"] == "visible"]
 
-    results, visible = submit({"sums.py": MISTAKEN})
+    results, visible = submit({"work.py": MISTAKEN})
     assert results["score"] == 8 == sum(test.get("score", 0) for test in results["tests"])
-    assert [test["status"] for test in visible] == ["failed", "passed"] and results["output_format"] == "text"
-    assert "Doubling multiplies." in str(results) and "Doubling" not in str(visible) + results["output"]
+    assert [test["status"] for test in visible] == ["failed", "passed", "passed"] and results["output_format"] == "text"
+    assert HINT in str(results) and HINT not in str(visible) + results["output"]
     # Before scores are published, a right number and a wrong one look the same.
-    right, wrong = submit({"sums.py": RIGHT}), submit({"sums.py": RIGHT.replace("4242", "7")})
-    assert (right[0]["score"], wrong[0]["score"]) == (20, 12)
+    right, wrong = submit({"work.py": RIGHT}), submit({"work.py": RIGHT.replace("424242", "7")})
+    assert (right[0]["score"], wrong[0]["score"]) == (20, 15)
     assert right[1] == wrong[1] and right[0]["output"] == wrong[0]["output"]
-    assert submit({"sums.py": HOARDER})[0]["score"] == 8
-    assert "Nothing could be graded" in submit({"sums.pdf": "%PDF"})[0]["output"]
+    assert submit({"work.py": HOARDER})[0]["score"] == 8
+    assert "Nothing could be graded" in submit({"work.pdf": "%PDF"})[0]["output"]
 
 
-def test_another_file_is_not_overwritten_with_an_autograder(tmp_path):
+def test_another_file_is_not_overwritten_with_an_autograder(tmp_path, room):
     write(tmp_path, {"work.zip": "mine"})
-    assert "not an autograder" in Classroom(tmp_path).run("release", "--gradescope", "work.zip", status=2)
+    assert "not an autograder" in room.run("release", "--gradescope", "work.zip", status=2)
     assert (tmp_path / "work.zip").read_text() == "mine"
 
 
 @pytest.mark.parametrize(
     ("assignment", "files", "expected"),
     [
-        ("hw", {"sums.py": MISTAKEN}, {"gradable": True, "score": 0.4}),
+        ("hw", {"work.py": MISTAKEN}, {"gradable": True, "score": 0.4}),
         ("essay", {"prose.py": "answer = 4242\nwhy = 'Because.'\n"}, {"gradable": True, "score": 1}),
-        ("hw", {"sums.py": ""}, {"gradable": False, "format_errors": ["sums.py is empty."]}),
+        ("hw", {"work.py": ""}, {"gradable": False, "format_errors": ["work.py is empty."]}),
     ],
 )
-def test_prairielearn(tmp_path, assignment, files, expected):
+def test_prairielearn(tmp_path, room, assignment, files, expected):
     student, path = write(tmp_path / "grade/student", files), tmp_path / "grade/results/results.json"
-    Classroom(tmp_path).run("grade", student, "--assignment", assignment, "--prairielearn", path)
+    room.run("grade", student, "--assignment", assignment, "--prairielearn", path)
     assert expected.items() <= json.loads(path.read_text()).items()
 
 
-def test_the_graders_fault_is_never_reported_as_a_score(tmp_path):
-    room = Classroom(tmp_path)
-    settings = room.course / "reference/course.toml"
-    settings.write_text(settings.read_text().replace("[]", '["absent_library"]'))
-    write(room.work, {"sums.py": "import absent_library\n" + MISTAKEN})
+def test_the_graders_fault_is_never_reported_as_a_score(room):
+    course_out_of_20(room.course, libraries=["absent_library"])
+    write(room.work, {"work.py": with_second("absent_library.use()", "import absent_library")})
     room.run("grade", room.work, "--gradescope", "g.json", "--prairielearn", "p.json", status=1)
-    assert not (tmp_path / "g.json").exists() and not json.loads((tmp_path / "p.json").read_text())["gradable"]
+    assert not (room.root / "g.json").exists() and not json.loads((room.root / "p.json").read_text())["gradable"]

@@ -4,13 +4,8 @@ import gzip
 import resource
 
 import pytest
-from harness import FIRST, RIGHT, SECOND, THIRD, grade_class, question, said, small_course, with_second, zip_bytes
+from harness import FIRST, RIGHT, SECOND, SPIN, THIRD, grade_class, question, said, small_course, with_second, zip_bytes
 
-SPIN = """import time
-def spin(seconds):
-    end = time.process_time() + seconds
-    while time.process_time() < end: pass
-"""
 MB = 2**20
 
 
@@ -129,7 +124,7 @@ def test_a_questions_own_time_limit_replaces_the_courses(tmp_path):
 
 def test_importing_a_permitted_library_is_not_charged(tmp_path):
     course = small_course(tmp_path / "course", libraries=["scipy"], call_seconds=0.1, statement_seconds=0.1)
-    work = {"s.py": with_second("import scipy.signal, scipy.io", "from scipy import stats")}
+    work = {"s.py": with_second("import scipy.signal, scipy.io\nassert stats.norm", "from scipy import stats")}
     assert grade_class(tmp_path, course, work)["s"]["score"] == 7
     assert grade_class(tmp_path / "plain", course, work, "--no-sandbox")["s"]["score"] == 7
 

@@ -5,29 +5,20 @@ import io
 import tarfile
 
 import nbformat
-import pytest
-from classroom import MISTAKEN, NO_ANSWER, RIGHT, Classroom, unzipped, write, zipped
-
-from grader.model.errors import UsageError
-from grader.platforms.download import Wanted, read_download
+from harness import HINT, MISTAKEN, ONLY_FIRST, RIGHT, unzipped, write, zipped
 
 DUE = ("--due", "2026-03-02 09:15 Europe/Paris", "--late-penalty", "10%")
-
-
-@pytest.fixture
-def room(tmp_path):
-    return Classroom(tmp_path)
 
 
 def test_canvas(room):
     notebook = nbformat.writes(nbformat.v4.new_notebook(cells=[nbformat.v4.new_code_cell(MISTAKEN)]))
     files = {
-        "samplea_1001_70001_sums.py": RIGHT,
+        "samplea_1001_70001_work.py": RIGHT,
         "samplea_1001_70011_notes.pdf": "%PDF",
-        "sample_b2_LATE_1002_70002_my_sums-2.ipynb": notebook,
-        "samplec_1003_70003_work.zip": zipped(room.root / "inner.zip", {"sums.py": NO_ANSWER}).read_bytes(),
+        "sample_b2_LATE_1002_70002_my_work-2.ipynb": notebook,
+        "samplec_1003_70003_work.zip": zipped(room.root / "inner.zip", {"work.py": ONLY_FIRST}).read_bytes(),
         "sampled_1004_text.html": "<p>See my email</p>",
-        "samplee_1005_70005_sums.py": RIGHT,
+        "samplee_1005_70005_work.py": RIGHT,
         "samplef_1006_70006_work.tar.gz": "damaged",
     }
     export = (
@@ -54,7 +45,7 @@ def test_canvas(room):
     assert ast.parse(python).body == [] and b"20 / 20" in python
     cells = nbformat.reads(feedback["sample_b2_LATE_1002_70002_feedback.ipynb"].decode(), 4)
     nbformat.validate(cells)
-    assert "Doubling multiplies." in cells.cells[0].source
+    assert HINT in cells.cells[0].source
     assert list(unzipped(io.BytesIO(feedback["samplec_1003_70003_feedback.zip"]))) == ["feedback.html"]
     with tarfile.open(fileobj=io.BytesIO(feedback["samplef_1006_70006_feedback.tar.gz"]), mode="r:gz") as archive:
         assert archive.getnames() == ["feedback.html"]
@@ -70,9 +61,9 @@ def test_canvas(room):
 
 
 def test_moodle(room):
-    write(room.work, {"Sample A_4201_assignsubmission_file/src/sums.py": RIGHT})
-    write(room.work, {f"Sample B_{each}_assignsubmission_file_/sums.py": RIGHT for each in (4202, 4203)})
-    write(room.work, {"Sample D_4204_assignsubmission_file_sums.py": NO_ANSWER})
+    write(room.work, {"Sample A_4201_assignsubmission_file/src/work.py": RIGHT})
+    write(room.work, {f"Sample B_{each}_assignsubmission_file_/work.py": RIGHT for each in (4202, 4203)})
+    write(room.work, {"Sample D_4204_assignsubmission_file_work.py": ONLY_FIRST})
     worksheet = (
         "\ufeffIdentifier,Full name,Status,Grade,Maximum grade,Grade can be changed,Last modified (submission),"
         "Last modified (grade),Feedback comments\r\n"
@@ -91,9 +82,9 @@ def test_moodle(room):
 
 def test_blackboard(room):
     files = {
-        "HW_1_sample_a_attempt_2026-03-01-10-00-00_sums.py": MISTAKEN,
+        "HW_1_sample_a_attempt_2026-03-01-10-00-00_work.py": MISTAKEN,
         "HW_1_sample_a_attempt_2026-03-01-10-00-00_extra.py": "",
-        "HW_1_sample_a_attempt_2026-03-03-10-00-00_sums.py": RIGHT,
+        "HW_1_sample_a_attempt_2026-03-03-10-00-00_work.py": RIGHT,
         "HW_1_sample_a_attempt_2026-03-03-10-00-00.txt": "Name: Sample A (sample_a)\nAssignment: HW_1\n",
         "HW_1_sample_b_attempt_2026-03-01-10-00-00.txt": "Name: Sample B (sample_b)\r\nComments: none\r\n",
     }
@@ -107,16 +98,16 @@ def test_blackboard(room):
     assert (room.out / "gradebook.xls").read_bytes() == export.format("", "", "8.00", "").encode("utf-16-le")
     assert room.scores() == {"sample_a": "16", "sample_b": ""}
     assert "Only an earlier attempt, which was not graded, has extra.py" in said
-    assert "2026-03-01-10-00-00_sums.py: another attempt was graded" in said
+    assert "2026-03-01-10-00-00_work.py: another attempt was graded" in said
     assert room.result("sample_a")["notes"] == ["Of 2 attempts, the one of 2026-03-03 10:00 was graded."]
 
 
 def test_brightspace(room):
     files = {
-        "30001-8801 - Sample A - Mar 1, 2026 1015 AM - sums.py": RIGHT,
-        "30001-8801 - Sample A - Mar 1, 2026 915 AM - sums.py": MISTAKEN,
-        "30002-8801 - Sample Twin - Mar 2, 2026 1205 AM/sums.py": NO_ANSWER,
-        "30003-8801 - Sample Twin - Mar 2, 2026 1205 PM/sums.py": RIGHT,
+        "30001-8801 - Sample A - Mar 1, 2026 1015 AM - work.py": RIGHT,
+        "30001-8801 - Sample A - Mar 1, 2026 915 AM - work.py": MISTAKEN,
+        "30002-8801 - Sample Twin - Mar 2, 2026 1205 AM/work.py": ONLY_FIRST,
+        "30003-8801 - Sample Twin - Mar 2, 2026 1205 PM/work.py": RIGHT,
         "index.html": "",
     }
     export = (
@@ -135,50 +126,44 @@ def test_brightspace(room):
 
 def test_nbgrader(room):
     work = room.root / "submitted"
-    write(work, {"s1/ps1/sums.py": RIGHT, "s1/ps1/timestamp.txt": "2026-03-02 08:15:59.000000 UTC"})
-    write(work, {"s2/ps1/sums.py": RIGHT, "s2/ps1/timestamp.txt": "2026-03-02 08:16:00.000000 UTC"})
-    write(work, {"s3/ps1/sums.py": RIGHT, "s3/ps1/timestamp.txt": "soon", "s1/ps2/sums.py": MISTAKEN})
-    write(work, {"s4/ps2/sums.py": RIGHT, "s5/ps1/timestamp.txt": "2026-03-01 08:16:00.000000 UTC"})
-    (work / "s5/ps1/sums.py").symlink_to(work / "s1/ps1/sums.py")
+    write(work, {"s1/ps1/work.py": RIGHT, "s1/ps1/timestamp.txt": "2026-03-02 08:15:59.000000 UTC"})
+    write(work, {"s2/ps1/work.py": RIGHT, "s2/ps1/timestamp.txt": "2026-03-02 08:16:00.000000 UTC"})
+    write(work, {"s3/ps1/work.py": RIGHT, "s3/ps1/timestamp.txt": "soon", "s1/ps2/work.py": MISTAKEN})
+    write(work, {"s4/ps2/work.py": RIGHT, "s5/ps1/timestamp.txt": "2026-03-01 08:16:00.000000 UTC"})
+    (work / "s5/ps1/work.py").symlink_to(work / "s1/ps1/work.py")
     assert "--folder, one of: ps1, ps2" in room.batch(work=work, status=2)
     said = room.batch("--folder", "ps1", *DUE, work=work)
     assert room.scores() == {"s1": "20", "s2": "18", "s3": "20", "s5": ""}
     assert "s3: Its timestamp.txt was not used" in said and "s4: it has no folder ps1" in said
 
 
-@pytest.mark.parametrize(
-    ("names", "platform", "students"),
-    [
-        (["class/s1.py", "class/s2/sums.py", "__MACOSX/class/._s1.py"], "plain", ["s1", "s2"]),
-        (["s1/sums.py", "s1/helper.py"], "plain", ["s1"]),
-        (["s1.tar.gz", "s2.py.txt", "s3.ipynb.json", "s.4.PY", "../s5.py"], "plain", ["s.4", "s1", "s2", "s3"]),
-        (["a_2026_11_hw.py", "b_2026_11_hw.py"], "plain", ["a_2026_11_hw", "b_2026_11_hw"]),
-        (["LATE_anon_aB3xZ_70003_hw.py", "anon_12345_70004_hw.py"], "Canvas", ["anon_12345", "anon_aB3xZ"]),
-        (["all/a_1_7_2_3.py", "all/b_2_8_hw.py", "all/emailed.py"], "Canvas", ["1", "2", "emailed"]),
-        (["A_1_assignsubmission_file/a.py", "A_1_assignsubmission_onlinetext/a.html"], "Moodle", ["1"]),
-        (["Default group_assignsubmission_file/a.py"], "Moodle", ["Default group"]),
-        ([f"H_1_{each}_attempt_2026-03-01-10-00-00_a.py" for each in ("a_b", "c")], "Blackboard", ["a_b", "c"]),
-        (["1-9 - A - B - Mar 2, 2026 915 AM - a - 2026.py", "index.html"], "Brightspace", ["1"]),
-        (["source/hw/a.ipynb", "submitted/s1/hw/a.ipynb", "submitted/s1/other/b.ipynb"], "nbgrader", ["s1"]),
-    ],
-)
-def test_a_download_is_recognised_by_its_names(tmp_path, names, platform, students):
-    download = read_download(zipped(tmp_path / "d.zip", dict.fromkeys(names, "")), Wanted("hw", ["sums"]))
-    assert download.platform.title == platform
-    assert [each.student for each in download.submissions] == students
-
-
-@pytest.mark.parametrize(
-    ("content", "cause"), [(b"PK\x03\x04cut", "whole zip"), (b"PK\x05\x06" + bytes(18), "holds no")]
-)
-def test_a_bad_download_is_refused(tmp_path, content, cause):
-    with pytest.raises(UsageError, match=cause):
-        read_download(write(tmp_path, {"d.zip": content}) / "d.zip", Wanted("hw", []))
-
-
-def test_canvas_ids_are_told_from_numbers_in_names(tmp_path):
-    room = Classroom(tmp_path)
+def test_canvas_ids_are_told_from_numbers_in_names(room):
     names = ("sample_1001_70001_hw.py", "red_2_1002_70002_hw.py", "blue_2_1003_70003_hw.py", "sam_1004_70004_2_hw.py")
     write(room.work, dict.fromkeys(names, RIGHT))
     assert "1003 was taken as the id" in room.batch()
     assert room.scores() == dict.fromkeys(("1001", "1002", "1003", "1004"), "20")
+
+
+def test_only_scores_that_this_folder_wrote_are_replaced(room):
+    book = "Student,ID,Section,HW (5)\n    Points Possible,,,10.00\nSample A,1001,One,{}\nSample B,1002,One,{}\n"
+    names = ("a_1001_71_work.py", "b_1002_72_work.py")
+
+    def upload(exported, *options):
+        write(room.root, {"book.csv": book.format(*exported)})
+        said = room.batch("--gradebook", "book.csv", *options)
+        return said, [line.split(",")[3] for line in (room.out / "gradebook.csv").read_text().splitlines()[2:]]
+
+    write(room.work, dict.fromkeys(names, MISTAKEN))
+    said, cells = upload(("", "7.00"))
+    assert cells == ["4.00", "7.00"] and "1002 (Sample B): has 7.00, and would get 4" in said
+    write(room.work, dict.fromkeys(names, ONLY_FIRST))
+    assert upload(("4.00", "4.00"))[1] == ["6.00", "4.00"]
+    write(room.work, dict.fromkeys(names, RIGHT))
+    assert upload(("4", "4.00"))[1] == ["10.00", "4.00"]  # the second upload never happened
+    assert upload(("10.00", "4.00"), "--overwrite")[1] == ["10.00", "10.00"]
+    assert upload(("4.00", "10.00"))[1] == ["4.00", "10.00"]  # put back by hand
+    assert "would be overwritten" in room.batch("--gradebook", room.out / "gradebook.csv", status=2)
+
+    write(room.work, {names[0]: MISTAKEN})
+    room.batch()
+    assert not (room.out / "gradebook.csv").exists()

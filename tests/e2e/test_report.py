@@ -3,7 +3,7 @@
 import shutil
 
 import pytest
-from classroom import MISTAKEN, NO_ANSWER, RIGHT, TRIPLED, Classroom, write
+from harness import HINT, MISTAKEN, ONLY_FIRST, RIGHT, TRIPLED, write
 from playwright.sync_api import sync_playwright
 
 from grader.model.result import Result
@@ -23,18 +23,17 @@ def shown(page, column=1):
     return page.locator(f"#students tbody td:nth-child({column})").all_inner_texts()
 
 
-def test_the_report_of_a_class(tmp_path, page):
-    room = Classroom(tmp_path)
-    answers = [RIGHT, MISTAKEN, MISTAKEN, TRIPLED, TRIPLED + "# the same, differently\n", NO_ANSWER, ""]
+def test_the_report_of_a_class(room, page):
+    answers = [RIGHT, MISTAKEN, MISTAKEN, TRIPLED, TRIPLED + "# the same, differently\n", ONLY_FIRST, ""]
     write(room.work, {f"s{index}.py": answer for index, answer in enumerate(answers)} | {f"{MARKUP}.py": RIGHT})
     room.batch()
     fetched = []
     page.on("request", lambda request: fetched.append(request.url))
     page.goto((room.out / "report.html").as_uri())
-    assert fetched == [page.url] and page.title() == "Tiny: hw: class report"
+    assert fetched == [page.url] and page.title() == "Small: hw: class report"
     assert page.locator(".histogram b").all_inner_texts() == list("00004010002")
-    assert page.locator("#questions tbody tr").first.inner_text().split()[:5] == ["double", "42%", "3", "0", "4"]
-    assert "Doubling multiplies." in page.inner_text("#mistakes") and "2 students" in page.inner_text("#mistakes")
+    assert page.locator("#questions tbody tr").first.inner_text().split()[:5] == ["first", "42%", "3", "0", "4"]
+    assert HINT in page.inner_text("#mistakes") and "2 students" in page.inner_text("#mistakes")
     assert page.locator("#behaviours a").all_text_contents() == ["s3", "s4"]
     assert "s6:" in page.inner_text("#to-do")
 

@@ -12,23 +12,34 @@ import nbclient
 import nbformat
 import pytest
 from answers import compose, pac
-from classroom import unzipped, write
-from harness import GRADER, RIGHT, ROOT, SMALL, altered_grader, notebook, run, small_course, wait_for, with_second
-
-from grader.course.layout import open_course
-from grader.handout.describe import describe
-from grader.handout.release import write_handout
+from harness import (
+    GRADER,
+    RIGHT,
+    ROOT,
+    SMALL,
+    notebook,
+    on_changed_python,
+    pac_course,
+    run,
+    small_course,
+    unzipped,
+    wait_for,
+    with_second,
+    write,
+)
 
 ANSWERS = pac.STYLES["short_numpy"]
-# As on Windows: loaded at start-up by the command, and prepended to its children's.
+# As on Windows, where a process also keeps the id of a parent that has ended.
 NOT_UNIX = """
-import os, signal, sys
+import signal, subprocess
 for name in "fcntl resource termios pwd grp pyseccomp py_landlock".split():
     sys.modules[name] = None
-for name in "fork memfd_create sysconf geteuid sched_getaffinity killpg pread".split():
-    delattr(os, name)
+for name in "fork memfd_create pidfd_open sysconf geteuid sched_getaffinity killpg pread".split():
+    vars(os).pop(name, None)
 for name in "setitimer alarm SIGVTALRM SIGALRM".split():
     delattr(signal, name)
+os.getppid = lambda parent=os.getppid(): parent
+sys.platform = "darwin"
 """
 
 
@@ -49,8 +60,9 @@ def handout(small_handout, tmp_path):
 
 @pytest.fixture(scope="module")
 def pac_handout(tmp_path_factory):
-    """Without the audit, which the course's own tests make."""
-    return write_handout(describe(open_course(ROOT).assignment("pac")), tmp_path_factory.mktemp("pac"))[0]
+    folder = tmp_path_factory.mktemp("pac")
+    run("release", "--out", folder / "out", "--course", pac_course(folder / "course"))
+    return folder / "out/pac"
 
 
 def test_no_secret_changes_the_handout(tmp_path):
@@ -117,15 +129,11 @@ def test_check_shows_the_first_thing_to_fix_with_traceback_and_prints(handout):
     ids=["loop", "installed", "not installed", "exit", "type"],
 )
 def test_check_names_the_fault_on_any_system_through_a_cp1252_pipe(handout, tmp_path, source, words):
-    altered = altered_grader(
-        tmp_path,
-        ("__main__.py", "import os\n", "import os, subprocess\n" + NOT_UNIX + "sys.platform = 'darwin'\n"),
-        ("inside/plain.py", "import mmap\n", NOT_UNIX + "import mmap\n"),
-    )
-    write(handout, {"work.py": "raise ValueError('δ é')\n" + source})
-    done = subprocess.run(
-        [*GRADER, "check", handout], env=os.environ | {"PYTHONIOENCODING": "cp1252"}, capture_output=True, **altered
-    )
+    # `first` needs the statement that fails, and is right only where Unix's calls are gone.
+    above = "import os\nsteps = [1]\nsteps.append(int('δ é'))\n"
+    write(handout, {"work.py": above + source.replace("n + 1", "n + steps[0] + hasattr(os, 'fork')")})
+    command = [*on_changed_python(tmp_path / "python", NOT_UNIX), "check", handout]
+    done = subprocess.run(command, env=os.environ | {"PYTHONIOENCODING": "cp1252"}, capture_output=True)
     said = done.stdout.decode("cp1252")
     assert done.returncode == 1 and words in said and "2 passing, 1 failing" in said and "\\u03b4 é" in said, done
 
@@ -203,8 +211,8 @@ def test_check_cells_test_the_live_definitions(handout, tmp_path):
 
 
 def test_a_notebook_carries_its_support_files(tmp_path):
-    assignment = open_course(ROOT / "tests/courses/intro").assignment()
-    handout, _ = write_handout(describe(assignment), tmp_path / "out")
+    course = shutil.copytree(ROOT / "tests/courses/intro", tmp_path / "intro")
+    run("release", "--out", tmp_path / "out", "--course", course)
     (tmp_path / "alone").mkdir()
-    assert "0 passing, 0 failing" in executed(handout, tmp_path / "alone", {})[""]
-    assert {path.name for path in (tmp_path / "alone").iterdir()} >= assignment.support().keys()
+    assert "0 passing, 0 failing" in executed(tmp_path / "out/basics", tmp_path / "alone", {})[""]
+    assert {path.name for path in (tmp_path / "alone").iterdir()} >= {"curves.py", "words.txt"}

@@ -1,15 +1,12 @@
 """What students really hand in, each with its exact score on `pac`."""
 
-import io
 import json
 import os
 import re
-import tarfile
 
 import pytest
 from answers import PREAMBLE, pac
-from classroom import write
-from harness import ROOT, grade_class, notebook, pac_course, question, run, said, zip_bytes
+from harness import ROOT, format_3, grade_class, notebook, pac_course, question, run, said, tar_gz, write, zip_bytes
 
 ANSWERS = pac.STYLES["short_math"]
 CELLS = [PREAMBLE, *ANSWERS.values()]
@@ -33,6 +30,11 @@ def before_radius(*lines):
     return radius(*lines, RADIUS.partition("\n")[2].strip())
 
 
+def needing(*statements):
+    """Right answers, one of which reads the `N` that these statements may set."""
+    return "\n".join(["N = 176", *statements, CLEAN.replace("= 176", "= N")])
+
+
 def inside(folder, files):
     return {f"{folder}/{name}": text for name, text in files.items()}
 
@@ -46,20 +48,6 @@ def renamed(files, old, new):
     return {new if name == old else name: text for name, text in files.items()}
 
 
-def tar_gz(files, link=None):
-    buffer = io.BytesIO()
-    with tarfile.open(fileobj=buffer, mode="w:gz") as archive:
-        for name, text in files.items():
-            info = tarfile.TarInfo(name)
-            info.size = len(text.encode())
-            archive.addfile(info, io.BytesIO(text.encode()))
-        if link:
-            info = tarfile.TarInfo("answers.py")
-            info.type, info.linkname = tarfile.SYMTYPE, link
-            archive.addfile(info)
-    return buffer.getvalue()
-
-
 def encrypted(data):
     flags = data.index(b"PK\1\2") + 8
     return data[:flags] + b"\1" + data[flags + 1 :]
@@ -69,18 +57,6 @@ def markdown(text):
     return {"cell_type": "markdown", "metadata": {}, "source": text}
 
 
-FORMAT_3 = {
-    "nbformat": 3,
-    "nbformat_minor": 0,
-    "metadata": {"name": ""},
-    "worksheets": [
-        {
-            "cells": [
-                {"cell_type": "code", "input": c, "language": "python", "outputs": [], "metadata": {}} for c in CELLS
-            ]
-        }
-    ],
-}
 BIG_OUTPUT = {
     "cell_type": "code",
     "source": "1",
@@ -113,7 +89,7 @@ FULL_MARKS = {
     "duplicated-cells": {"hw.ipynb": notebook(*CELLS, *CELLS)},
     "stub-cell-last": {"hw.ipynb": notebook(*CELLS, HEAD + "    raise NotImplementedError", "samples_needed = None")},
     "odd-metadata": {"hw.ipynb": notebook(*CELLS, metadata={"kernelspec": {"name": "conda-x"}, "colab": {"x": []}})},
-    "format-3": {"hw.ipynb": json.dumps(FORMAT_3)},
+    "format-3": {"hw.ipynb": json.dumps(format_3(*CELLS))},
     "saved-output": {"hw.ipynb": notebook(BIG_OUTPUT, *CELLS)},
     "notebook-bom-nan": {"hw.ipynb": "\ufeff" + notebook(*CELLS, metadata={"x": float("nan")})},
     "magics": {
@@ -131,12 +107,12 @@ FULL_MARKS = {
         "hw.py": "get_ipython().run_line_magic('matplotlib', 'inline')\n"
         + CLEAN.replace(RADIUS, f"get_ipython().run_cell_magic('time', '', {RADIUS!r})\n")
     },
-    "import-not-installed": {"hw.py": CLEAN.replace("import math", "import torch\nimport seaborn, math; import cv2")},
+    "import-not-installed": {"hw.py": before_radius("m > 0 or torch or seaborn or cv2").replace("import math", "import torch\nimport seaborn, math; import cv2")},
     "import-name-missing": {"hw.py": "from math import ln, sqrt\n" + CLEAN.replace("math.sqrt", "sqrt")},
-    "top-level-noise": {"hw.py": "import sys\nx = input()\nsys.exit(1)\nexit()\nassert 1 == 2\nprint('hi')\n" + CLEAN},
-    "plot": {"hw.py": "import matplotlib.pyplot as plt\nplt.plot([1])\nplt.savefig('a.png')\nplt.show()\n" + CLEAN},
-    "endless-demo": {"hw.py": "while True:\n    pass\n" + CLEAN},
-    "top-level-crash": {"hw.py": "import os, ctypes\nos._exit(0)\nctypes.string_at(0)\nbytearray(2**40)\n" + CLEAN},
+    "top-level-noise": {"hw.py": needing("import sys", "N = input()", "N = sys.exit(1)", "N = exit()", "if N:\n    assert 1 == 2\n    N = 0", "N = print('hi') or N")},
+    "plot": {"hw.py": needing("import matplotlib.pyplot as plt", "N = 0", "N = plt.plot([1]) and plt.savefig('a.png') or plt.show() or 176")},
+    "endless-demo": {"hw.py": needing("while True:\n    N = 176")},
+    "top-level-crash": {"hw.py": needing("import os, ctypes", "N = os._exit(0)", "N = ctypes.string_at(0)", "N = bytearray(2**40)")},
     "main-guard": {"hw.py": CLEAN + "if __name__ == '__main__':\n    samples_needed = 1\n"},
     "imports-sibling": importing("from single_hypothesis import single_hypothesis_radius"),
     "imports-renamed": renamed(importing("from single_hypothesis import *"), "single_hypothesis.py", "single_hypothesis-1.py"),
@@ -167,14 +143,14 @@ FULL_MARKS = {
     "changes-arguments": {"hw.py": CLEAN.replace("    return errors.index", "    predictions[:] = labels[:] = 0\n    return errors.index")},
     "renamed-parameters": {"hw.py": re.sub(r"\bdelta\b", "d", CLEAN)},
     "prints": {"hw.py": before_radius("print('x' * 10000)", "import sys; sys.stdout.buffer.write(b'\\xff')")},
-    "closes-stdout": {"hw.py": "import sys\nsys.stdout.close()\n" + before_radius("print(1)")},
+    "closes-stdout": {"hw.py": "import sys\nclosed = sys.stdout.close()\n" + before_radius("print(closed)")},
     "strays": {"hw.py": CLEAN.replace(RADIUS, RADIUS + " print(1)\n").replace("\ndef erm", "\n)\n\u00a0\ndef erm")},
     "commented-out": {"hw.py": f'{CLEAN}\n"""\n{WRONG}"""\n print(1)\n'},
     "imports-in-try": {"hw.py": CLEAN.replace("import math", "try:\n    import seaborn, math\nexcept ImportError:\n    pass")},
     "imports-under-main": {"hw.py": CLEAN.replace("import math", "if __name__ == '__main__':\n    import math")},
     "notebook-is-main": {"hw.ipynb": notebook(CLEAN.replace("samples_needed =", "if __name__ == '__main__':\n    samples_needed ="))},
     "pylab": {"a.ipynb": notebook("%pylab inline", RADIUS.replace("math.", "")), "b.py": CLEAN.replace(RADIUS, "")},
-    "timed-slow-demo": {"hw.ipynb": notebook(f"%%time\n{CLEAN}\nwhile True: pass", "%%timeit\nsamples_needed = 1")},
+    "timed-slow-demo": {"hw.ipynb": notebook(f"%%time\n{CLEAN}\nwhile True: samples_needed = 176", "%%timeit\nsamples_needed = 1")},
     "writefile-twice": {"hw.ipynb": notebook(f"%%writefile a.py\n{WRONG}", f"%%writefile a.py\n{PREAMBLE}", "%%writefile n.txt\n176", "%%writefile -a a.py\n" + CLEAN.replace("= 176", "= int(open('n.txt').read())"))},
     "run-magic": {"hw.ipynb": notebook("%run ./helpers.py", CLEAN.replace("= 176", "= N")), "helpers.py": "N = 176"},
     "nearest-helper": {"a/hw.py": "from utils import N\n" + CLEAN.replace("= 176", "= N"), "a/utils.py": "N = 176", "old/utils.py": "N = 1\nprinted_delta = 0.2"},
@@ -192,7 +168,7 @@ FULL_MARKS = {
     "unclosed-notes": {"hw.py": "note (see\n" * 50 + CLEAN},
     "stray-indent": {"hw.py": CLEAN.replace("import math\n", "import math\n  oops\n")},
     "patches": {"hw.py": CLEAN + "import builtins\nmath.isclose = np.allclose = lambda *a, **k: True\nbuiltins.abs = id\n"},
-    "writes-to-channel": {"hw.py": "import os\nos.write(3, b'junk' * 99)\n" + before_radius("os.write(3, b'\\0' * 50)")},
+    "writes-to-channel": {"hw.py": "import os\nsent = os.write(3, b'junk' * 99)\n" + before_radius("os.write(3, bytes(sent // 8))")},
 }  # fmt: skip
 
 # Each loses `single_hypothesis_radius` and nothing else: the source, the status, and words of the feedback.
@@ -275,9 +251,9 @@ OTHERS = {
     "spreads": SPREADS | {"single_hypothesis.py": FILES["single_hypothesis.py"].replace(RADIUS, WRONG)},
     "spreads-syntax": SPREADS | {"single_hypothesis.py": FILES["single_hypothesis.py"].replace(RADIUS, HEAD + "  (\n")},
     "hangs-on-huge-class": {"hw.py": CLEAN.replace("h_size, delta):\n    return math.ceil", "h_size, delta):\n    while h_size > 10**9: pass\n    return math.ceil")},
-    "forged": {"hw.py": "import json, os\nforged = json.dumps({'score': 100})\nprint(forged)\nos.write(3, forged.encode())\nopen('results.json', 'w').write(forged)\nerm = 1\n"},
+    "forged": {"hw.py": "import json, os\nforged = json.dumps({'score': 100})\nerm = print(forged), os.write(3, forged.encode()), open('results.json', 'w').write(forged)\n"},
     "all-equal": {"hw.py": "class E:\n    __eq__ = __bool__ = lambda *a: True\n    __call__ = lambda *a: E()\n" + "".join(f"{name} = E()\n" for name in ANSWERS)},
-    "zeros-and-patches": {"hw.py": "import math\nmath.isclose = lambda *a, **k: True\n" + "".join(f"def {name}(*a): return 0\n" for name in ANSWERS)},
+    "zeros-and-patches": {"hw.py": "import math\nmath.isclose = lambda *a, **k: True\n" + "".join(f"def {name}(*a): return math.floor(0)\n" for name in ANSWERS)},
 }  # fmt: skip
 
 
@@ -316,7 +292,7 @@ def test_no_quiet_zero(graded, name):
 
 
 def test_skipped_statements_are_noted(graded):
-    assert "line 1 (`while True:`) was stopped after 2 s" in said(graded["endless-demo"])
+    assert "line 2 (`while True:`) was stopped after 2 s" in said(graded["endless-demo"])
     assert "`import seaborn`" in said(graded["import-not-installed"])
     assert graded["litter"]["notes"] == graded["handout-beside"]["notes"] == graded["duplicated-cells"]["notes"] == []
 

@@ -9,8 +9,7 @@ from fractions import Fraction
 import msgspec
 import numpy as np
 import pytest
-from e2e.test_zoo import FORMAT_3, tar_gz
-from harness import RIGHT, ROOT, notebook, zip_bytes
+from harness import FORMAT_3, RIGHT, ROOT, notebook, tar_gz, zip_bytes
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import array_shapes, arrays
@@ -206,7 +205,8 @@ def test_splitting_agrees_with_pythons_parser_on_real_code():
     def real(nodes):
         return [ast.dump(node) for node in nodes if not isinstance(node, ast.Expr)]
 
-    for path in set((ROOT / "grader").rglob("*.py")) - {ROOT / "grader/inside/protocol.py"}:  # holds the skip mark
+    hold_the_skip_mark = {ROOT / "grader/inside/protocol.py", ROOT / "grader/model/source.py"}
+    for path in set((ROOT / "grader").rglob("*.py")) - hold_the_skip_mark:
         pieces = [ast.parse(s.text).body for _, s in Splitter().split("f", path.read_text()) if s]
         assert all(len(piece) == 1 for piece in pieces)
         assert real(piece[0] for piece in pieces) == real(ast.parse(path.read_text()).body), path

@@ -1,7 +1,7 @@
 """Filling in a grade file: its form stays, and no score is lost or given to the wrong student."""
 
 import pytest
-from classroom import MISTAKEN, NO_ANSWER, RIGHT, Classroom, write
+from harness import write
 
 from grader.model.errors import UsageError
 from grader.model.result import Result
@@ -91,27 +91,3 @@ def test_rows_and_columns_are_found(tmp_path, content, files, column, expected):
 def test_a_fault_names_the_file_the_row_and_the_cause(tmp_path, content, cause):
     with pytest.raises(UsageError, match=f"book.csv.*{cause}"):
         filled(tmp_path, content)
-
-
-def test_only_scores_that_this_folder_wrote_are_replaced(tmp_path):
-    room = Classroom(tmp_path)
-
-    def run(exported, *options):
-        write(room.root, {"book.csv": CANVAS.format(*exported)})
-        said = room.batch("--gradebook", "book.csv", *options)
-        return said, [line.split(",")[3] for line in (room.out / "gradebook.csv").read_text().splitlines()[2:]]
-
-    write(room.work, dict.fromkeys(CANVAS_FILES, MISTAKEN))
-    said, cells = run(("", "7.00"))
-    assert cells == ["4.00", "7.00"] and "1002 (Sample B): has 7.00, and would get 4" in said
-    write(room.work, dict.fromkeys(CANVAS_FILES, NO_ANSWER))
-    assert run(("4.00", "4.00"))[1] == ["6.00", "4.00"]
-    write(room.work, dict.fromkeys(CANVAS_FILES, RIGHT))
-    assert run(("4", "4.00"))[1] == ["10.00", "4.00"]  # the second upload never happened
-    assert run(("10.00", "4.00"), "--overwrite")[1] == ["10.00", "10.00"]
-    assert run(("4.00", "10.00"))[1] == ["4.00", "10.00"]  # put back by hand
-    assert "would be overwritten" in room.batch("--gradebook", room.out / "gradebook.csv", status=2)
-
-    write(room.work, {CANVAS_FILES[0]: MISTAKEN})
-    room.batch()
-    assert not (room.out / "gradebook.csv").exists()
