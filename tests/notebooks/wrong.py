@@ -1,0 +1,219 @@
+"""Sample submissions in which a statement that looks idle makes an answer wrong under a plain run.
+
+Each comes with the answers that it spoils. Any other answer that it gives is right.
+"""
+
+SPOILT = {}
+
+READ = """
+import numpy as np
+readings = [float(line.split(",")[2]) for line in open("rain.csv").readlines()[1:] if "-999" not in line]
+# %%"""
+
+SPOILT["outlier_removed_for_a_plot"] = (
+    ["mean_rain"],
+    READ
+    + """
+median_rain = np.median(readings)
+# %%
+import matplotlib.pyplot as plt
+readings.remove(max(readings))
+plt.plot(readings)
+# %%
+mean_rain = np.mean(readings)
+""",
+)
+
+SPOILT["changed_below_the_function"] = (
+    ["days_above"],
+    READ
+    + """
+def days_above(mm):
+    return sum(r > mm for r in readings)
+
+mean_rain = np.mean(readings)
+# %%
+# what if it had rained on day 13?
+readings.append(35)
+days_above(10)
+""",
+)
+
+SPOILT["changed_through_an_alias"] = (
+    ["mean_rain"],
+    READ
+    + """
+in_cm = readings
+for i in range(len(in_cm)):
+    in_cm[i] /= 10
+# %%
+mean_rain = np.mean(readings)
+""",
+)
+
+SPOILT["helper_empties_its_argument"] = (
+    ["median_rain"],
+    READ
+    + """
+def wettest(values, k):
+    values.sort()
+    return [values.pop() for _ in range(k)]
+
+mean_rain = np.mean(readings)
+# %%
+print(wettest(readings, 3))
+# %%
+median_rain = np.median(readings)
+""",
+)
+
+SPOILT["helper_changes_a_global"] = (
+    ["to_inches"],
+    """
+size = 25.4
+
+def to_inches(mm):
+    return mm / size
+
+def try_feet():
+    global size
+    size = 304.8
+    print(to_inches(1000))
+# %%
+try_feet()
+""",
+)
+
+SPOILT["filled_in_place"] = (
+    ["mean_rain", "days_above"],
+    """
+import pandas as pd
+df = pd.read_csv("rain.csv", na_values=[-999])
+median_rain = df.rain.median()
+# %%
+df.fillna(0, inplace=True)
+df.isna().sum()
+# %%
+mean_rain = df.rain.mean()
+
+def days_above(mm):
+    return (df.rain > mm).sum()
+""",
+)
+
+SPOILT["clipped_with_out"] = (
+    ["mean_rain"],
+    READ
+    + """
+rain = np.array(readings)
+# %%
+for_the_plot = np.clip(rain, 0, 20, out=rain)
+# %%
+mean_rain = rain.mean()
+median_rain = np.median(rain)
+""",
+)
+
+SPOILT["rows_rounded_in_a_loop"] = (
+    ["mean_rain"],
+    READ
+    + """
+rows = [{"mm": r} for r in readings]
+# %%
+for row in rows:
+    row["mm"] = int(row["mm"])
+    print("#" * row["mm"])
+# %%
+mean_rain = np.mean([entry["mm"] for entry in rows])
+""",
+)
+
+SPOILT["one_draw_too_many"] = (
+    ["dice_total", "rng_total"],
+    """
+import numpy as np
+np.random.seed(3)
+rng = np.random.default_rng(5)
+first = np.random.randint(1, 7, 20), rng.integers(1, 7, 20)
+# %%
+np.random.rand(5)
+# %%
+noise = rng.normal(size=5)
+# %%
+dice_total = np.random.randint(1, 7, 20).sum()
+rng_total = rng.integers(1, 7, 20).sum()
+""",
+)
+
+SPOILT["generator_peeked_at"] = (
+    ["mean_rain"],
+    READ
+    + """
+stream = (r for r in readings)
+# %%
+next(stream)
+# %%
+mean_rain = sum(stream) / 10
+""",
+)
+
+SPOILT["file_appended_to_twice"] = (
+    ["mean_rain"],
+    READ
+    + """
+np.savetxt("clean.txt", readings)
+# %%
+with open("clean.txt", "a") as f:
+    f.write("99\\n")
+# %%
+mean_rain = np.loadtxt("clean.txt").mean()
+""",
+)
+
+SPOILT["precision_lowered"] = (
+    ["root_digits"],
+    """
+from decimal import *
+getcontext().prec = 50
+# %%
+getcontext().prec = 10
+print(Decimal(22) / 7)
+# %%
+root_digits = sum(map(int, str(Decimal(2).sqrt())[2:42]))
+""",
+)
+
+SPOILT["memo_left_from_a_wrong_version"] = (
+    ["ways"],
+    """
+memo = {}
+
+def climb(n):
+    if n not in memo:
+        memo[n] = n if n < 2 else climb(n - 1) + climb(n - 2)
+    return memo[n]
+# %%
+climb(5)
+# %%
+def ways(n):
+    if n not in memo:
+        memo[n] = 1 if n < 2 else ways(n - 1) + ways(n - 2)
+    return memo[n]
+""",
+)
+
+SPOILT["constant_reused_below"] = (
+    ["to_inches"],
+    """
+k = 25.4
+
+def to_inches(mm):
+    return mm / k
+
+def ways(n):
+    return 1 if n < 2 else ways(n - 1) + ways(n - 2)
+# %%
+for k in range(1, 6):
+    print(k, ways(k))
+""",
+)
