@@ -70,7 +70,8 @@ def submit(path: Path | None, course: Path | None, assignment: str | None) -> No
     work = own_work(path.parent if in_handout else path, public)
     files = files_that_count(work, public, path.name if in_handout else None)
     if not files:
-        raise UsageError(f"There is no answer in {path} to hand in. Have you saved? {' '.join(work.problems)}".strip())
+        problems = " ".join(map(str, work.problems))
+        raise UsageError(f"There is no answer in {path} to hand in. Have you saved? {problems}".strip())
     packed = Path(PACKED).resolve()
     write_whole(packed, zip_bytes(files.items()))
     result = check_own_work(public, own_work(packed, public))

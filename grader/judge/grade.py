@@ -10,6 +10,7 @@ from grader.judge.exam import Exam
 from grader.judge.sitting import Sitting, absent
 from grader.judge.verdict import Verdict
 from grader.model.errors import GraderFault
+from grader.model.findings import Audience, sentences_for
 from grader.model.result import Digests, QuestionResult, Result, total
 from grader.model.settings import MB
 from grader.sandbox.process import Sandbox
@@ -53,7 +54,8 @@ def grade(exam: Exam, sandbox: Sandbox, entry: Entry | Gathered, digests: Digest
 
 
 def grade_submission(exam: Exam, sandbox: Sandbox, submission: Submission, blank: Result) -> Result:
-    refusal = submission.problems if not submission.sources else _other_handout(exam, submission)
+    problems = sentences_for(Audience.TA, submission.findings)
+    refusal = problems if not submission.sources else _other_handout(exam, submission)
     if refusal:
         return replace(blank, notes=tuple(refusal), attention=tuple(refusal))
     settings = exam.settings
@@ -92,8 +94,11 @@ def _sit(sitting: Sitting, submission: Submission, blank: Result) -> Result:
         problem = f"The code could not be loaded: it {stop.what}."
         loaded = Loaded({}, {}, [problem], [problem])
         verdicts.update({e: Verdict(e.unanswered(stop.status, problem), {}) for e in exam.examiners})
-    notes = [*submission.problems, *submission.notes, *(note[:MAX_NOTE] for note in loaded.notes[:MAX_NOTES])]
-    attention = [*submission.problems, *(note[:MAX_NOTE] for note in loaded.attention[:MAX_NOTES])]
+    notes = [*sentences_for(Audience.STUDENT, submission.findings), *(n[:MAX_NOTE] for n in loaded.notes[:MAX_NOTES])]
+    attention = [
+        *sentences_for(Audience.TA, submission.findings),
+        *(n[:MAX_NOTE] for n in loaded.attention[:MAX_NOTES]),
+    ]
     for examiner in exam.examiners:
         name = examiner.question.name
         if examiner.locked.broken:

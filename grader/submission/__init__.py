@@ -1,1 +1,5 @@
-"""From whatever was handed in to source text and data files."""
+"""Turns whatever a student handed in into source text and data files. No student code is parsed or run here.
+
+`files.gather` collects the bytes of an `entry.Entry`, and `read.read_submission` chooses which of them are code.
+`formats` reads one file, with the help of `notebook`, `exports`, `marimo` and `markdown`.
+"""

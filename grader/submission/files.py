@@ -1,4 +1,4 @@
-"""Gathering a submission's files from folders and archives, within limits. Nothing is unpacked to disk."""
+"""Gathers a submission's files from folders and archives, within limits. Nothing is unpacked to disk."""
 
 import hashlib
 import io
@@ -13,13 +13,16 @@ from typing import IO, TYPE_CHECKING
 
 from msgspec import Struct
 
-from grader.model.errors import GraderFault, Unreadable
+from grader.model.errors import GraderFault
+from grader.model.findings import Finding
 from grader.model.settings import MB, Limits
 from grader.submission.entry import Entry, Part
+from grader.submission.findings import FileCode, Unreadable
 
 if TYPE_CHECKING:
     from zipfile import ZipFile, ZipInfo
 
+# What tools and operating systems leave among a student's files, and anything hidden.
 _LITTER = re.compile(
     r"(?:^|/)(?:__MACOSX|__pycache__|node_modules|site-packages|conda-meta|\.?venv|Thumbs\.db|\.(?!\.?(?:/|$))[^/]*)(?:/|$)"
 )
@@ -27,20 +30,30 @@ _ENVIRONMENT = ("bin", "include", "Include", "lib", "Lib", "lib64", "Scripts", "
 _TAR = (".tar", ".tar.gz", ".tgz", ".tar.bz2", ".tar.xz")
 _NOT_OPENED = (".docx", ".xlsx", ".pptx", ".odt", ".ods", ".npz", ".whl", ".pt", ".pth")  # zips in name only
 _LISTED_PER_FILE = 50  # litter is skipped unread, but even that must end
-MAX_PATH, MAX_NAME = 1000, 255
+_MAX_PATH, _MAX_NAME = 1000, 255  # in bytes
+_MAX_FOLDER_DEPTH, _MAX_PROBLEMS, _MAX_ENVIRONMENTS = 100, 20, 20
+_REPEATED_NAME_COST = 100_000  # bytes of the budget, so that one name cannot be repeated without end
+_ZIP_ENCRYPTED_FLAG = 0x1
 
 
-class PastLimit(Unreadable):
-    pass
+class _PastLimit(Unreadable):
+    """The submission is past a limit, so none of it is read."""
+
+
+class _Encrypted(Exception):
+    """The archive that is being unpacked needs a password."""
 
 
 class Gathered(Struct, frozen=True):
+    """The bytes of one student's files, by path. An archive stands as a folder of what it holds."""
+
     student: str
     files: dict[str, bytes]
-    problems: list[str]  # with files that may have held answers
+    problems: list[Finding]  # with files that may have held answers
 
     def fingerprint(self) -> str:
-        digest = hashlib.sha256(ascii(self.problems).encode())
+        """Hashes the files and problems, so that a later run can tell whether the submission has changed."""
+        digest = hashlib.sha256(ascii([str(problem) for problem in self.problems]).encode())
         for name, data in self.files.items():
             digest.update(f"{name!a}{len(data)}".encode())
             digest.update(data)
@@ -48,21 +61,33 @@ class Gathered(Struct, frozen=True):
 
 
 def gather(entry: Entry, limits: Limits) -> Gathered:
+    """Reads all the files of an entry. Raises `GraderFault` if the machine cannot read them."""
     gatherer = _Gatherer(limits)
     try:
         for part in entry.parts:
             gatherer.add_part(part)
-    except PastLimit as error:
-        return Gathered(entry.student, {}, [str(error)])
+    except _PastLimit as error:
+        return Gathered(entry.student, {}, [error.finding])
     return Gathered(entry.student, gatherer.files, gatherer.problems)
 
 
+def fingerprint(entry: Entry, limits: Limits) -> str:
+    """Gathers an entry only for its fingerprint, which is "" if the machine cannot read it."""
+    try:
+        return gather(entry, limits).fingerprint()
+    except GraderFault:
+        return ""
+
+
 class _Gatherer:
+    """Walks folders and archives, collecting files. A method's `depth` is the number of archives around the file."""
+
     def __init__(self, limits: Limits) -> None:
         self.limits = limits
         self.files: dict[str, bytes] = {}
-        self.problems: list[str] = []
-        self.room, self.listed = int(limits.submission_mb * MB), 0
+        self.problems: list[Finding] = []
+        self.byte_budget = int(limits.submission_mb * MB)
+        self.names_seen = 0
 
     def add_part(self, part: Part) -> None:
         try:
@@ -86,83 +111,87 @@ class _Gatherer:
             inner = f"{name}/{entry.name}" if name else entry.name
             if not entry.is_dir(follow_symlinks=False):
                 self.add_file(inner, entry.path, entry.is_file(follow_symlinks=False))
-            elif self.wanted(inner, True) and inner.count("/") < 100:
+            elif self.admit(inner, True) and inner.count("/") < _MAX_FOLDER_DEPTH:
                 self.add_folder(inner, entry.path)
 
     def add_file(self, name: str, path: str, regular: bool) -> None:
-        if self.wanted(name, regular):
+        if self.admit(name, regular):
             with open(path, "rb", buffering=0) as file:
                 self.add(name, os.fstat(file.fileno()).st_size, lambda _: file.readall(), 0)
 
-    def wanted(self, name: str, regular: bool) -> bool:
-        self.listed += 1
-        if self.listed > self.limits.files * _LISTED_PER_FILE:
-            raise self.too_many()
+    def admit(self, name: str, regular: bool) -> bool:
+        """Says whether a file or folder should be read. A refusal is noted, unless it is of litter."""
+        self.names_seen += 1
+        if self.names_seen > self.limits.files * _LISTED_PER_FILE:
+            raise self.too_many_files()
         if _LITTER.search(name):
             return False
         parts = name.split("/")
         if not regular:
-            self.note(f"{name} is a link or a special file, so it was not read.")
+            self.note(FileCode.NOT_A_REGULAR_FILE, name)
         elif ".." in parts or name.startswith("/") or ":" in parts[0][:2] or "\0" in name:
-            self.note(f"{name} points outside the submission, so it was not read.")
-        elif len(name) > MAX_PATH // 4 and (
-            len(_bytes(name)) > MAX_PATH or max(map(len, map(_bytes, parts))) > MAX_NAME
-        ):
-            self.note(f"{name[:60]}... has too long a name, so it was not read.")
+            self.note(FileCode.POINTS_OUTSIDE, name)
+        elif _is_too_long(name):
+            self.note(FileCode.NAME_TOO_LONG, name)
         else:
             return True
         return False
 
-    def note(self, text: str) -> None:
-        if len(self.problems) < 20:
-            self.problems.append(_bytes(text).decode())
+    def note(self, code: FileCode, name: str) -> None:
+        if len(self.problems) < _MAX_PROBLEMS:
+            self.problems.append(code.found(file=_bytes(name).decode()))
 
-    def too_many(self) -> PastLimit:
-        return PastLimit(f"The submission has more than {self.limits.files} files.")
+    def too_many_files(self) -> _PastLimit:
+        return _PastLimit(FileCode.TOO_MANY_FILES.found(limit=self.limits.files))
 
     def spend(self, size: int) -> None:
-        self.room -= size
-        if self.room < 0:
-            raise PastLimit(f"The submission is larger than {self.limits.submission_mb:g} MB when unpacked.")
+        """Takes bytes from the budget, and stops the gathering if it runs out."""
+        self.byte_budget -= size
+        if self.byte_budget < 0:
+            raise _PastLimit(FileCode.TOO_LARGE.found(limit_mb=self.limits.submission_mb))
 
     def add(self, name: str, size: int, read: Callable[[int], bytes], depth: int) -> None:
+        """Keeps a file, or unpacks it if it is an archive. Its size is paid for before it is read."""
         self.spend(size)
         name, data = posixpath.normpath(_bytes(name).decode()), read(size)
         lower = name.lower()
         is_zip = lower.endswith(".zip") or (data.startswith(b"PK\3\4") and not lower.endswith(_NOT_OPENED))
         if is_zip or lower.endswith(_TAR):
             if depth >= self.limits.archive_depth:
-                raise PastLimit(f"The submission has archives nested more than {self.limits.archive_depth} deep.")
-            self.room += size if depth == 0 else 0  # the outer archive is counted as what it holds
+                raise _PastLimit(FileCode.NESTED_TOO_DEEP.found(limit=self.limits.archive_depth))
+            if depth == 0:
+                self.byte_budget += size  # the outer archive is counted as what it holds
             with self.unpacking(name):
                 (self.add_zip if is_zip else self.add_tar)(name + "/", io.BytesIO(data), depth + 1)
             return
         while self.files.get(name, data) != data:  # an archive can hold one name twice
             name = "again/" + name
-            self.spend(MAX_PATH * 100)
+            self.spend(_REPEATED_NAME_COST)
         self.files[name] = data
         if len(self.files) > self.limits.files:
-            raise self.too_many()
+            raise self.too_many_files()
 
     @contextmanager
     def unpacking(self, name: str) -> Iterator[None]:
+        """Turns a failure to unpack the named archive into a problem, keeping what was unpacked before it."""
         try:
             yield
-        except (PastLimit, MemoryError):
+        except (_PastLimit, MemoryError):
             raise
-        except Exception as error:  # the decompressors raise a dozen kinds
-            state = "is protected by a password" if "encrypted" in str(error) else "is damaged"
-            self.note(f"{name} {state}, so it could not be unpacked.")
+        except _Encrypted:
+            self.note(FileCode.ENCRYPTED_ARCHIVE, name)
+        except Exception:  # the decompressors raise a dozen kinds
+            self.note(FileCode.DAMAGED_ARCHIVE, name)
 
     def add_zip(self, prefix: str, file: IO[bytes], depth: int) -> None:
         import zipfile
 
         if file.read().count(b"PK\1\2") > self.limits.files * _LISTED_PER_FILE:  # before listing them all in memory
-            raise self.too_many()
+            raise self.too_many_files()
         with zipfile.ZipFile(file) as archive:
             members = {info: info.filename.replace("\\", "/") for info in archive.infolist() if not info.is_dir()}
             tops = [name.removesuffix("pyvenv.cfg") for name in members.values() if name.endswith("pyvenv.cfg")]
-            environments = tuple(f"{top}{folder}/" for top in tops[:20] for folder in _ENVIRONMENT)
+            environments = tuple(f"{top}{folder}/" for top in tops[:_MAX_ENVIRONMENTS] for folder in _ENVIRONMENT)
             for info, name in sorted(members.items(), key=lambda pair: pair[1]):
                 if not name.startswith(environments):
                     self.add_zip_member(name if name.startswith("/") else prefix + name, archive, info, depth)
@@ -170,10 +199,12 @@ class _Gatherer:
     def add_zip_member(self, name: str, archive: "ZipFile", info: "ZipInfo", depth: int) -> None:
         import zipfile
 
-        if self.wanted(name, not stat.S_ISLNK(info.external_attr >> 16)):
+        if self.admit(name, not stat.S_ISLNK(info.external_attr >> 16)):
             if info.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):  # the others unpack unbounded
-                self.note(f"{name} is compressed in an unusual way. Hand in an ordinary zip.")
+                self.note(FileCode.UNUSUAL_COMPRESSION, name)
                 return
+            if info.flag_bits & _ZIP_ENCRYPTED_FLAG:
+                raise _Encrypted
             with archive.open(info) as member:
                 self.add(name, info.file_size, member.read, depth)
 
@@ -186,29 +217,32 @@ class _Gatherer:
         openers: dict[bytes, Callable[..., IO[bytes]]] = {b"\x1f\x8b": gzip.open, b"BZ": bz2.open, b"\xfd7": lzma.open}  # type: ignore[dict-item]
         opener: Callable[..., IO[bytes]] = openers.get(file.read(2), lambda plain: plain)
         file.seek(0)
-        data = opener(file).read(self.room + MB)  # whole, since even its headers can be a bomb
-        self.spend(len(data) if len(data) == self.room + MB else 0)
+        data = opener(file).read(self.byte_budget + MB)  # whole, since even its headers can be a bomb
+        if len(data) == self.byte_budget + MB:
+            self.spend(len(data))
         with tarfile.open(fileobj=io.BytesIO(data), mode="r:") as archive:
             for info in archive:
                 name = info.name if info.name.startswith("/") else prefix + info.name
-                if self.wanted(name, info.isdir() or info.isfile()) and (member := archive.extractfile(info)):
+                if self.admit(name, info.isdir() or info.isfile()) and (member := archive.extractfile(info)):
                     self.add(name, max(info.size, 0), member.read, depth)
 
 
+def _is_too_long(name: str) -> bool:
+    """Says whether a path, or one name in it, is longer than a file system is sure to accept."""
+    if len(name) <= _MAX_PATH // 4:
+        return False
+    encoded = _bytes(name)
+    return len(encoded) > _MAX_PATH or max(map(len, encoded.split(b"/"))) > _MAX_NAME
+
+
 def _bytes(name: str) -> bytes:
+    """Encodes a name as UTF-8, with `?` for whatever in it is not text."""
     return name.encode(errors="replace")
 
 
 @lru_cache(maxsize=1)
 def _class_zip(path: str, _process: int) -> "ZipFile":
-    """Opened once a process: forked workers must not share its read position."""
+    """Opens the zip of a whole class, once in each process: forked workers must not share its read position."""
     import zipfile
 
     return zipfile.ZipFile(path)
-
-
-def fingerprint(entry: Entry, limits: Limits) -> str:
-    try:
-        return gather(entry, limits).fingerprint()
-    except GraderFault:
-        return ""

@@ -1,124 +1,202 @@
-"""From a submission's files to source for the sandbox. No student code is parsed or run here."""
+"""Chooses which of a submission's files are its code, and makes them ready for the sandbox."""
 
-import importlib.util
 import posixpath
 import re
 from collections.abc import Collection
+from contextlib import suppress
 from dataclasses import dataclass, field
 
-from grader.model.errors import Unreadable
+from grader.model.findings import Audience, Finding
 from grader.model.settings import MB, Limits
 from grader.model.source import Block, Source
+from grader.submission.cells import Content
 from grader.submission.files import Gathered
-from grader.submission.notebook import CONFLICT, read_notebook
+from grader.submission.findings import FileCode, Unreadable
+from grader.submission.formats import Kind, decode, kind_of, read_file
+from grader.submission.guess import answered_questions, mentioned_questions
 
+# How the comment begins that names a handout's course and assignment, as in "# handout: pac-learning/pac".
 HANDOUT_MARK = "# handout: "
 _HANDOUT = re.compile(re.escape(HANDOUT_MARK) + r"([\w.-]+)/([^\s/]+)")
-_CODE = re.compile(r"\.(py|pyw|ipynb)(?: ?\(\d+\)|-\d+)?(?:\.(?:txt|json|py|ipynb))*$", re.I)
-_LOOSE_TEXT = re.compile(r"(?:^|/)[^./]+(?:\.(?:txt|json))?$", re.I)
+# These files of the handout name questions without answering them. A student may still write answers in a README.
+_HANDOUT_DATA = ("requirements.txt", "public_checks.data")
+_HANDOUT_README = "README.md"
+_MAX_FILES_NAMED = 5
+_SEARCHED_BYTES = 10 * MB  # shared equally by the files, when questions' names are looked for in them
 
 
 @dataclass
 class Submission:
+    """One student's work, as read. If it has no sources, nothing in it was readable and its findings say why."""
+
     sources: list[Source] = field(default_factory=list)
     files: dict[str, bytes] = field(default_factory=dict)  # for the scratch folder
     code: str = ""  # all of it, to search
     prose: str = ""  # notebooks' Markdown
-    problems: list[str] = field(default_factory=list)
-    notes: list[str] = field(default_factory=list)
+    findings: list[Finding] = field(default_factory=list)
+    unread: dict[str, list[str]] = field(default_factory=dict)  # by file not read as code, the questions that it names
 
     def handouts(self) -> set[tuple[str, str]]:
-        """The course ids and assignments of the handouts that this work began from."""
+        """Finds the course ids and assignments of the handouts that this work began from."""
         return set(_HANDOUT.findall(self.code))
 
     def imports(self, libraries: Collection[str]) -> list[str]:
-        """The libraries beyond NumPy's core that the text seems to import; a comment can fool it."""
+        """Lists the libraries beyond NumPy's core that the code seems to import. A comment can fool it."""
         mentioned = [name for name in libraries if name != "numpy" and name in self.code]
         found = [name for name in mentioned if re.search(rf"(?:import|from|,)[ \t]+{re.escape(name)}\b", self.code)]
-        return found + ["numpy.random"] * (".random." in self.code)
+        return [*found, "numpy.random"] if ".random." in self.code else found
 
 
 def read_submission(
     gathered: Gathered, questions: dict[str, str], support: dict[str, bytes], limits: Limits
 ) -> Submission:
-    """`questions` maps names to exercises. A submission with no sources has nothing readable in it."""
-    submission = Submission(problems=list(gathered.problems))
-    files, room = without_common_folder(gathered.files), limits.source_mb * MB
-    named = [name for name in files if _CODE.search(name)]
-    loose = [] if named else [name for name in files if _LOOSE_TEXT.search(name) and _mentions(files[name], questions)]
-    texts: dict[str, tuple[list[Block], str]] = {}
-    for name in named or loose:
-        if support_name := _support_name(name, support):
-            if files[name].split() != support[support_name].split():
-                submission.notes.append(f"{name} belongs to the course, so the course's own copy was used.")
-            continue
-        try:
-            blocks = _blocks(submission, name, files[name], room)
-        except Unreadable as error:
-            submission.problems.append(str(error))
-            continue
-        texts[name] = blocks, "\n".join(block.text for block in blocks)
-        room -= len(texts[name][1])
-        if room < 0:
-            return Submission(problems=[f"The submission has more than {limits.source_mb:g} MB of code."])
-    exercises = {f"{exercise}.py" for exercise in questions.values()}
-    answering = {name for name, (_, text) in texts.items() if name in exercises or any(q in text for q in questions)}
-    submission.sources = [Source(name, blocks, name in (answering or texts)) for name, (blocks, _) in texts.items()]
-    submission.code = "\n".join(text for _, text in texts.values())
-    if not texts:
-        submission.problems = submission.problems or [_nothing_readable(list(files))]
-        return submission
-    reads_code = "open(" in submission.code or "read_text" in submission.code
-    submission.files = {name: data for name, data in files.items() if reads_code or name not in answering}
-    for folder in {posixpath.dirname(name) for name in answering} | {""} if support else ():
-        submission.files |= {posixpath.join(folder, name): data for name, data in support.items()}
-    for name, data in support.items():
-        if name.endswith(".py"):
-            submission.sources.append(Source(name, [Block(name, importlib.util.decode_source(data))], False))
-    return submission
+    """Reads the code in a student's files.
+
+    `questions` maps each question's name to its exercise. `support` holds the course's public files, which replace
+    any copies that the student handed in.
+    """
+    files = without_common_folder(gathered.files)
+    reader = _Reader(files, questions, support, limits)
+    try:
+        reader.read_all()
+    except Unreadable as error:
+        return Submission(findings=[error.finding])
+    findings, unread = [*gathered.problems, *reader.findings], reader.unread()
+    if not reader.contents:
+        problems = [finding for finding in findings if finding.code.audience is Audience.BOTH]
+        return Submission(findings=problems or [_nothing_readable(list(files))], unread=unread)
+    code = {path: content.code for path, content in reader.contents.items()}
+    answering = _answering_paths(code, questions)
+    all_code = "\n".join(code.values())
+    sources = [Source(path, content.blocks, path in (answering or code)) for path, content in reader.contents.items()]
+    sources += [
+        Source(path, [Block(path, decode(data))], False) for path, data in support.items() if path.endswith(".py")
+    ]
+    return Submission(
+        sources=sources,
+        files=_scratch_files(files, support, answering, all_code),
+        code=all_code,
+        prose="\n".join(content.prose for content in reader.contents.values()),
+        findings=findings + reader.answers_left_out(unread),
+        unread=unread,
+    )
 
 
 def without_common_folder(files: dict[str, bytes]) -> dict[str, bytes]:
+    """Removes from each path the folders that all the files are in."""
     prefix = len(posixpath.commonprefix(list(files)).rpartition("/")[0])
-    return {name[prefix + 1 :]: data for name, data in files.items()} if prefix else files
+    return {path[prefix + 1 :]: data for path, data in files.items()} if prefix else files
 
 
-def _mentions(data: bytes, questions: Collection[str]) -> bool:
-    return any(name.encode() in data for name in questions)
+class _Reader:
+    """Reads a student's own files, from the likeliest kind to the least, within one budget for all their code."""
+
+    def __init__(
+        self, files: dict[str, bytes], questions: Collection[str], support: dict[str, bytes], limits: Limits
+    ) -> None:
+        self.questions, self.limits = questions, limits
+        self.byte_budget = limits.source_mb * MB
+        self.contents: dict[str, Content] = {}
+        self.findings: list[Finding] = []
+        self.files: dict[str, bytes] = {}
+        for path, data in files.items():
+            original = next((support[known] for known in support if f"/{path}".endswith(f"/{known}")), None)
+            if original is None:
+                if posixpath.basename(path) not in _HANDOUT_DATA:
+                    self.files[path] = data
+            elif kind_of(path) is Kind.CODE and data.split() != original.split():
+                self.findings.append(FileCode.SUPPORT_FILE_CHANGED.found(file=path))
+
+    def read_all(self) -> None:
+        """Reads all Python files and Jupyter notebooks, and other kinds only while nothing seems to be answered.
+
+        So a draft in a student's notes cannot beat their real answer. Raises `Unreadable` if there is too much code.
+        """
+        for path in self.paths_of(Kind.CODE):
+            self.read_code(path)
+        for kind in (Kind.MARKDOWN_NOTEBOOK, Kind.DOCUMENT):
+            paths = [path for path in self.paths_of(kind) if self.named_in(path)]
+            if paths and not self.answered():
+                self.read_documents(paths)
+
+    def paths_of(self, kind: Kind) -> list[str]:
+        return [path for path in self.files if kind_of(path) is kind]
+
+    def read_code(self, path: str) -> None:
+        """Keeps a file that is named as code, or else the reason why it cannot be read."""
+        try:
+            content = read_file(path, self.files[path], self.byte_budget)
+        except Unreadable as error:
+            self.findings.append(error.finding)
+        else:
+            self.keep(path, content)
+
+    def read_documents(self, paths: list[str]) -> None:
+        """Keeps the files, not named as code, whose code seems to answer a question. The smallest are tried first."""
+        byte_budget = self.byte_budget  # looking costs time, even at a file that is not kept
+        for path in sorted(paths, key=lambda path: len(self.files[path])):
+            content = Content([])
+            with suppress(Unreadable):
+                content = read_file(path, self.files[path], byte_budget)
+            byte_budget -= len(self.files[path])
+            if answered_questions(content.code, self.questions):
+                self.keep(path, content)
+
+    def keep(self, path: str, content: Content) -> None:
+        self.contents[path] = content
+        self.findings += content.findings
+        self.byte_budget -= len(content.code)
+        if self.byte_budget < 0:
+            raise Unreadable(FileCode.TOO_MUCH_CODE.found(limit_mb=self.limits.source_mb))
+
+    def answered(self) -> set[str]:
+        """Finds the questions that the files kept so far seem to answer."""
+        return {name for content in self.contents.values() for name in answered_questions(content.code, self.questions)}
+
+    def searchable_text(self, path: str) -> str:
+        """Gives the start of any file as text in which names can be found. Dropping NULs shows those of UTF-16."""
+        return self.files[path][: _SEARCHED_BYTES // len(self.files)].replace(b"\0", b"").decode(errors="ignore")
+
+    def named_in(self, path: str) -> list[str]:
+        """Lists the questions that a file names. In a README, only what looks like an answer counts."""
+        find = answered_questions if posixpath.basename(path) == _HANDOUT_README else mentioned_questions
+        return find(self.searchable_text(path), self.questions)
+
+    def unread(self) -> dict[str, list[str]]:
+        """Maps each file that was not kept, and that names questions, to those questions."""
+        return {path: names for path in self.files if path not in self.contents and (names := self.named_in(path))}
+
+    def answers_left_out(self, unread: Collection[str]) -> list[Finding]:
+        """Names the unread files that seem to answer what the kept files, which answer other questions, do not."""
+        answered = self.answered() if unread else set()
+        missing = [name for name in self.questions if name not in answered] if answered else []
+        findings = []
+        for path in unread if missing else ():
+            if names := answered_questions(self.searchable_text(path), missing):
+                listed = ", ".join(f"`{name}`" for name in names)
+                findings.append(FileCode.ANSWERS_NOT_READ.found(file=path, questions=listed))
+        return findings[:_MAX_FILES_NAMED]
 
 
-def _support_name(name: str, support: dict[str, bytes]) -> str:
-    return next((known for known in support if f"/{name}".endswith(f"/{known}")), "")
+def _answering_paths(code: dict[str, str], questions: dict[str, str]) -> set[str]:
+    """Finds the files that are named after an exercise or that mention a question. The others are helpers."""
+    exercises = {f"{exercise}.py" for exercise in questions.values()}
+    return {path for path, text in code.items() if path in exercises or any(name in text for name in questions)}
 
 
-def _blocks(submission: Submission, name: str, data: bytes, room: float) -> list[Block]:
-    start = data[:200].lstrip(b"\xef\xbb\xbf \t\r\n")
-    if not start and not data.strip(b"\xef\xbb\xbf \t\r\n") and posixpath.basename(name) != "__init__.py":
-        raise Unreadable(f"{name} is empty.")
-    if start.startswith(b"%PDF"):
-        raise Unreadable(f"{name} is a PDF. Hand in the code itself.")
-    if (start[:1] == b"{" and b'"nbformat"' in data) or (".ipynb" in name.lower() and not name.lower().endswith(".py")):
-        blocks, prose = read_notebook(name, data, room)
-        submission.prose += f"\n{prose}"
-        return blocks
-    try:
-        text = importlib.util.decode_source(data)
-        text.encode()
-    except (SyntaxError, LookupError, ValueError):
-        text = "\0"
-    if "\0" in text:
-        raise Unreadable(f"{name} is not text that Python can read. Save it as UTF-8.")
-    if start.lower().startswith((b"<!doctype html", b"<html", b"{\\rtf")):
-        raise Unreadable(f"{name} is a web page or a formatted document. Hand in the code itself.")
-    if b"<<<<<<< " in data and CONFLICT.search(b"\n" + data):
-        submission.problems.append(
-            f"{name} has merge-conflict markers (<<<<<<<). Where both sides answer, the last counts."
-        )
-    return [Block(name, text)]
+def _scratch_files(
+    files: dict[str, bytes], support: dict[str, bytes], answering: set[str], code: str
+) -> dict[str, bytes]:
+    """Chooses the files that the code will find around it, with the support files beside each file of answers."""
+    may_open_itself = "open(" in code or "read_text" in code
+    chosen = {path: data for path, data in files.items() if may_open_itself or path not in answering}
+    for folder in {"", *map(posixpath.dirname, answering)}:
+        chosen |= {posixpath.join(folder, path): data for path, data in support.items()}
+    return chosen
 
 
-def _nothing_readable(names: list[str]) -> str:
-    if not names:
-        return "The submission holds no files."
-    listed = ", ".join(names[:5]) + (", ..." if len(names) > 5 else "")
-    return f"The submission holds no Python file or notebook, only: {listed}."
+def _nothing_readable(paths: list[str]) -> Finding:
+    if not paths:
+        return FileCode.NO_FILES.found()
+    more = ", ..." if len(paths) > _MAX_FILES_NAMED else ""
+    return FileCode.NO_CODE.found(files=", ".join(paths[:_MAX_FILES_NAMED]) + more)
