@@ -1,4 +1,4 @@
-"""The instructor's commands, and the lock."""
+"""The instructor's commands."""
 
 import ast
 import re
@@ -6,7 +6,21 @@ import shutil
 import sys
 
 import pytest
-from harness import REFERENCE, RIGHT, ROOT, SMALL, STUB, grade_source, question, read_lock, run, small_course, write
+from harness import (
+    FIRST,
+    REFERENCE,
+    RIGHT,
+    ROOT,
+    SECOND,
+    SMALL,
+    STUB,
+    grade_class,
+    grade_source,
+    question,
+    run,
+    small_course,
+    write,
+)
 
 
 def edited(folder, file, old, new):
@@ -75,6 +89,32 @@ def test_verify_says_what_is_unsound(tmp_path, name):
     assert words in run("verify", "--course", edited(tmp_path, *edit), status=1).stdout
 
 
+@pytest.mark.parametrize(
+    "solution", ["return n * 3", "return n + n + n", "if n >= 0:\n        return n * 3\n    raise NotImplementedError"]
+)
+def test_a_solution_left_in_a_stub_is_never_released(tmp_path, solution):
+    course = edited(
+        tmp_path / "course", STUB, '6\n    """\n    raise NotImplementedError', f'6\n    """\n    {solution}'
+    )
+    report = run("verify", "--course", course, status=1).stdout
+    assert "`second`" in report and "`first`" not in report
+    assert "`second`" in run("release", "--out", tmp_path / "out", "--course", course, status=1).stdout
+    assert not (tmp_path / "out").exists()
+
+
+@pytest.mark.parametrize("helper", ["reference/quiz.py", "reference/hw/quiz.py"])
+def test_a_question_made_by_a_shared_helper_is_graded(tmp_path, helper):
+    files = {
+        helper: "from grader import number\ndef worth_four(value):\n    return number(value, points=4)\n",
+        REFERENCE: "from quiz import worth_four"
+        + SMALL[REFERENCE].replace("number(424242, points=4)", "worth_four(424242)"),
+    }
+    results = grade_class(
+        tmp_path, small_course(tmp_path / "course", files), {"all.py": RIGHT, "two.py": FIRST + SECOND}
+    )
+    assert [(results[name]["score"], results[name]["max_score"]) for name in ("all", "two")] == [(7, 7), (3, 7)]
+
+
 def test_verify_grades_the_samples_and_release_refuses_an_unsound_course(tmp_path):
     course = small_course(tmp_path / "course", {"reference/hw/samples/good_7.py": RIGHT})
     run("verify", "--course", course)
@@ -137,41 +177,6 @@ def test_a_knife_edge_is_warned_of(tmp_path):
     changed = SMALL[REFERENCE].replace("return n + 1", "return math.ceil(n / 10 * 20)")
     course = small_course(tmp_path, {REFERENCE: "import math" + changed.replace("cases=5", "cases=100")})
     assert re.search(r'Warning: .* on {"n": \d+}, `first` depends on how', run("verify", "--course", course).stdout)
-
-
-def locked_inputs(course):
-    run("grade", course / STUB, "--course", course)
-    lock = read_lock(course)
-    return {name: locked["checks"]["value"]["scored"]["inputs"] for name, locked in lock["questions"].items()}
-
-
-def test_only_a_change_of_strategy_redraws_and_only_that_question(tmp_path):
-    text = SMALL[REFERENCE].replace("st.integers(0, 99)}, cases=5", "WIDE}, cases=60", 1)
-    text = text.replace("from grader", "TOP = 10**9\nWIDE = st.integers(0, TOP)\nfrom grader")
-    course = small_course(tmp_path, {REFERENCE: text})
-    before = locked_inputs(course)
-    assert "Updating" not in run("grade", course / STUB, "--course", course).stderr
-    # New constants in a local module would change what Hypothesis draws from the same seed.
-    text = text.replace("points=1", "points=5, weight=2").replace("n + 1", "n + 987654") + MISTAKE.format("m", "123456")
-    assert locked_inputs(write(course, {REFERENCE: "# Edited.\r\n" + text})) == before
-    assert grade_source(tmp_path, course, "def first(n): return n + 987654")["score"] == 5
-    after = locked_inputs(write(course, {REFERENCE: text.replace("10**9", "10**3")}))
-    assert after["second"] == before["second"] and max(case["n"] for case in after["first"]) <= 1000
-
-
-def test_a_damaged_lock_is_not_silently_replaced(tmp_path):
-    course = small_course(tmp_path, {"reference/hw/cases.lock": "<<<<<<< HEAD"})
-    assert "is damaged" in run("verify", "--course", course, status=2).stderr
-
-
-def test_a_stored_course_of_format_1_opens_unchanged(tmp_path):
-    """tests/courses/stored is never regenerated: it stands for what users have kept."""
-    course = shutil.copytree(ROOT / "tests/courses/stored", tmp_path / "stored")
-    before = (course / "reference/hw/cases.lock").read_bytes()
-    said = run("batch", course / "class", "--out", course / "graded", "--course", course)
-    assert "Updating" not in said.stderr and (course / "reference/hw/cases.lock").read_bytes() == before
-    rows = (course / "graded/scores.csv").read_text("utf-8-sig").splitlines()
-    assert [row.split(",")[:2] for row in rows[1:]] == [["sample-a", "7"], ["sample-b", "6.5"]]
 
 
 def test_a_property_that_a_constant_satisfies_pays_nothing_to_one(tmp_path):

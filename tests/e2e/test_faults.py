@@ -1,10 +1,11 @@
 """The grader's own misfortunes: none gives a false zero, or leaves a process or half a file behind."""
 
+import json
 import os
 import signal
 import subprocess
 import sys
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 
 import psutil
 import pytest
@@ -15,6 +16,7 @@ from harness import (
     RIGHT,
     ROOT,
     SMALL,
+    SPIN,
     alive,
     announced_process,
     grade_class,
@@ -23,6 +25,7 @@ from harness import (
     question,
     results_in,
     run,
+    said,
     small_course,
     wait_for,
     with_second,
@@ -82,6 +85,62 @@ def test_a_full_scratch_disk_is_not_the_students_fault(tmp_path):
     result = grade_source(tmp_path, course, work, command=on_small_disk(tmp_path / "disk"), env=environment, status=1)
     assert result["score"] is None and "is full" in result["fault"]
     assert [each["score"] for each in result["questions"]] == [1, None, 4]
+
+
+def test_work_that_met_a_full_disk_in_any_words_is_graded_on_the_next_run(tmp_path):
+    files = {
+        "array.py": with_second("np.save('a', np.zeros(2**18))", "import numpy as np"),
+        "database.py": with_second(
+            "sqlite3.connect('db').execute(f'create table if not exists t as select zeroblob({2**21})')",
+            "import sqlite3",
+        ),
+    }
+    course, environment = small_course(tmp_path / "course"), os.environ | {"TMPDIR": str(tmp_path / "disk")}
+    full = grade_class(tmp_path, course, files, command=on_small_disk(tmp_path / "disk"), env=environment, status=1)
+    assert [(result["score"], "is full" in result["fault"]) for result in full.values()] == [(None, True)] * 2
+    assert [result["score"] for result in grade_class(tmp_path, course, {}).values()] == [7, 7]
+
+
+# Fills the disk with files that have neither a name nor a descriptor, and holds it full.
+HOARD = """
+import ctypes, mmap, tempfile, time
+from ctypes import c_int, c_long
+keep = ctypes.CFUNCTYPE(c_long, c_long, c_long, c_int, c_int, c_int, c_long)(("mmap", ctypes.CDLL(None)))
+def hoard(how):
+    try:
+        while True:
+            with tempfile.TemporaryFile(buffering=0) as file:
+                file.write(bytes(2**19))
+                assert keep(0, 2**19, mmap.PROT_READ, how, file.fileno(), 0) != -1
+            time.sleep(0.01)
+    except OSError:
+        time.sleep(600)
+"""
+
+
+def test_files_that_are_unlinked_but_mapped_cost_only_their_owner(tmp_path):
+    hoarders = {f"a-{how}": with_second(f"hoard(mmap.MAP_{how})", HOARD) for how in ("SHARED", "PRIVATE")}
+    saves = with_second("time.sleep(0.02)\nwith open('f', 'wb') as file: file.write(bytes(2**19))", "import time")
+    classmates = {f"s{n}": f"{saves}# {n}" for n in range(10)}
+    results = grade_class(
+        tmp_path,
+        small_course(tmp_path / "course", scratch_mb=1, call_seconds=2),
+        {f"{name}.py": source for name, source in (hoarders | classmates).items()},
+        "--jobs=3",
+        command=on_small_disk(tmp_path / "disk", megabytes=48),
+        env=os.environ | {"TMPDIR": str(tmp_path / "disk")},
+    )
+    scores = {name: result["score"] for name, result in results.items()}
+    assert scores == dict.fromkeys(hoarders, 5) | dict.fromkeys(classmates, 7)
+
+
+@pytest.mark.parametrize("binding", ["py_landlock", "pyseccomp"])
+def test_a_death_while_the_sandbox_starts_is_not_taken_for_a_missing_guard(tmp_path, binding):
+    dies = write(tmp_path / "libraries", {f"{binding}.py": "import os, signal\nos.kill(os.getpid(), signal.SIGKILL)"})
+    work, course = write(tmp_path, {"s.py": RIGHT}) / "s.py", small_course(tmp_path / "course")
+    done = run("grade", work, "--course", course, status=1, env=os.environ | {"PYTHONPATH": str(dies)})
+    shown = done.stdout + done.stderr
+    assert "sandbox" in shown and not any(words in shown for words in ("Landlock is", "libseccomp2", "--no-sandbox"))
 
 
 def test_claiming_that_the_disk_is_full_excuses_nothing(tmp_path):
@@ -161,3 +220,43 @@ def test_results_are_the_same_with_one_job_and_eight_on_a_loaded_machine(tmp_pat
             hog.kill()
             hog.wait()
     assert alone == crowded and alone["slow"]["score"] == 100
+
+
+@pytest.mark.parametrize(
+    "work",
+    [
+        "with ThreadPoolExecutor() as pool: pool.submit(spin, 0.4).result()",
+        "thread = Thread(target=spin, args=[0.4]); thread.start(); thread.join()",
+    ],
+    ids=["pool", "thread"],
+)
+def test_a_thread_that_waits_for_a_core_is_not_asleep(tmp_path, work):
+    above = f"""{SPIN}
+from concurrent.futures import ThreadPoolExecutor
+from threading import Thread
+def once_crowded():
+    {ANNOUNCE}
+    while not os.path.exists('{tmp_path}/go'): time.sleep(0.01)
+    return ['work']
+to_do = once_crowded()"""
+    student = write(tmp_path, {"s.py": with_second(f"if to_do and to_do.pop():\n    {work}", above)}) / "s.py"
+    course = small_course(tmp_path / "course", call_seconds=0.7, statement_seconds=200)
+    command, environment = (
+        [*GRADER, "grade", student, "--json", "--course", course],
+        os.environ | {"TMPDIR": str(tmp_path)},
+    )
+    with ExitStack() as stack:
+
+        def start(command, **keywords):
+            process = stack.enter_context(psutil.Popen(command, **keywords))
+            stack.callback(lambda: process.poll() is None and process.kill())
+            return process
+
+        grading = start(command, env=environment, stdout=subprocess.PIPE)
+        announced_process(tmp_path)
+        hogs = [start(["sh", "-c", "while :; do :; done"], start_new_session=True) for _ in range(4)]
+        for process in (*grading.children(recursive=True), *hogs):
+            process.cpu_affinity([min(os.sched_getaffinity(0))])
+        (tmp_path / "go").touch()
+        result = json.loads(grading.communicate(timeout=120)[0])
+    assert result["score"] == 7, said(result)

@@ -4,7 +4,22 @@ import gzip
 import resource
 
 import pytest
-from harness import FIRST, RIGHT, SECOND, SPIN, THIRD, grade_class, question, said, small_course, with_second, zip_bytes
+from harness import (
+    FIRST,
+    REFERENCE,
+    RIGHT,
+    SECOND,
+    SPIN,
+    STUB,
+    THIRD,
+    grade_class,
+    grade_source,
+    question,
+    said,
+    small_course,
+    with_second,
+    zip_bytes,
+)
 
 MB = 2**20
 
@@ -150,3 +165,51 @@ def test_bombs_and_endless_replies_are_refused_under_a_memory_cap(tmp_path):
     assert scores == {"zip": None, "tar": None, "entries": None, "nested": None, "flood": 5, "deep": 5, "brackets": 5}
     assert "sent more than 4 MB" in question(results["flood"], "second")["checks"][0]["message"]
     assert all("larger than 200 MB" in said(results[name]) for name in ("zip", "tar"))
+
+
+# Finds each writable mapping in the process, and keeps writing to it for longer than the submission may run.
+SCRIBBLE = """
+import gc, mmap, time
+def scribble(word):
+    gc.unfreeze()
+    found = [each.obj if type(each) is memoryview else each for each in gc.get_objects() if is_open(each)]
+    pages = [view for each in found if isinstance(each, mmap.mmap) and not (view := memoryview(each)).readonly]
+    for step in range(600 if pages else 0):
+        for page in pages:
+            page[:256] = word(step).to_bytes(8, 'little') * 32
+        time.sleep(0.01)
+def is_open(each):
+    return not repr(each).startswith('<released') if type(each) is memoryview else isinstance(each, mmap.mmap)
+done = []
+"""
+
+
+def test_writing_to_the_memory_shared_with_the_judge_buys_no_time(tmp_path):
+    words = {"zeros": "0", "ones": "1", "twos": "2", "counts": "step + 1"}
+    files = {
+        f"{name}.py": with_second(f"if not done:\n    done.append(1)\n    scribble(lambda step: {word})", SCRIBBLE)
+        for name, word in words.items()
+    }
+    course = small_course(tmp_path / "course", call_seconds=0.5, statement_seconds=0.5, submission_seconds=1.5)
+    results = grade_class(tmp_path, course, files, "--jobs", 4)
+    outcomes = {name: question(result, "second")["checks"][0]["status"] for name, result in results.items()}
+    assert outcomes == dict.fromkeys(words, "timeout")
+
+
+def test_large_wrong_results_cannot_keep_the_judge_busy(tmp_path):
+    names = [f"flags{k}" for k in range(6)]
+    reference = "from hypothesis import strategies as st\nfrom grader import question\n"
+    for name in names:
+        reference += f"@question(points=1, inputs={{'n': st.integers(0, 99)}})\ndef {name}(n): return [n > 9, n > 49]\n"
+    stubs = "".join(f"def {name}(n): pass\n" for name in names)
+    course = small_course(tmp_path / "course", {STUB: stubs, REFERENCE: reference}, submission_seconds=1)
+    assert grade_source(tmp_path, course, stubs.replace("pass", "return [n > 9, n > 49]"))["score"] == 6
+
+    def cap():
+        """Ends any one process, the judge included, that uses several times what the submission may."""
+        resource.setrlimit(resource.RLIMIT_CPU, (4, 4))
+
+    for flags in ("np.arange(30_000) > n", "[True] * n + [False] * 30_000"):
+        work = "import numpy as np\n" + stubs.replace("pass", f"return {flags}")
+        result = grade_source(tmp_path, course, work, preexec_fn=cap)
+        assert (result["score"], result["fault"]) == (0, "")

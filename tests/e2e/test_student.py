@@ -13,10 +13,13 @@ import nbformat
 import pytest
 from answers import compose, pac
 from harness import (
+    ANNOUNCE,
     GRADER,
     RIGHT,
     ROOT,
     SMALL,
+    alive,
+    announced_process,
     notebook,
     on_changed_python,
     pac_course,
@@ -136,6 +139,23 @@ def test_check_names_the_fault_on_any_system_through_a_cp1252_pipe(handout, tmp_
     done = subprocess.run(command, env=os.environ | {"PYTHONIOENCODING": "cp1252"}, capture_output=True)
     said = done.stdout.decode("cp1252")
     assert done.returncode == 1 and words in said and "2 passing, 1 failing" in said and "\\u03b4 é" in said, done
+
+
+@pytest.mark.parametrize("loop", ["while True: pass", "import time; time.sleep(600)"], ids=["loop", "sleep"])
+def test_killing_check_ends_its_child_where_a_parents_id_never_changes(tmp_path, loop):
+    course = small_course(tmp_path / "course", call_seconds=600, question_seconds=600)
+    work = write(tmp_path, {"work.py": with_second(f"{ANNOUNCE}\n{loop}")}) / "work.py"
+    command = [*on_changed_python(tmp_path / "python", NOT_UNIX), "check", work, "--course", course]
+    with subprocess.Popen(command, env=os.environ | {"TMPDIR": str(tmp_path)}, cwd=tmp_path) as checking:
+        try:
+            child = announced_process(tmp_path)
+        finally:
+            checking.kill()
+    try:
+        wait_for(lambda: not alive(child), seconds=10)
+    finally:
+        if alive(child):
+            child.kill()
 
 
 def test_watch_checks_again_on_save(handout, tmp_path):
