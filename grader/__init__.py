@@ -1,30 +1,47 @@
-"""What a course's author imports. Names load on first use, so that the command and the sandbox start quickly."""
+"""An auto-grader for Python courses.
+
+A course's reference files import the functions here to make questions and checks; docs/api.md is their guide. `grade`
+grades one submission from Python. Names load on first use, so that the command and the sandbox start quickly.
+"""
 
 from importlib import import_module
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from grader.course.api import choice, number, question, written
-    from grader.course.pictures import box, dots, line
-    from grader.course.reference import public_file
-    from grader.judge.expectations import close, expect, expect_mean, raises
-    from grader.model.result import Picture
+    from grader.checks.expectations import close, expect, expect_mean, raises
+    from grader.checks.pictures import box, dots, line
+    from grader.course.modules import public_file
+    from grader.model.errors import UsageError
+    from grader.model.result import Picture, Result
+    from grader.questions.decorator import question
+    from grader.questions.kinds.choices import choice
+    from grader.questions.kinds.numbers import number
+    from grader.questions.kinds.written import written
+    from grader.runs.single import grade
 
 _HOMES = {
-    "course.api": ("choice", "number", "question", "written"),
-    "course.pictures": ("box", "dots", "line"),
-    "course.reference": ("public_file",),
-    "judge.expectations": ("close", "expect", "expect_mean", "raises"),
-    "model.result": ("Picture",),
+    "checks.expectations": ("close", "expect", "expect_mean", "raises"),
+    "checks.pictures": ("box", "dots", "line"),
+    "course.modules": ("public_file",),
+    "model.errors": ("UsageError",),
+    "model.result": ("Picture", "Result"),
+    "questions.decorator": ("question",),
+    "questions.kinds.choices": ("choice",),
+    "questions.kinds.numbers": ("number",),
+    "questions.kinds.written": ("written",),
+    "runs.single": ("grade",),
 }
 __all__ = [
     "Picture",
+    "Result",
+    "UsageError",
     "box",
     "choice",
     "close",
     "dots",
     "expect",
     "expect_mean",
+    "grade",
     "line",
     "number",
     "public_file",

@@ -1,1 +1,1 @@
-"""The instructor's tools: drawing the lock, auditing a course, starting one."""
+"""The instructor's tools: starting a course, and auditing one."""

@@ -1,4 +1,4 @@
-"""Copies of a question's reference with one small change each."""
+"""Makes copies of a question's reference with one small change each."""
 
 import ast
 import copy
@@ -9,10 +9,10 @@ from typing import Any
 
 import numpy as np
 
-from grader.authoring.digests import names_used
-from grader.authoring.solution import is_addition, undecorated
-from grader.course.api import Code, Place
-from grader.course.reference import Reference
+from grader.course.modules import Place
+from grader.course.syntax import DEFINITIONS, is_addition, names_used, undecorated
+from grader.questions.base import Question
+from grader.questions.reference import Reference
 
 Edit = Callable[[Any], Iterator[ast.AST]]
 ROUNDING = 4e-15  # relative: a few roundings' worth
@@ -49,7 +49,7 @@ def _with(node: Any, **fields: Any) -> Any:
 
 
 def slips(node: Any) -> Iterator[ast.AST]:
-    """What a student might have written in place of this node."""
+    """Yields what a student might have written in place of this node."""
     if isinstance(node, ast.BinOp | ast.BoolOp | ast.AugAssign):
         yield from (_with(node, op=other()) for other in _OPERATORS.get(type(node.op), ()))
     elif isinstance(node, ast.Compare):
@@ -72,7 +72,7 @@ def slips(node: Any) -> Iterator[ast.AST]:
 
 
 def roundings(node: Any) -> Iterator[ast.AST]:
-    """This node's arithmetic as another right program might round it."""
+    """Yields this node's arithmetic as another right program might round it."""
     if isinstance(node, ast.BinOp):
         for sign in (1, -1):
             yield ast.Call(ast.Name("__nudge__", ast.Load()), [node, ast.Constant(1 + sign * ROUNDING)], [])
@@ -102,27 +102,29 @@ class _Definition:
 
 
 class Mutator:
-    """Mutants live in copies of the modules, so that checks keep calling the true reference and its helpers."""
+    """Makes mutants. They live in copies of the modules, so that checks keep calling the true reference."""
 
     def __init__(self, reference: Reference) -> None:
         self.definitions: dict[int, _Definition] = {}  # by the identity of what each defines
-        for module in reference.secret.values():
+        for module in reference.secret_modules.values():
             with open(module.__file__ or "", "rb") as file:
                 body = ast.parse(file.read()).body
             for node in body:
-                if isinstance(node, ast.FunctionDef | ast.ClassDef) and not is_addition(node):
+                if isinstance(node, DEFINITIONS) and not is_addition(node):
                     definition = _Definition(module, undecorated(node))
                     self.definitions[id(definition.value)] = definition
 
-    def used_by(self, question: Code) -> list[_Definition]:
-        used = [self.definitions[id(question)]] if id(question) in self.definitions else []
+    def used_by(self, question: Question) -> list[_Definition]:
+        """Returns the question's own definition, and then those of the secret helpers that it uses."""
+        own = self.definitions.get(id(question.declared_as))
+        used = [own] if own else []
         for definition in used:  # grows as it goes
             values = (vars(definition.module).get(name) for name in sorted(names_used(definition.node)))
             found = (self.definitions.get(id(value)) for value in values if value is not None)
             used += [other for other in dict.fromkeys(found) if other and other not in used]
         return used
 
-    def mutants(self, question: Code, edit: Edit) -> Iterator[Mutant]:
+    def mutants(self, question: Question, edit: Edit) -> Iterator[Mutant]:
         used = self.used_by(question)
         for definition in used:
             tree = copy.deepcopy(definition.node)
@@ -141,7 +143,7 @@ class Mutator:
 
 
 def _children(parent: ast.AST) -> Iterator[tuple[Any, Callable[[Any], None]]]:
-    """Each child, with a function that puts another node in its place."""
+    """Yields each child, with a function that puts another node in its place."""
     for name, value in ast.iter_fields(parent):
         if isinstance(value, list):
             for index, child in enumerate(value):
@@ -151,6 +153,7 @@ def _children(parent: ast.AST) -> Iterator[tuple[Any, Callable[[Any], None]]]:
 
 
 def _define(used: list[_Definition], changed: _Definition, tree: Any) -> Any:
+    """Runs the definitions again, one of them changed, and returns the first."""
     scopes = {definition.module: vars(definition.module) | {"__nudge__": _nudge} for definition in used}
     copies = {}
     for definition in reversed(used):

@@ -1,4 +1,4 @@
-"""Starting a course, and starting an exercise."""
+"""Starts a course, or an exercise in one."""
 
 import keyword
 import re
@@ -17,6 +17,7 @@ _ATTRIBUTES = "*.lock binary\nreference/*/samples/** -text\n"
 
 
 def start_course(folder: Path) -> None:
+    """Copies the bundled course into a folder, with an id of its own."""
     for name in ("exercises", "reference"):
         if (folder / name).exists():
             raise UsageError(f"{folder / name} already exists. Give a new or empty folder.")
@@ -34,6 +35,7 @@ def start_course(folder: Path) -> None:
 
 
 def start_exercise(course: Course, name: str) -> tuple[Path, Path]:
+    """Writes a stub and a reference for ASSIGNMENT/EXERCISE, and returns their paths."""
     assignment, _, exercise = name.removesuffix(".py").partition("/")
     if not re.fullmatch(r"\w[\w-]*", assignment) or not exercise.isidentifier() or keyword.iskeyword(exercise):
         raise UsageError(

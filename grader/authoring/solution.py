@@ -1,40 +1,50 @@
-"""The reference as a student would hand it in: the answers without their checks."""
+"""Writes the reference, and the stubs, as a student would hand them in."""
 
 import ast
-import copy
 
-from grader.course.api import Value
-from grader.course.reference import Reference
-
-_ADDITIONS = ("check", "mistake", "picture")
-
-
-def decorator_names(node: ast.FunctionDef | ast.ClassDef) -> list[str]:
-    return [ast.unparse(decorator).partition("(")[0].rpartition(".")[2] for decorator in node.decorator_list]
-
-
-def is_addition(node: ast.stmt) -> bool:
-    return isinstance(node, ast.FunctionDef | ast.ClassDef) and any(n in _ADDITIONS for n in decorator_names(node))
-
-
-def undecorated(node: ast.FunctionDef | ast.ClassDef) -> ast.FunctionDef | ast.ClassDef:
-    """Without `@question`: its points and inputs are no part of what it computes."""
-    kept = [d for d, name in zip(node.decorator_list, decorator_names(node), strict=True) if name != "question"]
-    bare = copy.copy(node)
-    bare.decorator_list = kept
-    return bare
+from grader.course.layout import Assignment
+from grader.course.syntax import DEFINITIONS, is_addition, undecorated
+from grader.questions.reference import Reference
 
 
 def solution_files(reference: Reference) -> dict[str, bytes]:
-    """What needs Hypothesis or the grader fails to load in the sandbox, and costs only itself."""
+    """Returns the answers without their checks. What needs Hypothesis or the grader fails to load, if it is run."""
     files = {}
-    for name, module in reference.secret.items():
-        with open(module.__file__ or "", "rb") as file:
-            tree = ast.parse(file.read())
+    for name in reference.secret_modules:
+        tree = ast.parse(reference.modules.files[name].read_bytes())
         body = [node for node in tree.body if not is_addition(node) and not isinstance(node, ast.Expr)]
-        parts = [ast.unparse(undecorated(n) if isinstance(n, ast.FunctionDef | ast.ClassDef) else n) for n in body]
+        parts = [ast.unparse(undecorated(node) if isinstance(node, DEFINITIONS) else node) for node in body]
         future = sum(part.startswith("from __future__") for part in parts)
         parts.insert(future, "from pathlib import Path as public_file")
-        values = (q for q in reference.questions if isinstance(q, Value) and q.exercise == name)
-        files[f"{name}.py"] = "\n".join([*parts, *(f"{q.name} = {q.answer!r}" for q in values), ""]).encode()
+        endings = (question.solution_source() for question in reference.questions if question.exercise == name)
+        files[f"{name}.py"] = "\n".join([*parts, *filter(None, endings), ""]).encode()
     return files
+
+
+def stub_files(assignment: Assignment) -> dict[str, bytes]:
+    return {f"{name}.py": text.encode() for name, text in assignment.stubs().items()}
+
+
+def stubs_as_answers(assignment: Assignment) -> dict[str, bytes]:
+    """Returns the stubs without `raise NotImplementedError`, so that a solution left above or below it would run."""
+    return {
+        f"{name}.py": ast.unparse(_WithoutPlaceholders().visit(ast.parse(text))).encode()
+        for name, text in assignment.stubs().items()
+    }
+
+
+class _WithoutPlaceholders(ast.NodeTransformer):
+    def visit_Raise(self, node: ast.Raise) -> ast.stmt:
+        return ast.Pass() if is_placeholder(node) else node
+
+
+def is_placeholder(node: ast.stmt) -> bool:
+    """Says whether a statement is a stub's `raise NotImplementedError` or `name = None`, or a definition ending so."""
+    match node:
+        case ast.FunctionDef() | ast.ClassDef():
+            return is_placeholder(node.body[-1])
+        case ast.Raise(ast.Name("NotImplementedError") | ast.Call(ast.Name("NotImplementedError"))):
+            return True
+        case ast.Assign(value=ast.Constant(None)) | ast.AnnAssign(value=ast.Constant(None)):
+            return True
+    return False

@@ -1,81 +1,140 @@
-"""Auditing an assignment: would it give right answers full marks, and wrong ones less?"""
+"""Audits an assignment: would it give right answers full marks, and wrong ones less?"""
 
-import inspect
+import ast
 import re
-from collections import Counter
 from collections.abc import Iterator
+from contextlib import closing
 from dataclasses import dataclass, field
 
-import msgspec
+from msgspec.structs import replace
 
-from grader.authoring.locking import Locker, quietly
 from grader.authoring.mutation import mutation_findings
-from grader.authoring.signatures import disagreements
-from grader.authoring.solution import solution_files
-from grader.course.api import Code, Value
+from grader.authoring.solution import is_placeholder, solution_files, stub_files, stubs_as_answers
+from grader.cases.runner import quietly
+from grader.checker.check import check_work
+from grader.checker.describe import describe
+from grader.checks.dialogue import hold_here
 from grader.course.layout import Assignment
-from grader.course.reference import Reference, load_reference
-from grader.judge.describe import script
-from grader.judge.exam import Exam, exam_of
-from grader.judge.proxy import is_handle
-from grader.judge.rounds import converse_here, local_caller
-from grader.judge.verdict import Examiner
+from grader.course.syntax import named_statements
+from grader.judge.loading import failure_finding
+from grader.judge.plan import GradingPlan
+from grader.judge.scheduler import Scheduler
+from grader.model.feedback import question_text
 from grader.model.result import Result
 from grader.model.text import points
-from grader.reports.feedback import question_text
-from grader.runs.grading import Job, grade_all, grader_for
-from grader.student.check import public_result
+from grader.questions.base import QuestionJudge
+from grader.questions.reference import Reference, up_to_date_lock
+from grader.runs.grading import grade_all
+from grader.runs.task import GradingTask
+from grader.sandbox.limits import LimitWatcher
+from grader.sandbox.opening import open_sandbox
+from grader.sandbox.session import GuestSession
+from grader.sandbox.stops import Stopped
 from grader.submission.entry import Entry, Part
 from grader.submission.files import Gathered
+from grader.submission.read import read_submission
 
-TRIVIAL_SHARE = 0.9
-_EXPECTED = re.compile(r"_(blank|\d+(?:\.\d+)?)(?:\.[a-zA-Z]\w*)*$")
+_EXPECTED_SCORE = re.compile(r"_(blank|\d+(?:\.\d+)?)(?:\.[a-zA-Z]\w*)*$")
 
 
 @dataclass
 class Audit:
+    """What `grader verify` found. The assignment is sound if there is no problem."""
+
     problems: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
     summary: str = ""
 
 
 def audit(assignment: Assignment) -> Audit:
-    reference = load_reference(assignment)
-    exam, found = exam_of(reference), Audit()
-    found.problems += [examiner.locked.broken for examiner in exam.examiners if examiner.locked.broken]
-    found.problems += disagreements(reference)
-    found.problems += [f"The course permits {name}, which is not installed." for name in exam.missing_libraries]
-    if any(examiner.locked.broken for examiner in exam.examiners):
+    task, found = GradingTask(assignment, (), "preferred"), Audit()
+    reference, plan = task.reference, task.plan
+    found.problems += [judge.broken for judge in plan.judges if judge.broken]
+    found.problems += _stub_problems(reference)
+    found.problems += [
+        f"{place}: this question is left without a name. Assign it to one." for place in reference.unnamed
+    ]
+    found.problems += [f"The course permits {name}, which is not installed." for name in plan.missing_libraries]
+    if any(judge.broken for judge in plan.judges):
         return found
-    for examiner in exam.examiners:
-        found.problems += [*_unsteady(reference, examiner), *_trivial(reference, examiner), *_mistakes(examiner)]
-        found.problems += _blind_checks(examiner)
+    for judge in plan.judges:
+        found.problems += [*judge.audit(), *_mistake_problems(judge)]
     solution = Gathered("reference", solution_files(reference), [])
-    stubs = Gathered("stubs", {f"{name}.py": text.encode() for name, text in assignment.stubs().items()}, [])
-    with grader_for(Job(assignment, (), "preferred"), exam) as grade_entry:
-        graded, untouched = grade_entry(solution), grade_entry(stubs)
+    with task.grading() as grade:
+        graded, untouched = grade(solution), grade(Gathered("stubs", stub_files(assignment), []))
     found.problems += _short_of_full(reference, graded, "as a submission")
-    found.problems += [f"The stub of `{q.name}` earns points untouched." for q in untouched.questions if q.score != 0]
-    found.problems += [f"The stubs do not load cleanly: {note}" for note in untouched.notes]
+    found.problems += [
+        f"The stub of `{each.name}` earns points untouched." for each in untouched.questions if each.score != 0
+    ]
+    found.problems += _problems_running_stubs(task)
     mutants = 0
     if not found.problems:
-        locks = {examiner.question.name: examiner.locked for examiner in exam.examiners}
-        found.problems, found.warnings, mutants = mutation_findings(reference, locks)
-    public = public_result(assignment, solution, "preferred", (), reference)
+        found.problems, found.warnings, mutants = mutation_findings(reference, up_to_date_lock(reference))
+    public = check_work(describe(reference), solution, mode="preferred", secrets=task.secrets)
     found.problems += _short_of_full(reference, public, "on the public checks")
     samples = sorted(path for path in assignment.samples.glob("[!.]*") if path.name != "__pycache__")
-    found.problems += _samples(assignment, [Entry(path.name, (Part(path.name, str(path)),)) for path in samples])
-    found.summary = _summary(exam, len(samples), mutants, graded.protections)
+    found.problems += _sample_problems(task, [Entry(path.name, (Part(path.name, str(path)),)) for path in samples])
+    found.summary = _summary(plan, len(samples), mutants, graded.protections)
     return found
 
 
-def _summary(exam: Exam, samples: int, mutants: int, protections: tuple[str, ...]) -> str:
-    cases = sum(len(check.scored.inputs) for e in exam.examiners for check in e.locked.checks.values())
-    mistakes = sum(len(examiner.question.mistakes) for examiner in exam.examiners)
+def _summary(plan: GradingPlan, samples: int, mutants: int, protections: tuple[str, ...]) -> str:
+    cases = sum(judge.case_count for judge in plan.judges)
+    mistakes = sum(len(judge.question.mistakes) for judge in plan.judges)
     return (
-        f"questions: {len(exam.examiners)}, points: {points(exam.max_score)}, cases: {cases}, mistakes: {mistakes}, "
+        f"questions: {len(plan.judges)}, points: {points(plan.max_score)}, cases: {cases}, mistakes: {mistakes}, "
         f"samples: {samples}, mutants: {mutants}, sandbox: {', '.join(protections) or 'none'}"
     )
+
+
+def _stub_problems(reference: Reference) -> Iterator[str]:
+    """Yields each way in which the stubs and the reference ask for different things."""
+    assignment = reference.assignment
+    for exercise, text in assignment.stubs().items():
+        path, secret = (folder / f"{exercise}.py" for folder in (assignment.public, assignment.secret))
+        stubs = dict(named_statements(ast.parse(text).body))
+        questions = {question.name: question for question in reference.questions if question.exercise == exercise}
+        if not questions:
+            yield f"{secret} has no question, but hides {path} from students. Rename it."
+        for name, question in questions.items():
+            if name in stubs:
+                yield from (f"{path}, {problem}" for problem in question.stub_problems(stubs[name]))
+            else:
+                yield f"{path}: there is no stub for `{name}` ({question.place}). Write `{question.stub_form}`."
+        for name, node in stubs.items():
+            if name not in questions and is_placeholder(node):
+                yield f"{path}, line {node.lineno}: `{name}` has no question in {secret}."
+
+
+def _problems_running_stubs(task: GradingTask) -> Iterator[str]:
+    """Runs all of the stubs, as a student would, and judges them as if a student had written them.
+
+    Grading would skip most of their statements, and take even a whole solution for an untouched stub.
+    """
+    plan, limits = task.plan, task.assignment.settings.limits
+    work = Gathered("stubs", stubs_as_answers(task.assignment), [])
+    as_given = read_submission(
+        replace(work, files=stub_files(task.assignment)), plan.setup.questions, plan.support, limits
+    )
+    as_answers = read_submission(work, plan.setup.questions, plan.support, limits)
+    with open_sandbox("preferred", task.secrets, limits, lambda: replace(plan.setup, stubs=())) as sandbox:
+        for submission in (as_given, as_answers):
+            watcher = LimitWatcher(limits, plan.own_seconds)
+            with closing(GuestSession(sandbox, submission.sources, submission.files, watcher, whole=True)) as session:
+                try:
+                    loaded = session.load()
+                except Stopped as stop:
+                    yield f"The stubs do not load: their code {stop.finding}."
+                    return
+                if submission is as_given:
+                    for failure in loaded.failures:
+                        yield f"The stubs do not load cleanly: {failure_finding(failure, session.stopped)[1]}."
+                    continue
+                present = [judge for judge in plan.judges if judge.question.name not in loaded.absent]
+                for judge, verdict in Scheduler(plan, session).score(present).items():
+                    if verdict.result.score == judge.question.points:
+                        path = task.assignment.public / f"{judge.question.exercise}.py"
+                        yield f"{path}: the stub of `{judge.question.name}` holds a whole solution. Take it out."
 
 
 def _short_of_full(reference: Reference, result: Result, where: str) -> Iterator[str]:
@@ -83,78 +142,33 @@ def _short_of_full(reference: Reference, result: Result, where: str) -> Iterator
         yield f"The reference could not be graded {where}: {' '.join(result.attention)}"
     for question, graded in zip(reference.questions, result.questions, strict=False):
         if graded.score != graded.max_score and not graded.written:
-            details = question_text(msgspec.structs.replace(result, reveal="counterexamples"), graded)
+            details = question_text(replace(result, reveal="counterexamples"), graded)
             yield f"{question.place}: `{question.name}` does not get full marks {where}.\n{details}"
 
 
-def _unsteady(reference: Reference, examiner: Examiner) -> Iterator[str]:
-    question = examiner.question
-    if isinstance(question, Code):
-        locker = Locker(reference, question)
-        for check in question.checks:
-            cases = examiner.locked.checks[check.name].scored.inputs
-            first, second = (locker.run(question.answer, check, cases) for _ in range(2))
-            for one, other in zip(first, second, strict=True):
-                if one.replies != other.replies:
-                    call = script(question.name, one.calls, [], []).splitlines()[-1][:300]
-                    yield f"{question.place}: {call} gives two different results. Take randomness from an rngs() input."
-                    return
-
-
-def _trivial(reference: Reference, examiner: Examiner) -> Iterator[str]:
-    question = examiner.question
-    if isinstance(question, Code) and (question.inputs or question.checks[0].inputs):
-        check = question.checks[0]
-        trials = Locker(reference, question).run(
-            question.answer, check, examiner.locked.checks[check.name].scored.inputs
-        )
-        shapes = ([reply for reply in trial.replies if not is_handle(reply)] for trial in trials)
-        commonest = max(Counter(map(_roughly, shapes)).values())
-        if commonest > TRIVIAL_SHARE * len(trials):
-            yield (
-                f"{question.place}: {commonest} of the {len(trials)} cases of `{question.name}` have the same result. "
-                "Change `inputs` so that the results vary."
-            )
-
-
-def _roughly(tree: object) -> str:
-    """Values that the comparator cannot tell from 0 are alike."""
-    if isinstance(tree, list):
-        return ",".join(map(_roughly, tree))
-    return f"{round(tree, 9) + 0.0:.6g}" if isinstance(tree, float) else repr(tree)
-
-
-def _blind_checks(examiner: Examiner) -> Iterator[str]:
-    """A check that throws a result away, outside `with raises` or `try`, must be hoping to see the argument change."""
-    for check in examiner.checks:
-        source = inspect.getsource(check.function) if check.function and not check.in_place else ""
-        if re.search(r"^    student\([^()]*\)\n+    \S", source, re.M):
-            yield f"{check.place}: `{check.name}` cannot see changes to the arguments. Add in_place=True."
-
-
-def _mistakes(examiner: Examiner) -> Iterator[str]:
-    question = examiner.question
+def _mistake_problems(judge: QuestionJudge) -> Iterator[str]:
+    """Yields each known mistake that gets full marks, or not its own hint."""
+    question = judge.question
     for mistake in question.mistakes:
         with quietly():
-            result = converse_here(
-                examiner.score({}), local_caller(mistake.answer, examiner.support), examiner.room
-            ).result
+            result = hold_here(judge.score(), mistake.answer, judge.modules, judge.byte_budget).result
         named = [check.mistake for check in result.checks if check.mistake]
         start = f"{question.place}: the mistake `{mistake.name}` of `{question.name}`"
         if result.score == result.max_score:
-            advice = "Narrow the tolerance." if isinstance(question, Value) else "Add a pinned case that shows it."
-            yield f"{start} gets full marks. {advice}"
+            yield f"{start} gets full marks. {judge.uncaught_mistake_advice}"
         elif mistake.name not in named:
             instead = f"the hint of `{named[0]}`" if named else "no hint"
             yield f"{start} gets {instead}. Add a pinned case that tells them apart, or drop one."
 
 
-def _samples(assignment: Assignment, entries: list[Entry]) -> Iterator[str]:
-    for result in sorted(grade_all(Job(assignment, (), "preferred"), entries), key=lambda result: result.student):
-        expected, score = _EXPECTED.search(result.student), points(result.score) or "blank"
+def _sample_problems(task: GradingTask, entries: list[Entry]) -> Iterator[str]:
+    """Yields each sample submission that does not get the score at the end of its name."""
+    for result in sorted(grade_all(task, entries), key=lambda result: result.student):
+        path, score = task.assignment.samples / result.student, points(result.score) or "blank"
+        expected = _EXPECTED_SCORE.search(result.student)
         if result.fault:
-            yield f"{assignment.samples / result.student} could not be graded: {result.fault}"
+            yield f"{path} could not be graded: {result.fault}"
         elif not expected:
-            yield f"{assignment.samples / result.student}: end its name with its expected score. It gets _{score}."
+            yield f"{path}: end its name with its expected score. It gets _{score}."
         elif score != (expected[1] if expected[1] == "blank" else points(float(expected[1]))):
-            yield f"{assignment.samples / result.student} gets {score}, not the {expected[1]} in its name."
+            yield f"{path} gets {score}, not the {expected[1]} in its name."

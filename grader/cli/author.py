@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from grader.cli import options
+from grader.checker import options
 
 if TYPE_CHECKING:
     from grader.course.layout import Assignment
@@ -112,10 +112,11 @@ def release(out: Path | None, gradescope: Path | None, course: Path | None, assi
         click.echo("Nothing was released.")
         sys.exit(1)
     if out:
-        from grader.handout.describe import describe
+        from grader.checker.describe import describe
         from grader.handout.release import write_handout
+        from grader.questions.reference import load_reference
 
-        click.echo("Wrote {} and {}.".format(*write_handout(describe(chosen), out)))
+        click.echo("Wrote {} and {}.".format(*write_handout(describe(load_reference(chosen)), out)))
     if gradescope:
         from grader.platforms.gradescope import write_autograder
 

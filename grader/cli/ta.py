@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from grader.cli import options
+from grader.checker import options
 from grader.model.errors import UsageError
 
 if TYPE_CHECKING:
@@ -56,15 +56,14 @@ def grade(
     """
     import msgspec
 
+    from grader.model.feedback import text
     from grader.model.text import printable
-    from grader.reports.feedback import text
-    from grader.runs.grading import Job
     from grader.runs.single import grade_one
+    from grader.runs.task import GradingTask
 
-    job = Job(
-        options.chosen_assignment(course, assignment, path), (path.resolve(),), "off" if no_sandbox else "required"
-    )
-    result = grade_one(job, path, gradescope, prairielearn)
+    chosen = options.chosen_assignment(course, assignment, path)
+    task = GradingTask(chosen, (path.resolve(),), "off" if no_sandbox else "required")
+    result = grade_one(task, path, gradescope, prairielearn)
     click.echo(msgspec.json.format(msgspec.json.encode(result)) if as_json else text(result))
     if result.fault:
         click.echo(f"Error: {printable(result.fault)}", err=True)

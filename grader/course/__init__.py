@@ -1,1 +1,1 @@
-"""A course on disk: its settings, its questions and their locked cases."""
+"""Finds a course on disk, and imports its files."""

@@ -1,4 +1,4 @@
-"""Finding a course, its assignments and their files by where they lie."""
+"""Finds a course, its assignments and their files by where they lie."""
 
 import hashlib
 import importlib.util
@@ -17,6 +17,8 @@ PUBLIC_CHECKS = "public_checks.py"
 
 @dataclass(frozen=True)
 class Assignment:
+    """One assignment of a course: a folder under exercises/ and the folder of the same name under reference/."""
+
     root: Path  # of the course
     settings: Settings
     name: str
@@ -38,11 +40,11 @@ class Assignment:
         return self.secret / "cases.lock"
 
     def exercises(self) -> list[str]:
-        """A stub is a public file with a reference of the same name."""
+        """Lists the exercises: the public files that have a reference of the same name."""
         return sorted(path.stem for path in self.public.glob("*.py") if (self.secret / path.name).is_file())
 
     def support(self) -> dict[str, bytes]:
-        """The public modules and data files that lie beside every student's code."""
+        """Returns the public modules and data files that lie beside every student's code."""
         others = {f"{name}.py" for name in self.exercises()} | {PUBLIC_CHECKS}
         return {name: data for name, data in _contents(self.public).items() if name not in others}
 
@@ -54,34 +56,41 @@ class Assignment:
         return {path.stem: path for path in sorted(self.public.glob("[!.]*.py")) if path.stem not in others}
 
     def files(self) -> dict[str, bytes]:
-        """Everything that the lock is made from, by its path in the course."""
+        """Returns the assignment's own files and the course's shared modules, by their paths in the course."""
         shared = {f"reference/{path.name}": path.read_bytes() for path in sorted(self.secret.parent.glob("*.py"))}
         public = {f"exercises/{self.name}/{name}": data for name, data in _contents(self.public).items()}
         secret = _contents(self.secret, without=(self.samples.name, self.lock.name))
         return shared | public | {f"reference/{self.name}/{name}": data for name, data in secret.items()}
 
+    def shared_data(self) -> dict[str, bytes]:
+        """Returns the secret data files that belong to no one assignment, by their paths in the course."""
+        folder = self.secret.parent
+        others = (SETTINGS.name, *(path.name for path in folder.glob("*.py")), *_assignment_names(self.root))
+        return {f"reference/{name}": data for name, data in _contents(folder, without=others).items()}
+
     def packed(self) -> dict[str, bytes]:
-        """All that another machine needs to grade it, by path in the course."""
+        """Returns all that another machine needs in order to grade it, by path in the course."""
         beside = (path for path in (self.root / SETTINGS, self.lock) if path.exists())
-        return {path.relative_to(self.root).as_posix(): path.read_bytes() for path in beside} | self.files()
+        files = {path.relative_to(self.root).as_posix(): path.read_bytes() for path in beside}
+        return files | self.files() | self.shared_data()
 
     def files_digest(self) -> str:
-        # Git may change line endings on checkout.
-        return digest({name: data.replace(b"\r\n", b"\n") for name, data in self.files().items()}, self.settings.seed)
+        return digest(with_unix_line_ends(self.files()), self.settings.seed)
 
     def digest(self) -> str:
-        """Changes with anything in the course that can change a result. Call it with the lock up to date."""
+        """Returns a digest of all in the course that can change a result. Call it with the lock up to date."""
         return digest(self.files_digest(), self.settings, self.lock.read_bytes() if self.lock.exists() else b"")
 
 
 @dataclass(frozen=True)
 class Course:
+    """A folder that holds exercises/ and reference/."""
+
     root: Path
     settings: Settings
 
     def assignments(self) -> list[str]:
-        folders = (self.root / "reference").iterdir()
-        return sorted(path.name for path in folders if _counts(path) and path.is_dir() and any(path.glob("*.py")))
+        return _assignment_names(self.root)
 
     def assignment(self, name: str | None = None) -> Assignment:
         names = self.assignments()
@@ -93,12 +102,12 @@ class Course:
 
 
 def bundled_root() -> Path:
-    """Inside the package in a wheel; beside it in a checkout."""
+    """Returns the bundled course's folder, which is inside the package in a wheel and beside it in a checkout."""
     return PACKAGE / "bundled" if (PACKAGE / "bundled").is_dir() else PACKAGE.parent
 
 
 def find_course(given: Path | None = None, submitted: Path | None = None) -> Course:
-    """The course named, else the nearest one outside the students' work at `submitted`, else the bundled one."""
+    """Opens the course named, else the nearest one outside the students' work at `submitted`, else the bundled one."""
     if given is not None:
         return open_course(given)
     here = Path.cwd()
@@ -109,6 +118,7 @@ def find_course(given: Path | None = None, submitted: Path | None = None) -> Cou
 
 
 def open_course(root: Path) -> Course:
+    """Reads a course's settings. Raises UsageError if they are missing or wrong."""
     path = root / SETTINGS
     if not path.is_file():
         raise UsageError(f"{root} is not a course: it has no {SETTINGS.as_posix()}. Name one with --course.")
@@ -127,6 +137,16 @@ def digest(*values: object) -> str:
     return hashlib.sha256(msgspec.msgpack.encode(values)).hexdigest()[:32]
 
 
+def with_unix_line_ends(files: dict[str, bytes]) -> dict[str, bytes]:
+    """Evens out line ends before a digest is taken, since Git may change them on checkout."""
+    return {name: data.replace(b"\r\n", b"\n") for name, data in files.items()}
+
+
+def _assignment_names(root: Path) -> list[str]:
+    folders = (root / "reference").iterdir()
+    return sorted(path.name for path in folders if _is_course_file(path) and path.is_dir() and any(path.glob("*.py")))
+
+
 def _source(path: Path) -> str:
     try:
         text = importlib.util.decode_source(path.read_bytes())
@@ -138,14 +158,14 @@ def _source(path: Path) -> str:
     return text
 
 
-def _counts(path: Path) -> bool:
+def _is_course_file(path: Path) -> bool:
     return not path.name.startswith((".", "__pycache__")) and not path.name.endswith("~")
 
 
 def _contents(folder: Path, without: tuple[str, ...] = ()) -> dict[str, bytes]:
     found: dict[str, bytes] = {}
     for path in sorted(folder.glob("*"), key=lambda path: path.name):
-        if _counts(path) and path.name not in without:
+        if _is_course_file(path) and path.name not in without:
             if path.is_dir():
                 found |= {f"{path.name}/{name}": data for name, data in _contents(path).items()}
             else:

@@ -10,9 +10,10 @@ from typing import Any
 import nbformat
 from nbformat import v4
 
-from grader.handout.describe import DEFINITIONS
-from grader.inside.protocol import NOT_AN_ANSWER
-from grader.student.public import FILE, Public
+from grader.checker.handout import PUBLIC_FILE
+from grader.course.syntax import DEFINITIONS
+from grader.model.public import PublicAssignment
+from grader.model.source import SKIP_MARK
 from grader.submission.notebook import CHECKER_LINE
 
 Cell = tuple[str, str]  # kind and source
@@ -49,7 +50,7 @@ if True:  {skip}
 {carried}"{payload}"
     _zipfile.ZipFile(_io.BytesIO(_base64.b64decode(_CARRIED_CHECKER))).extractall(_folder)
     _sys.path.insert(0, _folder)
-    from grader.student.live import Checker as _Checker
+    from grader.checker.live import Checker as _Checker
 
     grader_check = _Checker(_folder + "/{file}", globals())
     print("The checker is ready.")"""
@@ -62,7 +63,7 @@ _HAND_IN = """\
 3. Hand in the `.ipynb` file. If you have the whole handout, `grader submit` checks it afresh and packs it for you."""
 
 
-def notebook(public: Public, mark: str, needs: dict[str, str], carried: bytes) -> bytes:
+def notebook(public: PublicAssignment, mark: str, needs: dict[str, str], carried: bytes) -> bytes:
     """Returns the content of the .ipynb file.
 
     `mark` is the comment that names the course and the assignment. `needs` maps each module that the first cell must
@@ -70,7 +71,7 @@ def notebook(public: Public, mark: str, needs: dict[str, str], carried: bytes) -
     """
     payload = base64.b64encode(carried).decode()
     set_up = _SET_UP.format(
-        mark=mark, skip=NOT_AN_ANSWER, needs=needs, carried=CHECKER_LINE, payload=payload, file=FILE
+        mark=mark, skip=SKIP_MARK, needs=needs, carried=CHECKER_LINE, payload=payload, file=PUBLIC_FILE
     )
     names = {question.name for question in public.questions}
     cells = [("code", set_up), *(cell for stub in public.stubs.values() for cell in _exercise_cells(stub, names))]
@@ -86,7 +87,7 @@ def notebook(public: Public, mark: str, needs: dict[str, str], carried: bytes) -
 
 def _check_cell(name: str) -> Cell:
     """Returns a cell that checks one question, or all of them if `name` is empty."""
-    return "code", f"grader_check({name and repr(name)})  {NOT_AN_ANSWER}"
+    return "code", f"grader_check({name and repr(name)})  {SKIP_MARK}"
 
 
 def _exercise_cells(stub: str, questions: set[str]) -> Iterator[Cell]:

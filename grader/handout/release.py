@@ -1,28 +1,32 @@
-"""Writing the handout, as a folder and a zip. It is made from `Public` alone, so no secret can reach it."""
+"""Writes the handout, as a folder and a zip. It is made from the public half alone, so no secret can reach it."""
 
 import hashlib
 from pathlib import Path
 
 import msgspec
 
+from grader.checker.handout import PUBLIC_FILE
 from grader.disk import write_files, write_whole, zip_bytes
 from grader.handout.notebook import notebook
 from grader.handout.wheel import build_wheel, distributions, package_files
 from grader.model.errors import UsageError
+from grader.model.public import PublicAssignment
 from grader.reports.templating import render
-from grader.student.public import FILE, Public
 from grader.submission.read import HANDOUT_MARK
 
-_TESTS = b'"""Lets plain `pytest` run the public checks."""\n\nfrom grader.student.tests import *  # noqa: F403\n'
+_TESTS = (
+    b'"""Lets plain `pytest` run the public checks."""\n\nfrom grader.checker.pytest_tests import *  # noqa: F403\n'
+)
 
 
-def handout_files(public: Public) -> dict[str, bytes]:
+def handout_files(public: PublicAssignment) -> dict[str, bytes]:
+    """Returns the handout's files, by name."""
     mark = f"{HANDOUT_MARK}{public.settings.id}/{public.assignment}"
     wheel_name, wheel = build_wheel(full=False)
     described = msgspec.msgpack.encode(public)
     libraries = distributions(public.settings.libraries)
     needs = {"greenlet": "greenlet", "msgspec": "msgspec", "numpy": "numpy"} | libraries
-    carried = zip_bytes([*package_files(full=False).items(), (FILE, described)])
+    carried = zip_bytes([*package_files(full=False).items(), (PUBLIC_FILE, described)])
     return {
         "README.md": render("handout.md", public=public).encode() + b"\n",
         "requirements.txt": "".join(f"{line}\n" for line in (f"./{wheel_name}", *libraries.values())).encode(),
@@ -30,13 +34,16 @@ def handout_files(public: Public) -> dict[str, bytes]:
         **public.support,
         f"{public.assignment}.ipynb": notebook(public, mark, needs, carried),
         "test_answers.py": _TESTS,
-        FILE: described,
+        PUBLIC_FILE: described,
         wheel_name: wheel,
     }
 
 
-def write_handout(public: Public, out: Path) -> tuple[Path, Path]:
-    """Replaces or removes only what an earlier release wrote and nobody has changed since."""
+def write_handout(public: PublicAssignment, out: Path) -> tuple[Path, Path]:
+    """Writes the folder and the zip, and returns their paths.
+
+    It replaces or removes only what an earlier release wrote and nobody has changed since.
+    """
     name = public.assignment
     files = {f"{name}/{path}": data for path, data in handout_files(public).items()}
     files[f"{name}.zip"] = zip_bytes(files.items())

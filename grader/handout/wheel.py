@@ -7,15 +7,34 @@ from importlib import metadata
 from grader.course.layout import PACKAGE
 from grader.disk import zip_bytes
 
-# The files and folders of the package that make up the students' checker.
-_CHECKER = (
-    *("__init__.py", "__main__.py", "disk.py", "model/"),
-    *("cli/__init__.py", "cli/options.py", "cli/student.py"),
-    *("reports/__init__.py", "reports/feedback.py"),
-    *("course/", "inside/", "judge/", "sandbox/", "student/", "submission/"),
+# The students' checker is the package `checker`, and every layer below it.
+_LAYERS = (
+    "model",
+    "wire",
+    "guest",
+    "course",
+    "sandbox",
+    "submission",
+    "checks",
+    "cases",
+    "questions",
+    "judge",
+    "checker",
 )
+_CHECKER = ("__init__.py", "__main__.py", "disk.py", *(f"{layer}/" for layer in _LAYERS))
 # Their versions come from pyproject.toml. Keep each floor at or below Colab's version, so that pip upgrades nothing.
-_CHECKER_NEEDS = ("click", "greenlet", "ipython", "msgspec", "nbformat", "numpy", "pytest", "watchfiles")
+_CHECKER_NEEDS = (
+    "click",
+    "greenlet",
+    "ipython",
+    "markdown-it-py",
+    "msgspec",
+    "nbformat",
+    "numpy",
+    "parso",
+    "pytest",
+    "watchfiles",
+)
 
 
 def package_files(full: bool) -> dict[str, bytes]:
@@ -31,7 +50,7 @@ def package_files(full: bool) -> dict[str, bytes]:
 def build_wheel(full: bool) -> tuple[str, bytes]:
     """Returns the file name and content of a wheel: the whole grader if `full`, or else the students' checker."""
     installed = metadata.distribution("pac-grader")
-    name = "pac_grader" if full else "pac_grader_checker"
+    name, commands = ("pac_grader", "cli") if full else ("pac_grader_checker", "checker.commands")
     needs = [need for need in installed.requires or () if "extra ==" not in need]
     needs = [need for need in needs if full or need.startswith(_CHECKER_NEEDS)]
     headers = ["Metadata-Version: 2.1", f"Name: {name.replace('_', '-')}", f"Version: {installed.version}"]
@@ -40,7 +59,7 @@ def build_wheel(full: bool) -> tuple[str, bytes]:
     files = package_files(full) | {
         f"{info}/METADATA": "\n".join([*headers, ""]).encode(),
         f"{info}/WHEEL": b"Wheel-Version: 1.0\nGenerator: pac-grader\nRoot-Is-Purelib: true\nTag: py3-none-any\n",
-        f"{info}/entry_points.txt": b"[console_scripts]\ngrader = grader.cli:main\n",
+        f"{info}/entry_points.txt": f"[console_scripts]\ngrader = grader.{commands}:main\n".encode(),
     }
     record = [f"{path},sha256={_hash(data)},{len(data)}\n" for path, data in files.items()]
     files[f"{info}/RECORD"] = "".join([*record, f"{info}/RECORD,,\n"]).encode()

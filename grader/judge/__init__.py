@@ -1,1 +1,1 @@
-"""From a submission's replies to its result."""
+"""Grades one submission: schedules its calls, gives each question a verdict, and says what to fix first."""

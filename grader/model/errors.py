@@ -1,4 +1,4 @@
-"""The three parties that can be at fault, apart from a student's code."""
+"""Defines the errors that end a command, or leave work ungraded."""
 
 
 class UsageError(Exception):
@@ -9,5 +9,5 @@ class GraderFault(Exception):
     """The grader or its machine failed. Work is left ungraded, never given a zero. Exit status 1."""
 
 
-class Unreadable(Exception):
-    """A submission, or one file of it, cannot be read. The message is for the student."""
+class Unavailable(Exception):
+    """This machine cannot confine student code. The message names the missing piece."""

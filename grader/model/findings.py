@@ -14,6 +14,8 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from enum import Enum
 
+from grader.model.result import FindingRecord
+
 
 class Audience(Enum):
     """Says who is told of a finding: a student in their feedback, or a TA under "Needs a look"."""
@@ -29,6 +31,11 @@ class Code(Enum):
     def __init__(self, audience: Audience, template: str) -> None:
         self.audience, self.template = audience, template
 
+    @property
+    def key(self) -> str:
+        """Returns the name under which results store this code."""
+        return self.name.lower()
+
     def found(self, **data: object) -> "Finding":
         """Makes a finding of this kind, with a value for each field of its sentence."""
         return Finding(self, data)
@@ -43,6 +50,11 @@ class Finding:
 
     def __str__(self) -> str:
         return self.code.template.format(**self.data)
+
+    def record(self) -> FindingRecord:
+        """Returns the finding as a result stores it."""
+        data = {name: str(value) for name, value in self.data.items()}
+        return FindingRecord(self.code.key, self.code.audience.value, data)
 
 
 def sentences_for(reader: Audience, findings: Iterable[Finding]) -> tuple[str, ...]:

@@ -11,18 +11,33 @@ Reveal = Literal["scores", "hints", "counterexamples"]
 
 
 class Layer(Struct, frozen=True):
+    """One labelled part of a picture. Make it with `dots`, `line` or `box`."""
+
     kind: Literal["dots", "line", "box"]
     label: str
     points: tuple[tuple[float, float], ...]  # a box has two opposite corners
 
 
 class Picture(Struct, frozen=True):
+    """A drawing of a failing case, which a question's `picture` function returns.
+
+    Args:
+        layers: What to draw, each made with `dots`, `line` or `box`.
+        x_label: The name of the horizontal axis.
+        y_label: The name of the vertical axis.
+
+    Example:
+        Picture((line("right", [(0, 0), (1, 1)]), dots("yours", [(1, 2)])), "x", "f(x)")
+    """
+
     layers: tuple[Layer, ...]
     x_label: str = ""
     y_label: str = ""
 
 
 class Counterexample(Struct, frozen=True):
+    """A case on which an answer fails, as the student is shown it."""
+
     code: str  # ready to paste and run; empty for a question without inputs
     got: str
     expected: str = ""  # empty where there is no single right value, or it is secret
@@ -31,6 +46,8 @@ class Counterexample(Struct, frozen=True):
 
 
 class CheckResult(Struct, frozen=True, omit_defaults=True):
+    """How an answer did on one check."""
+
     name: str
     title: str
     status: Status
@@ -40,9 +57,12 @@ class CheckResult(Struct, frozen=True, omit_defaults=True):
     hint: str = ""
     counterexample: Counterexample | None = None
     behaviour: str = ""  # equal for students whose wrong replies agree
+    code: str = ""  # names the finding that `message` words
 
 
 class QuestionResult(Struct, frozen=True, omit_defaults=True):
+    """How an answer did on all the checks of its question."""
+
     name: str
     exercise: str
     score: float | None  # None: ungraded, or a written answer that nobody has marked
@@ -85,7 +105,17 @@ class Marking(Struct, frozen=True):
     attention: tuple[str, ...] = ()  # likewise
 
 
+class FindingRecord(Struct, frozen=True):
+    """One finding as data. The result's `notes` and `attention` word the same findings."""
+
+    code: str
+    audience: str
+    data: dict[str, str]
+
+
 class Result(Struct, frozen=True, kw_only=True):
+    """All that is known of one graded submission. docs/results.md describes each field."""
+
     format: int = FORMAT
     student: str
     name: str = ""  # as the platform shows it
@@ -95,6 +125,7 @@ class Result(Struct, frozen=True, kw_only=True):
     max_score: float
     notes: tuple[str, ...] = ()  # what was skipped, repaired or chosen, for the student
     attention: tuple[str, ...] = ()  # why a TA should look
+    findings: tuple[FindingRecord, ...] = ()
     fault: str = ""  # the grader's own fault that left work ungraded
     questions: tuple[QuestionResult, ...] = ()
     reveal: Reveal = "counterexamples"
@@ -104,5 +135,6 @@ class Result(Struct, frozen=True, kw_only=True):
 
 
 def total(questions: tuple[QuestionResult, ...]) -> float | None:
+    """Adds up the questions' scores. The total is None while any of them is."""
     scores = [question.score for question in questions if question.score is not None]
     return round(sum(scores), 6) if len(scores) == len(questions) else None

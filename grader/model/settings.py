@@ -1,11 +1,9 @@
-"""What course.toml may say."""
+"""Defines what course.toml may say."""
 
-from collections.abc import Iterable
 from typing import Annotated
 
 from msgspec import Meta, Struct
 
-from grader.inside.protocol import Setup
 from grader.model.result import Reveal
 
 Amount = Annotated[float, Meta(gt=0, le=1e6)]
@@ -14,6 +12,8 @@ MB = 2**20
 
 
 class Limits(Struct, frozen=True, forbid_unknown_fields=True):
+    """The `[limits]` table. docs/sandbox.md says what happens past each."""
+
     call_seconds: Amount = 3
     question_seconds: Amount = 30
     statement_seconds: Amount = 5
@@ -30,6 +30,8 @@ class Limits(Struct, frozen=True, forbid_unknown_fields=True):
 
 
 class Settings(Struct, frozen=True, forbid_unknown_fields=True):
+    """The whole of course.toml."""
+
     id: Annotated[str, Meta(pattern=r"^[\w.-]+$")]
     title: str
     seed: int = 0
@@ -37,11 +39,3 @@ class Settings(Struct, frozen=True, forbid_unknown_fields=True):
     default_assignment: str = ""
     feedback: Reveal = "counterexamples"
     limits: Limits = Limits()
-
-    def setup(
-        self, questions: dict[str, str], stubs: Iterable[str], support: Iterable[str], opening_calls: dict[str, bytes]
-    ) -> Setup:
-        """What a sandbox is told about an assignment. `support` names its public files."""
-        modules = tuple(name[:-3] for name in support if name.endswith(".py") and "/" not in name)
-        sizes = int(self.limits.reply_mb * MB), int(self.limits.output_kb * 1024)
-        return Setup(questions, tuple(stubs), modules, self.libraries, *sizes, opening_calls)

@@ -7,9 +7,10 @@ _UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u206
 
 
 def printable(text: str) -> str:
-    """Spell out whatever a terminal would obey instead of showing."""
+    """Spells out whatever a terminal would obey instead of showing."""
     return _UNPRINTABLE.sub(lambda found: ascii(found[0])[1:-1], text)
 
 
 def points(value: float | None) -> str:
+    """Writes a score with at most two decimals, or "" for None."""
     return "" if value is None else f"{value:.2f}".rstrip("0").rstrip(".")

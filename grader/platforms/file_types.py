@@ -14,7 +14,7 @@ from grader.model.result import Result
 
 def _text(result: Result) -> str:
     """Returns the feedback as plain text."""
-    from grader.reports.feedback import text
+    from grader.model.feedback import text
 
     return text(result)
 

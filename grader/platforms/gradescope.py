@@ -12,9 +12,9 @@ from msgspec.structs import replace
 from grader.course.layout import SETTINGS, Assignment
 from grader.disk import write_whole, zip_bytes
 from grader.model.errors import UsageError
+from grader.model.feedback import question_text
 from grader.model.result import Result
 from grader.model.settings import Limits
-from grader.reports.feedback import question_text
 
 SCRIPTS = ("setup.sh", "run_autograder")
 # The default container has 768 MB, half a CPU and 10 minutes, and going past them costs a student everything.
@@ -22,7 +22,7 @@ SCRIPTS = ("setup.sh", "run_autograder")
 _LIMITS = {"memory_mb": 384, "submission_seconds": 100, "submission_mb": 100}
 
 
-def fitted(assignment: Assignment) -> Assignment:
+def with_container_limits(assignment: Assignment) -> Assignment:
     """Returns the assignment with limits that suit the default container. Limits that the course set are kept."""
     limits, defaults = assignment.settings.limits, Limits()
     lowered = {name: value for name, value in _LIMITS.items() if getattr(limits, name) == getattr(defaults, name)}

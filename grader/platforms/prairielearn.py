@@ -2,8 +2,8 @@
 
 from typing import Any
 
+from grader.model.feedback import question_text
 from grader.model.result import Result
-from grader.reports.feedback import question_text
 
 MAX_CHARACTERS = 120_000  # characters in all: even escaped, they stay under the platform's 1 MB
 

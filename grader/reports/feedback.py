@@ -1,125 +1,20 @@
-"""A student's feedback, as text and as a page. Both show the same items, and no more than the course reveals."""
+"""Renders a student's feedback as a page. It shows the same items as the text."""
 
-import textwrap
-from dataclasses import dataclass
 from functools import lru_cache
 
-from grader.model.result import CheckResult, Counterexample, QuestionResult, Result, Reveal
-from grader.model.text import points, printable
-
-STATUS_WORDS = {
-    "failed": "Failed check",
-    "error": "Error",
-    "timeout": "Too slow",
-    "memory": "Out of memory",
-    "missing": "Not answered",
-    "ungraded": "Not graded yet",
-}
-
-
-@dataclass(frozen=True)
-class Item:
-    """One thing to learn from: a failing check, with the others that failed for the same reason."""
-
-    status: str
-    titles: list[str]
-    hint: str
-    message: str
-    example: Counterexample | None
-
-
-def items(question: QuestionResult, reveal: Reveal) -> list[Item]:
-    """A named mistake comes before a bare counterexample."""
-    found: list[Item] = []
-    failing = [check for check in question.checks if check.status != "passed" and not _marked(question, check)]
-    failing.sort(key=lambda check: not check.hint)
-    for check in failing if reveal != "scores" else ():
-        first, example = failing[0], check.counterexample
-        secret = reveal == "hints" and example is not None and bool(example.code)  # a message may quote the input
-        message = "" if secret else check.message
-        alike = check.message == first.message and (example is None or check.status == "error")
-        if found and alike and check.hint in ("", first.hint):
-            found[0].titles.append(check.title)
-        else:
-            hint = "" if any(item.hint == check.hint for item in found) else check.hint
-            found.append(Item(STATUS_WORDS[check.status], [check.title], hint, message, None if secret else example))
-    return found
-
-
-def _marked(question: QuestionResult, check: CheckResult) -> bool:
-    return check.status == "ungraded" and question.score is not None
-
-
-def headline(result: Result) -> str:
-    if result.score is not None:
-        return f"{points(result.score)} / {points(result.max_score)}"
-    so_far = sum(question.score or 0 for question in result.questions)
-    return f"Not final: {points(so_far)} / {points(result.max_score)} so far" if result.questions else "Not graded"
-
-
-def adjustments(result: Result) -> list[str]:
-    """How the score differs from the sum of the questions, and why."""
-    lines = ["The grader had a fault of its own. Your TA will grade this again."] if result.fault else []
-    if marking := result.marking:
-        if marking.penalty or marking.override is not None:
-            lines.append(f"The questions add up to {points(marking.raw_score) or 'no total yet'}.")
-        if marking.penalty:
-            lines.append(f"Late penalty: {points(marking.penalty)} (days late: {points(marking.days_late)}).")
-        if marking.override is not None:
-            lines.append(f"Your TA set the score to {points(marking.override)}.")
-        lines += [f"Your TA gave {mark.question} {points(mark.score)}." for mark in marking.marks]
-        lines += [f"From your TA: {marking.comment}"] if marking.comment else []
-    return lines
-
-
-def fix_first(question: QuestionResult) -> str:
-    return f"Fix {', '.join(question.fix_first)} first: this answer uses it." if question.fix_first else ""
-
-
-def lost(result: Result) -> list[QuestionResult]:
-    return [question for question in result.questions if question.score != question.max_score]
-
-
-def question_text(result: Result, question: QuestionResult) -> str:
-    lines = [fix_first(question)] if question.fix_first and result.reveal != "scores" else []
-    for item in items(question, result.reveal):
-        lines.append(f"{item.status}: {' '.join(item.titles)}")
-        example = item.example or Counterexample("", "")
-        details = (("Hint", item.hint), ("", item.message), ("Try", example.code), ("Got", example.got))
-        for label, value in (*details, ("Expected", example.expected), ("Where", example.traceback)):
-            if "\n" in value or label == "Try" and value:
-                lines += [f"  {label}:"] * bool(label) + [textwrap.indent(value, "      ")]
-            elif value:
-                lines.append(f"  {label}: {value}" if label else f"  {value}")
-    if question.output:
-        lines += ["It printed:", textwrap.indent(question.output.rstrip(), "      ")]
-    return printable("\n".join(lines))
-
-
-def text(result: Result) -> str:
-    lines = [f"{result.name or result.student}, {result.assignment}: {headline(result)}", *adjustments(result)]
-    for question in lost(result):
-        lines += ["", f"{question.name}: {points(question.score) or '?'} / {points(question.max_score)}"]
-        lines += filter(None, [textwrap.indent(question_text(result, question), "  ")])
-    if full := [question.name for question in result.questions if question.score == question.max_score]:
-        lines += ["", textwrap.fill(f"Full marks: {', '.join(full)}.", 100, subsequent_indent="  ")]
-    if result.notes:
-        lines += ["", "Notes:", *(f"  - {note}" for note in result.notes)]
-    return printable("\n".join(lines))
+from grader.model.feedback import adjustments, fix_first, headline, items, lost
+from grader.model.result import Result
+from grader.reports.plot import axes
+from grader.reports.templating import render
 
 
 @lru_cache(maxsize=64)
 def _table(rows: tuple[tuple[str, str, float | None, float], ...]) -> str:
-    """Most of a class shares a few tables, and this is most of a page's cost."""
-    from grader.reports.templating import render
-
+    """Renders the table of all questions. Most of a class shares a few, and this is most of a page's cost."""
     return render("feedback_table.html", rows=rows)
 
 
 def page(result: Result) -> str:
-    from grader.reports.plot import axes
-    from grader.reports.templating import render
-
     rows = tuple(
         (question.exercise, question.name, question.score, question.max_score) for question in result.questions
     )

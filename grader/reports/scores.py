@@ -33,8 +33,7 @@ def row_of(result: Result) -> ScoreRow:
     settled = marking.override is not None  # whoever entered it has looked at the work
     attention = marking.attention if settled else result.attention
     if result.fault:
-        # The result repeats each fault under `attention`, and format 1 does not mark those lines. Say it only once.
-        others = (line for line in attention if line not in result.fault)
+        others = (line for line in attention if line != result.fault)  # the result has it under `attention` too
         attention = (f"Not graded, through no fault of the student's: {result.fault}", *others)
     unmarked = [each.name for each in result.questions if each.score is None and each.written is not None]
     return ScoreRow(

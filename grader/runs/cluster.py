@@ -1,4 +1,4 @@
-"""Grading on an existing Dask cluster. The course and the submissions travel with the tasks: no disk is shared."""
+"""Grades on an existing Dask cluster. The course and the submissions travel with the tasks: no disk is shared."""
 
 import os
 import pickle
@@ -14,7 +14,7 @@ from msgspec.structs import replace
 
 from grader.model.errors import GraderFault, UsageError
 from grader.model.result import Digests, Result
-from grader.runs.grading import Job, engine_digest
+from grader.runs.task import GradingTask, engine_digest
 from grader.submission.entry import Entry
 from grader.submission.files import Gathered, gather
 
@@ -23,8 +23,9 @@ _graders: dict[tuple[str, int], "subprocess.Popen[bytes]"] = {}  # on a worker, 
 
 
 def grade_on_cluster(
-    job: Job, entries: Sequence[Entry], address: str, digests: Digests, lost: Callable[[Entry, str], Result]
+    grading: GradingTask, entries: Sequence[Entry], address: str, lost: Callable[[Entry, str], Result]
 ) -> Iterator[Result]:
+    """Yields each entry's result. `lost` makes one for an entry that the cluster could not grade."""
     try:
         import distributed
     except ImportError:
@@ -34,14 +35,16 @@ def grade_on_cluster(
         client = dask.Client(address, set_as_default=False)
     except (OSError, ValueError) as error:
         raise UsageError(f"There is no Dask scheduler at {address}: {error}") from None
-    assignment, run = job.assignment, uuid.uuid4().hex
+    assignment, digests, run = grading.assignment, grading.digests, uuid.uuid4().hex
     files = assignment.packed()
     with client:
         threads = sum(client.nthreads().values())
         if not threads:
             raise UsageError(f"The cluster at {address} has no workers.")
         # As a task and not scattered data, so that it outlives the worker that holds it.
-        course = client.submit(bytes, pickle.dumps((files, assignment.name, job.sandbox, engine_digest())), pure=False)
+        course = client.submit(
+            bytes, pickle.dumps((files, assignment.name, grading.sandbox, engine_digest())), pure=False
+        )
         size, waiting = max(1, min(MOST_IN_A_TASK, len(entries) // (8 * threads))), list(reversed(entries))
         running, held = dask.as_completed(loop=client.loop), dict[Any, list[Entry]]()
         try:
@@ -79,7 +82,7 @@ def _results(task: Any, entries: list[Entry], digests: Digests, lost: Callable[[
 
 
 def _grade(run: str, course: bytes, work: bytes) -> Any:
-    """Runs on a worker."""
+    """Grades some submissions on a worker, in that thread's own grading process."""
     key = (run, threading.get_ident())
     try:
         if key not in _graders or _graders[key].poll() is not None:

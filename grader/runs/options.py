@@ -5,7 +5,7 @@ from pathlib import Path
 from msgspec import Struct
 
 from grader.course.layout import Assignment
-from grader.sandbox.choose import Mode
+from grader.sandbox.opening import Mode
 
 
 class BatchOptions(Struct, frozen=True):

@@ -1,4 +1,4 @@
-"""Worker processes. One that dies costs nothing: its work is given to a new one."""
+"""Grades in worker processes. One that dies costs nothing: its work is given to a new one."""
 
 import multiprocessing
 import os
@@ -8,15 +8,15 @@ import threading
 from collections import Counter, deque
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from multiprocessing.connection import Connection, wait
 from typing import Any
 
 import msgspec
 
-from grader.judge.exam import Exam
 from grader.model.errors import GraderFault, UsageError
 from grader.model.result import Result
-from grader.runs.grading import Job, grader_for
+from grader.runs.task import GradingTask
 from grader.submission.entry import Entry
 
 TRIES = 3
@@ -26,10 +26,14 @@ _decode = msgspec.msgpack.Decoder(Result | tuple[bool, str]).decode  # or an err
 
 
 class Worker:
-    def __init__(self, job: Job, exam: Exam, entries: Sequence[Entry]) -> None:
+    """One worker process, and the entries that it holds. One that is not forked loads the course for itself."""
+
+    def __init__(self, task: GradingTask, entries: Sequence[Entry]) -> None:
         context: Any = multiprocessing.get_context("fork" if _FORKS else "spawn")
         self.pipe, theirs = context.Pipe()
-        self.process = context.Process(target=_work, args=(job, exam if _FORKS else None, entries, theirs), daemon=True)
+        self.process = context.Process(
+            target=_work, args=(task if _FORKS else replace(task), entries, theirs), daemon=True
+        )
         self.process.start()
         theirs.close()
         self.held: deque[int] = deque()
@@ -41,14 +45,15 @@ class Worker:
 
 
 def grade_in_pool(
-    job: Job, exam: Exam, entries: Sequence[Entry], count: int, lost: Callable[[Entry, str], Result]
+    task: GradingTask, entries: Sequence[Entry], count: int, lost: Callable[[Entry, str], Result]
 ) -> Iterator[Result]:
+    """Yields each entry's result. `lost` makes one for an entry on which workers keep dying."""
     waiting, deaths = deque(range(len(entries))), Counter[int]()
     workers: dict[Any, Worker] = {}
     try:
         while waiting or any(worker.held for worker in workers.values()):
             while waiting and len(workers) < count:
-                worker = Worker(job, exam, entries)
+                worker = Worker(task, entries)
                 workers[worker.pipe] = worker
             for worker in workers.values():
                 # A second entry in hand saves a wait, but near the end it could sit behind a slow one.
@@ -76,13 +81,13 @@ def grade_in_pool(
             worker.process.join()
 
 
-def _work(job: Job, exam: Exam | None, entries: Sequence[Entry], pipe: Connection) -> None:
+def _work(task: GradingTask, entries: Sequence[Entry], pipe: Connection) -> None:
     with suppress(KeyboardInterrupt, EOFError, BrokenPipeError):
         signal.signal(signal.SIGINT, signal.SIG_IGN)
         signal.signal(signal.SIGTERM, _unwind)
         threading.Thread(target=_follow_parent, daemon=True).start()
         try:
-            with grader_for(job, exam) as grade_entry:
+            with task.grading() as grade_entry:
                 while True:
                     pipe.send_bytes(_encode(grade_entry(entries[int(pipe.recv_bytes())])))
         except (UsageError, GraderFault, OSError) as error:
@@ -92,7 +97,7 @@ def _work(job: Job, exam: Exam | None, entries: Sequence[Entry], pipe: Connectio
 
 
 def _unwind(*_: object) -> None:
-    """So that the sandbox is closed, and its folder removed, before the worker is gone."""
+    """Ends the worker by an exception, so that its sandbox is closed and its folder removed."""
     signal.signal(signal.SIGTERM, signal.SIG_DFL)
     raise KeyboardInterrupt
 

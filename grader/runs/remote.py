@@ -1,6 +1,6 @@
 """The grading process behind one thread of a cluster's worker. It is sent the course and then the submissions.
 
-It is a process of its own because the judge needs a main thread for its timers, and one course's modules to itself.
+It is a process of its own because the judge needs a main thread for its timers.
 """
 
 import os
@@ -14,13 +14,16 @@ from typing import IO, Any
 from grader.course.layout import open_course
 from grader.disk import write_files
 from grader.model.errors import GraderFault, UsageError
-from grader.runs.grading import Job, engine_digest, grader_for
+from grader.runs.task import GradingTask, engine_digest
 
 IDLE_SECONDS = 60  # the course does not stay on a worker that its client has left
 
 
 def serve(requests: IO[bytes], replies: IO[bytes]) -> None:
-    """Both ends are the grader's own, so they may use pickle; no student's reply comes this way."""
+    """Grades until the worker hangs up.
+
+    Both ends are the grader's own, so they may use pickle; no student's reply comes this way.
+    """
 
     def send(message: Any) -> None:
         pickle.dump(message, replies)
@@ -32,7 +35,9 @@ def serve(requests: IO[bytes], replies: IO[bytes]) -> None:
         try:
             if engine != engine_digest():
                 raise UsageError("The cluster's workers have another version of pac-grader. Install the same one.")
-            with grader_for(Job(open_course(Path(folder)).assignment(name), (Path(folder),), mode)) as grade_entry:
+            with GradingTask(
+                open_course(Path(folder)).assignment(name), (Path(folder),), mode
+            ).grading() as grade_entry:
                 send(None)
                 while select.select([requests], [], [], IDLE_SECONDS)[0]:
                     send([grade_entry(work) for work in pickle.load(requests)])

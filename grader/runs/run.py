@@ -16,11 +16,12 @@ from grader.reports.scores import ScoreRow, row_of, scores_csv
 from grader.reports.summary import SummarySection, attention_sections, summary
 from grader.runs import changes
 from grader.runs.folder import OutputFolder, open_output
-from grader.runs.grading import Job, grade_all, prepare
+from grader.runs.grading import grade_all
 from grader.runs.inputs import BatchInputs, read_class_download, read_inputs
 from grader.runs.options import BatchOptions
-from grader.runs.outline import outline
+from grader.runs.points import points_by_question
 from grader.runs.progress import progress
+from grader.runs.task import GradingTask
 from grader.runs.uploads import write_feedback, write_gradebook
 from grader.submission.entry import Entry
 from grader.submission.files import fingerprint
@@ -50,14 +51,16 @@ class BatchOutcome(Struct, frozen=True):
 def run_batch(options: BatchOptions) -> BatchOutcome:
     """Grades a class into its output folder, reusing every stored result that is still current."""
     download = read_class_download(options)
-    digests = prepare(options.assignment)
+    secrets = tuple(path.resolve() for path in (options.path, options.out, options.gradebook) if path)
+    task = GradingTask(options.assignment, secrets, options.sandbox)
+    digests = task.digests
     names = {each.student: each.name for each in download.submissions}
     with open_output(options.out, options.assignment.name, names) as folder:
-        questions = outline(options.assignment, digests.course, folder.state.outline)
+        questions = points_by_question(task, folder.state.outline)
         inputs = read_inputs(options, download, folder, questions.worth)
         add_students(folder.root, questions.written, names, [student for student in names if folder.is_new(student)])
         folder.remember(outline=questions, late_rule=inputs.late_options)
-        run = _BatchRun(options, inputs, folder)
+        run = _BatchRun(options, task, inputs, folder)
         try:
             graded = run.bring_up_to_date(digests)
         finally:
@@ -81,8 +84,8 @@ def run_batch(options: BatchOptions) -> BatchOutcome:
 class _BatchRun:
     """Brings each student's result up to date. It keeps only a row of each, so memory stays small for any class."""
 
-    def __init__(self, options: BatchOptions, inputs: BatchInputs, folder: OutputFolder) -> None:
-        self.options, self.inputs, self.folder = options, inputs, folder
+    def __init__(self, options: BatchOptions, task: GradingTask, inputs: BatchInputs, folder: OutputFolder) -> None:
+        self.options, self.task, self.inputs, self.folder = options, task, inputs, folder
         self.submissions = {each.student: each for each in inputs.download.submissions}
         self.rows: dict[str, ScoreRow] = {}
         self.score_changes: list[changes.ScoreChange] = []
@@ -106,9 +109,7 @@ class _BatchRun:
                 self._record(remove_marking(stored), stored)
         if pending:
             folder.remove_class_files()
-            secrets = tuple(path.resolve() for path in (options.path, options.out, options.gradebook) if path)
-            job = Job(options.assignment, secrets, options.sandbox)
-            results = grade_all(job, pending, options.jobs, options.cluster)
+            results = grade_all(self.task, pending, options.jobs, options.cluster)
             with closing(results), progress(len(pending)) as advance:
                 for result in results:
                     self._record(result, folder.stored(result.student))

@@ -6,7 +6,7 @@ import msgspec
 
 from grader.model.errors import UsageError
 from grader.model.result import FORMAT
-from grader.runs.outline import Outline
+from grader.runs.points import PointsByQuestion
 
 STATE = ".state.json"
 
@@ -16,7 +16,7 @@ class OutputState(msgspec.Struct, frozen=True, kw_only=True):
 
     format: int = FORMAT
     assignment: str
-    outline: Outline = Outline()
+    outline: PointsByQuestion = PointsByQuestion()
     late_rule: dict[str, str] = {}  # the options as they were typed
     gradebooks: tuple[str, ...] = ()  # names of the grade files written here
     written: dict[str, dict[str, tuple[float, ...]]] = {}  # column, then row: scores that may have been uploaded

@@ -1,148 +1,181 @@
-"""One submission in a sandbox: loading it, asking it things, and starting again when a child is lost."""
+"""Runs one submission in a sandbox: loads it, sends it calls, and starts again when a child is lost."""
 
+import logging
+import math
 import os
 import signal
-import time
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from typing import Any, TypeVar
+from typing import TypeVar
 
 import msgspec
 
-from grader.inside import scratch
-from grader.inside.protocol import (
-    HEADER,
-    NONCE,
-    OUT_OF_MEMORY,
-    STATEMENT,
-    Answered,
-    Ask,
-    Job,
-    Load,
-    Loaded,
-    Trace,
-    Traced,
-    frame,
-)
+from grader.guest import scratch
 from grader.model.errors import GraderFault
 from grader.model.settings import MB
-from grader.sandbox.process import Process, Sandbox
-from grader.sandbox.watch import SCRATCH_ENTRY_BYTES, TICK, OutOfTime, Stopped, Watch, folder_bytes, position_of
-from grader.submission.read import Submission
+from grader.model.source import Source
+from grader.sandbox import channel
+from grader.sandbox.interface import Process, Sandbox
+from grader.sandbox.limits import LimitWatcher
+from grader.sandbox.stops import StopCode, Stopped
+from grader.wire.framing import OUT_OF_MEMORY, OUT_OF_SCRATCH
+from grader.wire.messages import Answered, Ask, Job, Load, Loaded, Prepare, Prepared, Request, StatementReport
 
 T = TypeVar("T")
+log = logging.getLogger(__name__)
 START_SECONDS = 300
-MAX_SKIPPED = 100
-GARBLED = "interfered with the grader's channel"
-_encode = msgspec.msgpack.Encoder().encode
+MAX_STOPPED_STATEMENTS = 100
+LOADED_BYTES = 4 * MB  # the most that the response to `Load` can need
+# Past this share of a submission's time, loading starts again with only what the answers surely need.
+SLOW_LOAD_SHARE = 0.1
 
 
-class Session:
-    def __init__(self, sandbox: Sandbox, submission: Submission, libraries: list[str], watch: Watch) -> None:
-        self.sandbox, self.submission, self.libraries, self.watch = sandbox, submission, libraries, watch
+class GuestSession:
+    """One submission's children, one after another. With `whole`, each runs every statement, needed or not."""
+
+    def __init__(
+        self,
+        sandbox: Sandbox,
+        sources: list[Source],
+        files: Mapping[str, bytes],
+        watcher: LimitWatcher,
+        whole: bool = False,
+    ) -> None:
+        self.sandbox, self.sources, self.files, self.watcher, self.whole = sandbox, sources, files, watcher, whole
         self.process: Process | None = None
-        self.skip: list[tuple[int, int, str]] = []
-        self.used = False  # whether any question has run in this child
+        self.loaded: Loaded | None = None  # of the present child
+        self.is_fresh = True  # no answer has been called in the present child
+        self.libraries: list[str] = []
+        self.runs_everything = True
+        self.stopped: dict[int, Stopped] = {}  # the statements that ended a child, by number
+        self.strict_from: int | None = None
+        self.measures_statements = False
+
+    def for_whole_run(self) -> "GuestSession":
+        """Ends this session's child, and returns a session that runs every statement but those that were stopped."""
+        self.close()
+        session = GuestSession(self.sandbox, self.sources, self.files, self.watcher, whole=True)
+        session.stopped = dict(self.stopped)
+        return session
+
+    def analyse(self) -> list[StatementReport]:
+        """Returns the analysis of the source, from a new child in which no student code runs."""
+        self.close()
+        try:
+            return self.prepare(analyse=True).analysis
+        finally:
+            self.close()
 
     def load(self) -> Loaded:
-        """Starts a child if there is none. A statement that ends one is skipped in the next."""
-        while self.process is None:
+        """Starts a child and loads the submission, if that is not done. A statement that ends one is then skipped."""
+        while self.loaded is None:
+            prepared = self.prepare()
+            may_hurry = self.strict_from != -1 and not prepared.is_whole
+            self.watcher.begin_loading(
+                prepared.statement_count, self.watcher.allowance * SLOW_LOAD_SHARE if may_hurry else math.inf
+            )
             try:
-                self.start()
-                self.loaded = self.exchange(Load(self.submission.sources, self.skip), Loaded, 1)
+                request = Load(self.watcher.scratch_budget if self.measures_statements else None)
+                loaded = self.exchange(request, Loaded, LOADED_BYTES)
+                # What the top level left behind is not held against the first question.
+                left_behind = int(self.watcher.check_scratch())
+                self.watcher.scratch_budget = left_behind + int(self.watcher.limits.scratch_mb * MB)
+                self.loaded = loaded
             except Stopped as stop:
-                stage, source, line = stop.position or (0, 0, 0)
-                known = any((source, line) == entry[:2] for entry in self.skip)
-                if isinstance(stop, OutOfTime) or stage != STATEMENT or known or len(self.skip) >= MAX_SKIPPED:
-                    raise
-                self.skip.append((source, line, f"{stop.status} {stop.what}"))
+                self.close()
+                self.avoid(stop)
         return self.loaded
+
+    def avoid(self, stop: Stopped) -> None:
+        """Changes how the next child loads, so that it gets past what stopped the last. Raises if nothing would."""
+        log.info("Loading was stopped: it %s", stop.finding)
+        if stop.code is StopCode.SLOW_TO_LOAD:
+            self.strict_from = -1
+        elif stop.code is StopCode.OUT_OF_SCRATCH and not self.measures_statements:
+            self.measures_statements = True  # a look from outside may come one statement late
+        elif stop.position and stop.position.step not in self.stopped and len(self.stopped) < MAX_STOPPED_STATEMENTS:
+            self.stopped[stop.position.step] = stop
+            self.strict_from = stop.position.step if self.strict_from is None else self.strict_from
+        else:
+            raise stop
+
+    def prepare(self, analyse: bool = False) -> Prepared:
+        """Starts a child that has parsed the source and has its libraries, but has run none of the student's code."""
+        while True:
+            self.start()
+            import_here = not analyse and (bool(self.libraries) or not self.sandbox.preloads)
+            request = Prepare(self.sources, self.whole, list(self.stopped), self.strict_from, import_here, analyse)
+            prepared = self.exchange(request, Prepared, math.inf)
+            self.libraries, self.runs_everything = prepared.libraries, prepared.is_whole
+            if prepared.is_ready or analyse:
+                return prepared
+            self.close()
 
     def start(self) -> None:
         self.process = process = self.sandbox.start(self.libraries)
-        self.used, folder, size = False, self.sandbox.folder, 0
+        folder = self.sandbox.folder
         owner = os.stat(folder) if "unprivileged-user" in self.sandbox.protections else None
-        for name, data in self.submission.files.items():
-            size += _place(folder, name, data, owner)
-        began = time.monotonic()
-        while not (greeting := process.receive(1)):
-            if greeting is not None or time.monotonic() > began + START_SECONDS:
-                raise GraderFault("The sandbox could not start a process.")
-        self.watch.begin(process, folder, size)
-        if not self.sandbox.protections:
-            self.watch.excuse()
+        placed_bytes = sum(_place(folder, name, data, owner) for name, data in self.files.items())
+        if not process.receive(START_SECONDS):
+            raise GraderFault("The sandbox could not start a process.")
+        self.watcher.watch(process, folder, placed_bytes)
 
-    def ask(self, jobs: list[Job]) -> Answered:
+    def ask(self, jobs: list[Job], call_counts: Sequence[int]) -> Answered:
+        """Sends one round of calls to the loaded submission."""
         self.load()
-        if not self.used:  # what the top level left behind is not held against the first question
-            self.watch.scratch_bytes = int(max(self.watch.scratch_bytes, self.left_behind()))
-        self.used = True
-        answered = self.exchange(Ask(jobs), Answered, len(jobs))
-        room = self.watch.limits.reply_mb * MB * 2
+        self.is_fresh = False
+        self.watcher.begin_calls(jobs, call_counts)
+        budgets = [job.byte_budget for job in jobs]
+        slack = MB + self.watcher.limits.output_kb * 4096 * len(jobs)
         try:
-            if (
-                not len(answered.replies) == len(answered.printed) == len(jobs)
-                or max(map(len, answered.replies)) > room
+            self.watcher.tick()  # many quick rounds never wait long enough for a tick of their own
+            answered = self.exchange(Ask(jobs), Answered, max(budgets) * min(len(jobs) + 1, 8) + slack)
+            is_complete = len(answered.replies) == len(answered.printed) == len(jobs)
+            if not is_complete or any(
+                len(r) > 2 * most + MB for r, most in zip(answered.replies, budgets, strict=True)
             ):
-                raise Stopped("error", GARBLED, None)
-            self.watch.check_scratch()
-        except Stopped as stop:
-            self.end()
-            raise Stopped(stop.status, stop.what, None) from None
+                raise Stopped(StopCode.GARBLED)
+            if not jobs[0].is_mid_call:
+                self.watcher.check_scratch()
+        except Stopped:
+            self.close()
+            raise
         return answered
 
-    def left_behind(self) -> float:
-        return folder_bytes(self.sandbox.folder, self.watch.limits.scratch_mb * MB * 2)
-
-    def trace(self, questions: list[str]) -> Traced:
-        self.load()
-        return self.exchange(Trace(questions), Traced, 1)
-
-    def exchange(self, request: Any, kind: type[T], replies: int) -> T:
-        try:
-            return msgspec.msgpack.decode(self.payload(request, replies), type=kind)
-        except (msgspec.DecodeError, RecursionError, UnicodeDecodeError):
-            self.end()
-            raise Stopped("error", GARBLED, None) from None
-        except Stopped:
-            self.end()
-            raise
-
-    def payload(self, request: Any, replies: int) -> memoryview:
-        process, limits = self.process, self.watch.limits
-        assert process
-        nonce, received, start = os.urandom(NONCE), bytearray(), -1
-        room = max(limits.reply_mb * MB * min(replies + 1, 8), MB) + limits.output_kb * 4096 * replies
-        process.send(frame(nonce, _encode(request)))
-        while True:
-            chunk = process.receive(TICK)
-            if chunk == b"":
-                raise self.death()
-            if chunk:
-                received += chunk
-                if start < 0:
-                    start = received.find(nonce, max(0, len(received) - len(chunk) - NONCE))
-                if start >= 0 and len(received) >= start + HEADER:
-                    end = start + HEADER + int.from_bytes(received[start + NONCE : start + HEADER], "big")
-                    if len(received) >= end:
-                        return memoryview(received)[start + HEADER : end]
-                if len(received) > room:
-                    raise Stopped("error", f"sent more than {limits.reply_mb:g} MB", position_of(process))
-            self.watch.tick()
-
-    def death(self) -> Stopped:
+    def exchange(self, request: Request, kind: type[T], byte_budget: float) -> T:
+        """Sends a request and returns its response. If there is none, it ends the child and raises Stopped."""
         assert self.process
-        position = position_of(self.process)
-        if self.process.killed_from_outside():
-            raise GraderFault("The submission's process was killed from outside; the machine may be short of memory.")
-        status = self.end()
-        if status == OUT_OF_MEMORY:
-            return Stopped("memory", f"used more than {self.watch.limits.memory_mb:g} MB of memory", position)
-        if status == -getattr(signal, "SIGKILL", 9):
-            return Stopped("error", GARBLED, position)
-        return Stopped("error", "crashed Python" if status < 0 else f"ended Python (exit status {status})", position)
+        try:
+            payload = channel.exchange(self.process, request, byte_budget, self.watcher.tick)
+            if payload is not None:
+                return msgspec.msgpack.decode(payload, type=kind)
+            stop = self.cause_of_death()
+        except channel.Flooded:
+            stop = Stopped(StopCode.SENT_TOO_MUCH, self.watcher.position(), megabytes=self.watcher.limits.reply_mb)
+        except (msgspec.DecodeError, RecursionError, UnicodeDecodeError):
+            stop = Stopped(StopCode.GARBLED)
+        except Stopped as error:
+            stop = error
+        self.close()
+        raise stop
 
-    def end(self) -> int:
-        process, self.process = self.process, None
+    def cause_of_death(self) -> Stopped:
+        assert self.process
+        position, limits = self.watcher.position(), self.watcher.limits
+        if self.process.was_killed_from_outside():
+            raise GraderFault("The submission's process was killed from outside; the machine may be short of memory.")
+        status = self.close()
+        if status == OUT_OF_MEMORY:
+            return Stopped(StopCode.OUT_OF_MEMORY, position, megabytes=limits.memory_mb)
+        if status == OUT_OF_SCRATCH:
+            return Stopped(StopCode.OUT_OF_SCRATCH, position, megabytes=limits.scratch_mb)
+        if status == -getattr(signal, "SIGKILL", 9):  # it closed the channel, and was still running
+            return Stopped(StopCode.GARBLED, position)
+        return Stopped(StopCode.CRASHED, position) if status < 0 else Stopped(StopCode.EXITED, position, status=status)
+
+    def close(self) -> int:
+        """Ends the present child, if there is one, and returns its exit status."""
+        process, self.process, self.loaded, self.is_fresh = self.process, None, None, True
         if process is None:
             return 0
         status = process.end()
@@ -151,14 +184,14 @@ class Session:
 
 
 def _place(folder: str, name: str, data: bytes, owner: os.stat_result | None) -> int:
-    """Returns the scratch space taken. A name that no file can have here is left out."""
+    """Writes a file into the scratch folder, and returns the space taken. A name that no file can have is left out."""
     parts = name.split("/")
     paths = [os.path.join(folder, *parts[: depth + 1]) for depth in range(len(parts))]
     with suppress(FileExistsError, IsADirectoryError, NotADirectoryError):
         os.makedirs(os.path.dirname(paths[-1]), exist_ok=True)
         with open(paths[-1], "wb") as file:
             file.write(data)
-        for path in paths if owner else ():
-            assert owner
-            os.chown(path, owner.st_uid, owner.st_gid)
-    return len(data) + SCRATCH_ENTRY_BYTES * len(parts)
+        if owner:
+            for path in paths:
+                os.chown(path, owner.st_uid, owner.st_gid)
+    return len(data) + scratch.ENTRY_BYTES * len(parts)

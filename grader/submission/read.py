@@ -40,12 +40,6 @@ class Submission:
         """Finds the course ids and assignments of the handouts that this work began from."""
         return set(_HANDOUT.findall(self.code))
 
-    def imports(self, libraries: Collection[str]) -> list[str]:
-        """Lists the libraries beyond NumPy's core that the code seems to import. A comment can fool it."""
-        mentioned = [name for name in libraries if name != "numpy" and name in self.code]
-        found = [name for name in mentioned if re.search(rf"(?:import|from|,)[ \t]+{re.escape(name)}\b", self.code)]
-        return [*found, "numpy.random"] if ".random." in self.code else found
-
 
 def read_submission(
     gathered: Gathered, questions: dict[str, str], support: dict[str, bytes], limits: Limits

@@ -22,9 +22,11 @@ COLAB = {
     "click": "8.2.1",
     "greenlet": "3.2.2",
     "ipython": "7.34.0",
+    "markdown-it-py": "4.2.0",  # added later
     "msgspec": None,  # not installed, so any version will do
     "nbformat": "5.10.4",
     "numpy": "2.0.2",
+    "parso": "0.8.7",  # added later
     "pytest": "8.3.5",
     "watchfiles": "1.2.0",  # added later
 }

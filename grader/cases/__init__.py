@@ -1,0 +1,1 @@
+"""Draws each question's cases once, and keeps them in the lock."""

@@ -1,0 +1,49 @@
+"""Makes, measures and chooses among cases."""
+
+from collections.abc import Collection
+from typing import Any
+
+import msgspec
+
+from grader.checks.suite import Case
+from grader.course.modules import CourseError
+from grader.wire.encode import Encoder
+from grader.wire.literals import literal
+from grader.wire.tree import Handle
+
+
+def case_of(values: Any, support: Collection[str]) -> Case:
+    """Encodes a dict of inputs. The lock stores them, so they must be plain data or come from a support module."""
+    if not isinstance(values, dict):
+        raise CourseError(f"`inputs` must draw a dict of arguments by name, but drew {values!r}.")
+    encoder = Encoder(_refuse, support, for_arguments=True)
+    return {name: encoder.encode(value) for name, value in values.items()}
+
+
+def case_key(case: Case) -> bytes:
+    """Returns something that is equal for equal cases."""
+    return msgspec.msgpack.encode(case, order="sorted")
+
+
+def case_size(case: Case) -> int:
+    """Returns how long a case is when it is shown."""
+    return sum(len(literal(tree)) for tree in case.values())
+
+
+def case_literal(case: Case) -> str:
+    """Writes a case as the dict that an author would pin."""
+    return "{" + ", ".join(f'"{name}": {literal(tree)}' for name, tree in case.items()) + "}"
+
+
+def shortest_first(cases: list[Case]) -> list[Case]:
+    """Sorts cases by size, without repeats."""
+    return sorted({case_key(case): case for case in cases}.values(), key=case_size)
+
+
+def spread(cases: list[Case], count: int) -> list[Case]:
+    """Chooses up to `count` cases, evenly through the list."""
+    return cases if len(cases) <= count else [cases[index * len(cases) // count] for index in range(count)]
+
+
+def _refuse(value: object) -> Handle:
+    raise TypeError(f"{value!r} cannot be sent to a student: define it at the top level of a public support file")

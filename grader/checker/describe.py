@@ -1,0 +1,29 @@
+"""Makes the public half of an assignment. Each kind of question says what it takes from the reference."""
+
+import ast
+
+from msgspec.structs import replace
+
+from grader.course.layout import PUBLIC_CHECKS
+from grader.course.syntax import named_statements
+from grader.model.public import PublicAssignment, PublicQuestion
+from grader.questions.reference import Reference
+
+
+def describe(reference: Reference) -> PublicAssignment:
+    assignment = reference.assignment
+    stubs, checks = assignment.stubs(), assignment.public / PUBLIC_CHECKS
+    statements = {exercise: list(named_statements(ast.parse(text).body)) for exercise, text in stubs.items()}
+    questions = []
+    for question in reference.questions:
+        own = [node for name, node in statements[question.exercise] if name == question.name]
+        details = question.public_details(own, assignment.public / f"{question.exercise}.py", reference.modules)
+        questions.append(PublicQuestion(question.name, question.exercise, question.kind, question.is_variable, details))
+    return PublicAssignment(
+        replace(assignment.settings, seed=0),
+        assignment.name,
+        tuple(questions),
+        {question.exercise: stubs[question.exercise] for question in questions},
+        assignment.support(),
+        checks.read_bytes() if checks.exists() else b"",
+    )

@@ -1,0 +1,51 @@
+"""Chooses the files of a student's folder that `grader submit` packs."""
+
+import posixpath
+from collections.abc import Iterator
+
+from grader.guest.program import Program, imports_in
+from grader.guest.recovery import UNPARSABLE
+from grader.guest.statements import Statement
+from grader.guest.stubs import Stubs
+from grader.guest.usage import Usage
+from grader.model.public import PublicAssignment
+from grader.submission.files import Gathered
+from grader.submission.read import read_submission, without_common_folder
+
+
+def files_that_count(work: Gathered, public: PublicAssignment, only: str | None = None) -> dict[str, bytes]:
+    """Returns the files with an answer in them, or else `only`; and whatever those import or name."""
+    submission = read_submission(work, public.exercise_by_question(), public.support, public.settings.limits)
+    program, stubs = Program(submission.sources, public.settings.libraries), Stubs(public.stubs.values())
+    files = {name: data for name, data in without_common_folder(work.files).items() if name not in public.support}
+    kept = [
+        path
+        for path, file in program.files.items()
+        if path in files and file.may_answer and only in (None, path)
+        if any(_is_students_own(statement, stubs) for statement in file.statements)
+    ]
+    for path in kept:  # grows as it goes
+        used = set(_files_used(program, path, list(files))) if path in program.files else set()
+        kept += [other for other in files if other in used and other not in kept]
+    return {path: files[path] for path in sorted(kept)}
+
+
+def _is_students_own(statement: Statement, stubs: Stubs) -> bool:
+    try:
+        return not statement.is_import and not stubs.has_statement(statement.compile())
+    except UNPARSABLE:
+        return True
+
+
+def _files_used(program: Program, path: str, candidates: list[str]) -> Iterator[str]:
+    """Yields the files that one file imports, or whose name or folder is in one of its strings."""
+    texts: set[str] = set()
+    for statement in program.files[path].statements:
+        yield from (other for each in imports_in(statement) for other in program.files_imported(each, path))
+        usage = Usage(statement)
+        texts.update(usage.now.texts, usage.later.texts)
+    parts = {part for text in texts for part in text.replace("\\", "/").split("/")}
+    for candidate in candidates:
+        folder, name = posixpath.split(candidate)
+        if not name.endswith(".py") and (name in parts or (folder and posixpath.basename(folder) in parts)):
+            yield candidate

@@ -1,0 +1,69 @@
+"""Looks at an answer's replies as a whole: whether they match a known mistake's, or never change."""
+
+import math
+import zlib
+from collections.abc import Sequence
+from itertools import islice
+
+from grader.checks.compare import leaves, normal
+from grader.checks.failures import disagreement
+from grader.checks.suite import CheckSuite
+from grader.checks.trial import Trial, object_in
+from grader.wire.calls import Raised, Reply, Returned
+from grader.wire.decode import inert_value
+
+_LEAVES_COMPARED = 2000  # of each reply, when students are grouped by behaviour
+
+
+def are_alike(suite: CheckSuite, ours: Sequence[Reply], theirs: Sequence[Reply]) -> bool:
+    """Says whether two answers replied in the same way on one case."""
+    return len(ours) == len(theirs) and all(
+        one == other or _is_same_slip(one, other) or not disagreement(suite, one, other)
+        for one, other in zip(ours, theirs, strict=True)
+    )
+
+
+def is_constant(trials: Sequence[Trial]) -> bool:
+    """Says whether an answer always gave one value, or values made of one number however long they were."""
+    replies = (reply for trial in trials for reply in trial.replies)
+    trees = [reply.value for reply in replies if isinstance(reply, Returned) and not object_in(reply)]
+    if all(tree == trees[0] for tree in trees):
+        return bool(trees)
+    first: list[object] = []
+    for tree in trees:
+        parts = list(leaves(normal(inert_value(tree))))
+        first = first or parts[:1]
+        if parts != first * len(parts):
+            return False
+    return True
+
+
+def behaviour_digest(trials: Sequence[Trial]) -> str:
+    """Returns a digest that is equal for replies that agree to five digits, whatever their containers."""
+    words = []
+    for reply in (reply for trial in trials for reply in trial.replies):
+        if isinstance(reply, Returned):
+            values = islice(leaves(normal(inert_value(reply.value))), _LEAVES_COMPARED)
+            words += [_word(normal(value, whole=True)) for value in values]
+        else:
+            words.append(reply.ancestry[0] if isinstance(reply, Raised) else type(reply).__name__)
+    return f"{zlib.crc32(' '.join(words).encode(errors='replace')):08x}"
+
+
+def _word(value: object) -> str:
+    return f"{value:.5g}" if type(value) is float else f"{value:x}" if type(value) is int else str(value)
+
+
+def _is_same_slip(one: Reply, other: Reply) -> bool:
+    """Says whether two replies differ in nothing that matters for a hint.
+
+    Objects cannot be told apart; and where `math` raises, NumPy gives NaN or infinity.
+    """
+    undefined = [_is_undefined(reply) for reply in (one, other)]
+    if any(undefined):
+        return all(undefined) or isinstance(one, Raised) or isinstance(other, Raised)
+    return bool(object_in(one) and object_in(other))
+
+
+def _is_undefined(reply: Reply) -> bool:
+    return isinstance(reply, Returned) and isinstance(reply.value, float) and not math.isfinite(reply.value)

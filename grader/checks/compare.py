@@ -1,0 +1,184 @@
+"""Compares a result with what was expected: by type, then by shape, then by value.
+
+Hidden checks, worked examples and numbers all use this one comparator.
+"""
+
+import datetime
+import math
+from collections.abc import Iterator
+from decimal import Decimal
+from fractions import Fraction
+from typing import Any
+
+import numpy as np
+
+from grader.checks.findings import CheckCode
+from grader.model.findings import Finding
+from grader.wire.decode import Opaque
+from grader.wire.encode import in_microseconds
+from grader.wire.tree import Record
+
+NUMBERS = (bool, int, float, complex)
+_KINDS: dict[type, str] = {
+    type(None): "None",
+    bool: "a number",
+    int: "a number",
+    float: "a number",
+    complex: "a number",
+    str: "a string",
+    bytes: "bytes",
+    list: "a sequence",
+    set: "a set",
+    dict: "a dict",
+    datetime.timedelta: "a duration",
+    datetime.date: "a date",
+    datetime.datetime: "a date and time",
+}
+_PANDAS = {"DataFrame": "a data frame", "Series": "a series"}
+
+
+def normal(value: Any, whole: bool = False) -> Any:
+    """Returns a value with every sequence as a list, and every number as an int, a float or a complex.
+
+    With `whole`, 3.0 and True become ints too, so that a check can index with them.
+    """
+    kind = type(value)
+    if kind is float:
+        return int(value) if whole and value.is_integer() and abs(value) < 2**53 else value
+    if kind is list or kind is tuple:
+        if len(value) > 16 and set(map(type, value)) <= ({int, str} if whole else {int, str, float, bool}):
+            return list(value)
+        return [normal(item, whole) for item in value]
+    if kind is np.ndarray:
+        value = value.astype(int) if whole and value.dtype.kind == "b" else value
+        listed = in_microseconds(value).tolist()
+        return listed if value.dtype.kind in ("iuU" if whole else "iuUfb") else normal(listed, whole)
+    if kind is bool:
+        return int(value) if whole else value
+    if kind is Fraction:
+        return value.numerator if value.denominator == 1 else _float(value)
+    if kind is Decimal:
+        exact = value.is_finite() and value.adjusted() < 1000 and value == value.to_integral_value()
+        return int(value) if exact else _float(value)
+    if kind is complex:
+        return value if value.imag else normal(value.real, whole)
+    if kind is dict:
+        return {key: normal(item, whole) for key, item in value.items()}
+    if kind is Record and value.fields is not None:
+        return Record(value.module, value.name, normal(value.fields, whole))
+    return set(value) if kind is frozenset else value
+
+
+def _float(value: Any) -> float:
+    try:
+        return float(value)
+    except (OverflowError, ValueError):
+        return math.nan
+
+
+def kind_of(value: Any) -> str:
+    """Names the type of a normal value, in words such as "a sequence"."""
+    if type(value) is Record:
+        return f"a {value.name}" if value.fields is not None else value.name
+    name = type(value).__name__
+    return _KINDS.get(type(value)) or _PANDAS.get(name) or f"an object of type {getattr(value, '_type_name', name)}"
+
+
+def difference(got: Any, expected: Any, rel: float, abs_: float, where: str = "") -> Finding | None:
+    """Says how two normal values differ, or returns None if they agree. An expected int must be met exactly."""
+    if type(got) in NUMBERS and type(expected) in NUMBERS:
+        if got == expected or (type(expected) in (float, complex) and _near(got, expected, rel, abs_)):
+            return None
+        return (CheckCode.NOT_A_NUMBER if got != got else CheckCode.WRONG_VALUE).found(at=_at(where))
+    if _is_pandas(got) and got.ndim == 1 and type(expected) is list:
+        return difference(_cells(got), expected, rel, abs_, where)
+    if kind_of(got) != kind_of(expected):
+        return _type_difference(got, expected, where)
+    pairs: Any
+    if type(expected) is list:
+        if len(got) != len(expected):
+            return CheckCode.WRONG_LENGTH.found(at=_at(where), expected=len(expected), got=len(got))
+        pairs = ((f"[{index}]", *pair) for index, pair in enumerate(zip(got, expected, strict=True)))
+    elif type(expected) is dict:
+        if got.keys() != expected.keys():
+            return _membership(CheckCode.WRONG_KEYS, got, expected, where)
+        pairs = ((f"[{key!r}]", got[key], item) for key, item in expected.items())
+    elif type(expected) is Record and expected.fields is not None:
+        pairs = [("", got.fields, expected.fields)]
+    elif _is_pandas(expected):
+        return _table_difference(got, expected, rel, abs_, where)
+    elif type(expected) is not Record and type(expected) not in _KINDS:
+        return CheckCode.NOT_COMPARABLE.found(at=_at(where), expected=kind_of(expected))
+    elif got == expected:
+        return None
+    elif type(expected) is set:
+        return _membership(CheckCode.WRONG_MEMBERS, got, expected, where)
+    else:
+        return CheckCode.WRONG_VALUE.found(at=_at(where))
+    return next(filter(None, (difference(a, b, rel, abs_, where + step) for step, a, b in pairs)), None)
+
+
+def leaves(value: Any) -> Iterator[Any]:
+    """Yields the numbers, strings and Nones inside a normal value."""
+    if type(value) in (list, set):
+        if set(map(type, value)) <= {int, float, bool, str}:
+            yield from value
+        else:
+            for item in value:
+                yield from leaves(item)
+    elif type(value) is dict:
+        yield from leaves([*value, *value.values()])
+    elif type(value) is Record:
+        yield from leaves(value.fields)
+    elif _is_pandas(value):
+        yield from leaves(value.to_numpy().tolist())
+    elif not isinstance(value, Opaque):
+        yield value
+
+
+def _is_pandas(value: Any) -> bool:
+    return type(value).__name__ in _PANDAS
+
+
+def _type_difference(got: Any, expected: Any, where: str) -> Finding:
+    if got is None and not where:
+        return CheckCode.NO_RETURN.found(expected=kind_of(expected))
+    types = {type(got), type(expected)}
+    is_nesting = where and list in types and not types.isdisjoint(NUMBERS)
+    code = CheckCode.WRONG_NESTING if is_nesting else CheckCode.WRONG_TYPE
+    return code.found(at=_at(where), expected=kind_of(expected), got=kind_of(got))
+
+
+def _near(got: Any, expected: Any, rel: float, abs_: float) -> bool:
+    try:
+        return bool(abs(got - expected) <= max(rel * abs(expected), abs_) < math.inf)
+    except OverflowError:
+        return False
+
+
+def _at(where: str) -> str:
+    return f" at {where[:80]}" if where else ""
+
+
+def _membership(code: CheckCode, got: Any, expected: Any, where: str) -> Finding:
+    missing, extra = sum(key not in got for key in expected), sum(key not in expected for key in got)
+    return code.found(at=_at(where), missing=missing, extra=extra)
+
+
+def _cells(column: Any) -> list[Any]:
+    """Lists a column's cells. In a table NaN marks a missing entry, so it agrees with another missing one."""
+    return [None if gap else normal(cell) for cell, gap in zip(column.tolist(), column.isna(), strict=True)]
+
+
+def _table_difference(got: Any, expected: Any, rel: float, abs_: float, where: str) -> Finding | None:
+    if got.ndim == 2 and list(got.columns) != list(expected.columns):
+        return CheckCode.WRONG_COLUMNS.found(at=_at(where), expected=list(expected.columns))
+    if len(got) != len(expected):
+        return CheckCode.WRONG_ROW_COUNT.found(at=_at(where), expected=len(expected), got=len(got))
+    if difference(_cells(got.index.to_flat_index()), _cells(expected.index.to_flat_index()), rel, abs_):
+        return CheckCode.WRONG_ROW_LABELS.found(at=_at(where))
+    if got.ndim == 1:
+        return difference(_cells(got), _cells(expected), rel, abs_, f"{where}.iloc")
+    columns = zip(got.items(), expected.items(), strict=True)
+    found = (_table_difference(a, b, rel, abs_, f"{where}[{name!r}]") for (name, a), (_, b) in columns)
+    return next(filter(None, found), None)

@@ -1,0 +1,36 @@
+"""Lists the ways in which an answer can fail a check."""
+
+from grader.model.findings import Audience, Code
+
+
+class CheckCode(Code):
+    """Why a check failed. `{at}` is empty, or says where in the result, as in " at [0]"."""
+
+    WRONG_VALUE = Audience.STUDENT, "Wrong value{at}."
+    NOT_A_NUMBER = Audience.STUDENT, "Wrong value{at}: it is NaN."
+    WRONG_MEMBERS = Audience.STUDENT, "Wrong value{at}: {missing} missing and {extra} unexpected."
+    WRONG_KEYS = Audience.STUDENT, "Wrong keys{at}: {missing} missing and {extra} unexpected."
+    WRONG_TYPE = Audience.STUDENT, "Wrong type{at}: expected {expected}, got {got}."
+    NO_RETURN = Audience.STUDENT, "Wrong type: expected {expected}, got None. Is a `return` missing?"
+    OBJECT_FOR_DATA = Audience.STUDENT, "Wrong type: expected plain data, got an object."
+    WRONG_NESTING = Audience.STUDENT, "Wrong shape{at}: expected {expected}, got {got}."
+    WRONG_LENGTH = Audience.STUDENT, "Wrong shape{at}: expected length {expected}, got {got}."
+    WRONG_ROW_COUNT = Audience.STUDENT, "Wrong shape{at}: expected {expected} rows, got {got}."
+    WRONG_COLUMNS = Audience.STUDENT, "Wrong columns{at}: expected {expected}."
+    WRONG_ROW_LABELS = Audience.STUDENT, "Wrong row labels{at}."
+    NOT_COMPARABLE = Audience.STUDENT, "Cannot compare {expected}{at}."
+    TOO_LARGE = Audience.STUDENT, "The result is too large, or contains itself."
+    FAR_FROM_MEAN = Audience.STUDENT, "This is too far from the truth for {trials} trials."
+
+    SHOULD_RAISE = Audience.STUDENT, "This should raise {exception}."
+    DID_NOT_RAISE = Audience.STUDENT, "No exception was raised."
+    RAISED = Audience.STUDENT, "It raised {exception}"
+    NOT_FINISHED = Audience.STUDENT, "Not finished: it raised NotImplementedError."
+
+    AUTHORS_MESSAGE = Audience.STUDENT, "{message}"
+    DOES_NOT_HOLD = Audience.STUDENT, "This does not hold for your answer."
+    CHECK_RAISED = Audience.STUDENT, "What came back could not be checked ({exception}). Look at its type and size."
+    CHECK_TOO_SLOW = (
+        Audience.STUDENT,
+        "What came back could not be checked (it took too long). Look at its type and size.",
+    )

@@ -1,0 +1,135 @@
+"""Runs trials against an answer that lives in another process, with one message a round.
+
+Each check runs on all its cases at once. A case pauses at its next call, the paused calls go out together, and the
+cases go on with their replies.
+"""
+
+import inspect
+from collections.abc import Sequence
+
+from greenlet import GreenletExit, greenlet
+
+from grader.checks.cpu import cpu_limit
+from grader.checks.dialogue import Dialogue, Round
+from grader.checks.line import Line
+from grader.checks.proxy import Proxy, Student
+from grader.checks.suite import Case, CheckSuite
+from grader.checks.trial import Trial
+from grader.course.modules import CourseModules
+from grader.guest.calls import Interrupted
+from grader.wire.calls import CallAnswer, CalledBack, encode_calls
+from grader.wire.decode import Decoder, Malformed, Opaque, decode_replies
+
+CHECK_SECONDS = 10  # of the judge's own time, for one round of one question
+
+
+class _PropertyRun:
+    """One trial of a property, running in a greenlet of its own."""
+
+    def __init__(self, trial: Trial, modules: CourseModules, lent: list[object]) -> None:
+        self.trial, self.line = trial, Line(trial, modules, lent, Proxy)
+        self.greenlet = greenlet(self.run)
+        self.is_finished = False
+
+    def run(self) -> None:
+        trial, decoder = self.trial, Decoder(Opaque, self.line.modules.support.__getitem__)
+        assert trial.check.function
+        try:
+            inputs = {name: decoder.decode(tree) for name, tree in trial.case.items()}
+            trial.returned = trial.check.function(Student(self.line), **inputs)
+        except (KeyboardInterrupt, Interrupted, GreenletExit):
+            raise
+        except BaseException as error:
+            if type(error).__name__ != "UnsatisfiedAssumption":  # Hypothesis's `assume` passes over a case
+                trial.error = error
+        self.is_finished = True
+
+    def abandon(self) -> None:
+        """Unwinds a check that will get no reply. A paused greenlet is never collected as garbage."""
+        if self.greenlet:
+            self.greenlet.throw()
+
+
+def run_trials(
+    suite: CheckSuite, trials: Sequence[Trial], modules: CourseModules, one_at_a_time: bool = False
+) -> Dialogue[None]:
+    """Fills in the trials. A comparison only makes its one call; a property ends with its error, if it has one.
+
+    With `one_at_a_time`, each case ends before the next begins, at the price of a round for every call.
+    """
+    if compared := [trial for trial in trials if trial.check.function is None]:
+        signature = inspect.signature(suite.reference)
+        positional = [each.name for each in signature.parameters.values() if each.kind <= each.POSITIONAL_OR_KEYWORD]
+        for trial in compared:
+            trial.calls.append(_comparison_call(signature, positional, trial.case))
+    lent: list[object] = []
+    runs = {trial: _PropertyRun(trial, modules, lent) for trial in trials if trial.check.function}
+    seconds, is_first = CHECK_SECONDS + (suite.seconds or 0), True
+    try:
+        for waiting in ([trial] for trial in trials) if one_at_a_time else [list(trials)]:
+            batch = waiting
+            while True:
+                _resume([runs[trial] for trial in batch if trial in runs], modules, seconds)
+                waiting = [trial for trial in waiting if len(trial.calls) > len(trial.replies) and not trial.error]
+                if not waiting:
+                    break
+                # A call that may call back has the child to itself until it returns.
+                lender = next((runs[t] for t in waiting if t in runs and runs[t].line.has_lent), None) if lent else None
+                batch = [lender.trial] if lender else waiting
+                yield from _exchange(batch, is_first, lender.line if lender else None)
+                is_first = False
+    finally:
+        for run in runs.values():
+            run.abandon()
+
+
+def _resume(runs: list[_PropertyRun], modules: CourseModules, seconds: float) -> None:
+    """Runs each property until its next call or its end. If that takes too long, those that are unfinished fail."""
+    if not runs:
+        return
+    modules.activate()
+    try:
+        with cpu_limit(seconds):
+            for run in runs:
+                run.greenlet.switch()
+    except Interrupted as error:
+        for run in runs:
+            if not run.is_finished:
+                run.trial.error = error
+
+
+def _exchange(trials: list[Trial], is_first: bool, lender: Line | None) -> Dialogue[None]:
+    """Sends these trials' latest calls as one round, and gives each its reply."""
+    senders, places = _without_repeats(trials)
+    calls = encode_calls([trial.calls[-1] for trial in senders])
+    data = yield Round(calls, len(senders), is_first, bool(lender), bool(lender and lender.callbacks_running), senders)
+    replies = decode_replies(data, len(senders))
+    if not lender and any(type(reply) is CalledBack for reply in replies):
+        raise Malformed("a callback, where nothing was lent")
+    for trial, place in zip(trials, places, strict=True):
+        trial.replies.append(replies[place])
+
+
+def _without_repeats(trials: list[Trial]) -> tuple[list[Trial], list[int]]:
+    """Returns the trials whose calls must be sent, and each trial's place among them.
+
+    If a check makes the same call as a comparison, it runs once and both use the result.
+    """
+    senders: list[Trial] = []
+    places, compared = [], dict[bytes, int]()
+    for trial in trials:
+        call = encode_calls(trial.calls[-1:])
+        places.append(compared.get(call, len(senders)))
+        if call not in compared:
+            if trial.check.function is None:
+                compared[call] = len(senders)
+            senders.append(trial)
+    return senders, places
+
+
+def _comparison_call(signature: inspect.Signature, positional: list[str], case: Case) -> CallAnswer:
+    """Passes the inputs by position where it can, so that a student may rename a parameter."""
+    if case.keys() == set(positional):
+        return CallAnswer([case[name] for name in positional])
+    bound = signature.bind(**case)
+    return CallAnswer(list(bound.args), bound.kwargs)

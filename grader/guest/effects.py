@@ -1,0 +1,82 @@
+"""What calls to libraries and to common methods are known to do.
+
+These tables need not be complete. A dependency that they miss is made good by the second try, after a whole run.
+"""
+
+import ast
+
+from grader.guest.usage import CallSite
+from grader.wire.messages import FILES, NUMPY_RANDOM, PYTHON_RANDOM
+
+# Stands for a change that any code could feel, such as to the recursion limit. Whatever makes one is always run.
+PROCESS = "<process>"
+
+
+def _words(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
+# Methods that leave their object as it was, unless they are given `inplace=`.
+READ_ONLY_METHODS = _words("""
+    all any argmax argmin argsort astype copy corr count cumsum describe dot drop dropna endswith fillna flatten format
+    get groupby head hist idxmax idxmin index info isna isnull items join keys lower max mean median merge min nlargest
+    nonzero nunique plot predict query rename replace reshape round sample scatter score sort_values split startswith
+    std strip sum tail to_numpy to_string tolist transpose unique upper value_counts values var
+""")
+# Functions and methods that change an argument.
+CHANGE_AN_ARGUMENT = _words("""
+    at copyto delattr fill_diagonal heapify heappop heappush heappushpop heapreplace insort insort_left insort_right
+    next place put put_along_axis putmask setattr setitem shuffle
+""")
+# What these return is used up by being read.
+MAKE_ITERATORS = _words("""
+    DictReader chain combinations count cycle enumerate filter islice iter map open permutations product reader
+    reversed zip
+""")
+
+_WRITE_FILES = _words("""
+    chdir connect copyfile copytree dump extractall makedirs mkdir move rmdir rmtree run_cell_magic save savetxt savez
+    savez_compressed to_csv to_excel to_json to_parquet to_pickle tofile touch unlink write write_bytes write_text
+    writelines writerow writerows
+""")
+_READ_FILES = _words("exists fromfile genfromtxt getcwd glob is_file isfile iterdir listdir open walk")
+_OWN_GENERATORS = _words("default_rng Generator RandomState Random SeedSequence")
+_DRAW_FROM_NUMPY = _words("sklearn torch")
+_PROCESS_WIDE = _words("exec globals setrecursionlimit set_int_max_str_digits setlocale")
+
+
+def library_state(top: str) -> str:
+    """Returns the name that stands for a library's own settings and attributes."""
+    return f"<library {top}>"
+
+
+def generator_drawn_from(path: tuple[str, ...], in_library: bool) -> str:
+    """Returns the shared random generator that a call seeds or draws from, or "". `path` starts at its library."""
+    if in_library and "random" in path and not _OWN_GENERATORS.intersection(path):
+        return PYTHON_RANDOM if path[0] == "random" else NUMPY_RANDOM
+    draws = path[-1] in ("rvs", "sample") or (in_library and path[0] in _DRAW_FROM_NUMPY)
+    return NUMPY_RANDOM if draws else ""
+
+
+def shared_state_used(call: CallSite, path: tuple[str, ...], in_library: bool) -> tuple[set[str], set[str]]:
+    """Returns the state without a variable that a call reads, and that which it changes."""
+    name = path[-1]
+    reads = {generator_drawn_from(path, in_library)} - {""}
+    changes = set(reads)
+    is_from_os = in_library and path[0] in ("os", "shutil") and name in ("remove", "rename", "replace", "copy")
+    if name in _WRITE_FILES or is_from_os or (name == "open" and _opens_to_write(call.node)):
+        reads.add(FILES)
+        changes.add(FILES)
+    elif name in _READ_FILES or name.startswith(("read", "load")):
+        reads.add(FILES)
+    if name in _PROCESS_WIDE:
+        changes.add(PROCESS)
+    elif in_library and name.startswith("set") and path[0] != "builtins":
+        changes.add(library_state(path[0]))
+    return reads, changes
+
+
+def _opens_to_write(call: ast.Call) -> bool:
+    given = [*call.args, *(keyword.value for keyword in call.keywords)]
+    modes = [each.value for each in given if isinstance(each, ast.Constant) and isinstance(each.value, str)]
+    return any(set(mode) <= set("rwxabt+") and not set(mode) <= set("rbt") for mode in modes)

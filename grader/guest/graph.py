@@ -1,0 +1,241 @@
+"""Works out, for each statement of one file, the names that it reads and those whose objects it may change."""
+
+import ast
+import builtins
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Mapping
+from typing import NamedTuple
+
+from grader.guest import effects
+from grader.guest.program import Program
+from grader.guest.statements import ParsedFile, Role, Statement
+from grader.guest.usage import FUNCTIONS, Access, CallSite, Usage
+
+BUILTIN_NAMES = frozenset(vars(builtins))
+_MAX_CALL_DEPTH = 20  # past which a function is taken to change its arguments
+
+
+class Effect(NamedTuple):
+    """What running some code does to a file's names."""
+
+    reads: set[str]
+    assigns: set[str]  # it surely changes these
+    may_change: set[str]
+
+
+def is_constant(node: ast.expr) -> bool:
+    """Says whether an expression is made only of numbers, strings and tuples of them."""
+    if isinstance(node, ast.Constant):
+        return True
+    simple = (ast.Constant, ast.Tuple, ast.UnaryOp, ast.unaryop, ast.BinOp, ast.operator, ast.Load)
+    return all(isinstance(part, simple) for part in ast.walk(node))
+
+
+def is_fixed(statement: Statement) -> bool:
+    """Says whether a statement only binds things that cannot change: a constant, a plain function or an import."""
+    node = statement.node
+    if isinstance(node, ast.FunctionDef):
+        defaults = (*node.args.defaults, *filter(None, node.args.kw_defaults))
+        return not node.decorator_list and all(map(is_constant, defaults))
+    if isinstance(node, ast.Assign):
+        return all(isinstance(target, ast.Name) for target in node.targets) and is_constant(node.value)
+    return statement.is_import
+
+
+def closure(names: Iterable[str], edges: Mapping[str, Collection[str]]) -> set[str]:
+    """Returns these names, and all that can be reached from them."""
+    reached = set(names)
+    waiting = list(reached)
+    while waiting:
+        for name in edges.get(waiting.pop(), ()):
+            if name not in reached:
+                reached.add(name)
+                waiting.append(name)
+    return reached
+
+
+class FileGraph:
+    """The dependencies between the statements of one file. A name that is bound twice is taken to mean both."""
+
+    def __init__(self, file: ParsedFile, program: Program) -> None:
+        self.file, self.program = file, program
+        self.usages = [Usage(statement) for statement in file.statements if statement.role is not Role.MAIN_GUARD]
+        self.binders: dict[str, list[Usage]] = defaultdict(list)
+        self.libraries: dict[str, tuple[str, ...]] = {}  # `plt` is ("matplotlib", "pyplot")
+        self.starred: list[tuple[str, ...]] = []  # the libraries of `import *`
+        self.methods: dict[str, list[tuple[ast.FunctionDef | ast.AsyncFunctionDef, Usage]]] = defaultdict(list)
+        for usage in self.usages:
+            self.index(usage)
+        self.fixed = {name for name, some in self.binders.items() if all(is_fixed(each.statement) for each in some)}
+        self.fixed -= {name for usage in self.usages for name in usage.declared}
+        self.fixed -= {each.bound_name for usage in self.usages for each in usage.imports} - self.libraries.keys()
+        self.iterators = {name for usage in self.usages if self.makes_iterator(usage) for name in usage.overwrites}
+        self.changed_locals: dict[Usage, set[str]] = {}
+        self.now = {usage: self.effect(usage, usage.now) for usage in self.usages}
+        self.later = {usage: self.effect(usage, usage.later) for usage in self.usages}
+        self.aliases = self.alias_edges(pair for usage in self.usages for pair in self.global_aliases(usage))
+        self.code_reads: dict[str, set[str]] = defaultdict(set)  # what calling a name, or anything in it, may read
+        self.code_of: dict[str, list[Effect]] = defaultdict(list)
+        for usage in self.usages:
+            self.index_code(usage)
+
+    def index(self, usage: Usage) -> None:
+        for name in usage.binds:
+            self.binders[name].append(usage)
+        for each in usage.imports:
+            path = tuple(each.module.split("."))
+            if self.program.files_imported(each, self.file.path):
+                continue
+            if each.member == "*":
+                self.starred.append(path)
+            elif each.member:
+                self.libraries[each.bound_name] = (*path, each.member)
+            else:
+                self.libraries[each.bound_name] = path[:1] if each.bound_name == path[0] else path
+        if isinstance(node := usage.statement.node, ast.ClassDef):
+            for method in node.body:
+                if isinstance(method, FUNCTIONS):
+                    self.methods[method.name].append((method, usage))
+
+    def makes_iterator(self, usage: Usage) -> bool:
+        match usage.statement.node:
+            case ast.Assign(value=ast.GeneratorExp()):
+                return True
+            case ast.Assign(value=ast.Call(ast.Name(name) | ast.Attribute(attr=name))):
+                definitions = (each.statement for each in self.binders.get(name, ()))
+                return name in effects.MAKE_ITERATORS or any("yield" in each.text for each in definitions)
+        return False
+
+    def library_path(self, path: tuple[str, ...], usage: Usage) -> tuple[str, ...] | None:
+        """Returns the full name of what a path leads to, if that is in a library or built in."""
+        root = path[0]
+        is_own = any(not each.imports for each in self.binders.get(root, ()))
+        if root in self.libraries and not is_own:
+            return (*self.libraries[root], *path[1:])
+        if root in self.binders or root not in usage.globals:
+            return None
+        if root in BUILTIN_NAMES or not self.starred:
+            return ("builtins", *path)
+        return (*max(self.starred, key=lambda library: "random" in library), *path)
+
+    def effect(self, usage: Usage, access: Access) -> Effect:
+        """Returns what code does to the file's names, apart from what is done by the functions that it calls."""
+        reads = access.reads & usage.globals
+        local_aliases = self.alias_edges(access.aliases)
+        assigns = (access.assigns & usage.globals) | (usage.declared if access is usage.later else set())
+        changed = closure(self.changed_by(usage, access, 0), local_aliases) | (reads & self.iterators)
+        may_change = (changed & usage.globals) - self.fixed
+        for call in access.calls:
+            library_path = self.library_path(call.path, usage)
+            state_read, state_changed = effects.shared_state_used(call, library_path or call.path, bool(library_path))
+            reads |= state_read
+            assigns |= state_changed
+        reads |= {effects.library_state(self.libraries[name][0]) for name in access.reads & self.libraries.keys()}
+        assigns |= {effects.library_state(self.libraries[name][0]) for name in access.assigns & self.libraries.keys()}
+        return Effect(reads, assigns, may_change)
+
+    def changed_by(self, usage: Usage, access: Access, depth: int) -> set[str]:
+        """Returns the variables, local ones too, whose objects some code may change."""
+        changed = set(access.assigns)
+        for call in access.calls:
+            in_library = self.library_path(call.path, usage) is not None
+            is_read_only = call.path[-1] in effects.READ_ONLY_METHODS and call.path[-1] not in self.methods
+            if not in_library and (len(call.path) == 1 or not is_read_only or "inplace" in call.arguments):
+                changed.add(call.path[0])
+            for place, names in call.arguments.items():
+                if not names <= changed and self.changes_argument(call, place, in_library, depth):
+                    changed |= names
+        return changed
+
+    def changes_argument(self, call: CallSite, place: int | str, in_library: bool, depth: int) -> bool:
+        root, name = call.path[0], call.path[-1]
+        if place == "out" or name in effects.CHANGE_AN_ARGUMENT:
+            return True
+        if in_library:
+            return False
+        if len(call.path) > 1:  # a method: the student's own, one from another of their files, or a library's
+            own = self.methods.get(name, ())
+            return any(each.statement.is_import for each in self.binders.get(root, ())) or any(
+                self.changes_parameter(method, usage, place + 1 if isinstance(place, int) else place, depth)
+                for method, usage in own
+            )
+        return root not in self.binders or any(
+            not isinstance(node := usage.statement.node, FUNCTIONS) or self.changes_parameter(node, usage, place, depth)
+            for usage in self.binders[root]
+        )
+
+    def changes_parameter(
+        self, function: ast.FunctionDef | ast.AsyncFunctionDef, usage: Usage, place: int | str, depth: int
+    ) -> bool:
+        if depth > _MAX_CALL_DEPTH:
+            return True
+        if usage not in self.changed_locals:
+            self.changed_locals[usage] = set()  # for a function that calls itself
+            changed = self.changed_by(usage, usage.later, depth + 1)
+            self.changed_locals[usage] = closure(changed, self.alias_edges(usage.later.aliases))
+        names = [parameter.arg for parameter in (*function.args.posonlyargs, *function.args.args)]
+        if isinstance(place, str):
+            return place in self.changed_locals[usage]
+        return place >= len(names) or names[place] in self.changed_locals[usage]
+
+    def global_aliases(self, usage: Usage) -> list[tuple[str, str]]:
+        pairs = (*usage.now.aliases, *usage.later.aliases)
+        return [pair for pair in pairs if usage.globals.issuperset(pair)]
+
+    def alias_edges(self, pairs: Iterable[tuple[str, str]]) -> dict[str, set[str]]:
+        """Links the names that may share an object, in both directions."""
+        edges = defaultdict(set)
+        for one, other in pairs:
+            if (
+                other in self.binders
+                and other not in self.fixed
+                or other not in self.binders
+                and other not in BUILTIN_NAMES
+            ):
+                edges[one].add(other)
+                edges[other].add(one)
+        return edges
+
+    def index_code(self, usage: Usage) -> None:
+        """Notes the code that each name may hold: what the statement defines, and what it mentions without calling."""
+        now, later = self.now[usage], self.later[usage]
+        called = {call.path[0] for call in usage.now.calls if len(call.path) == 1} & self.fixed
+        is_definition = isinstance(usage.statement.node, (*FUNCTIONS, ast.ClassDef))
+        held = now.reads if is_definition else now.reads - called
+        held = {name for name in held if name in self.binders} | later.reads
+        holders = usage.binds | ((now.assigns | now.may_change) & self.binders.keys())
+        for name in holders:
+            self.code_reads[name] |= held
+            self.code_of[name].append(later)
+        if is_definition:  # a decorator may put the function in a registry
+            for name in self.run(usage).may_change - holders:
+                self.code_reads[name] |= usage.binds
+
+    def called(self, names: Iterable[str]) -> Effect:
+        """Returns what using these names may do, through all the code that they hold."""
+        effect = Effect(closure(names, self.code_reads), set(), set())
+        for name in effect.reads:
+            for code in self.code_of.get(name, ()):
+                effect.assigns.update(code.assigns)
+                effect.may_change.update(code.may_change)
+        return effect
+
+    def run(self, usage: Usage) -> Effect:
+        """Returns what running a statement may do, through the functions that it calls and the objects' other names."""
+        now = self.now[usage]
+        through = self.called(now.reads)
+        assigns = now.assigns | through.assigns
+        return Effect(through.reads, assigns, closure(assigns | now.may_change | through.may_change, self.aliases))
+
+    def latest_definitions(self, name: str) -> list[Statement]:
+        """Returns the last statement to bind a name, and the same for each name that those statements read."""
+        last = {bound: some[-1] for bound, some in self.binders.items()}
+        reads = {bound: self.now[usage].reads | self.later[usage].reads for bound, usage in last.items()}
+        return [last[used].statement for used in sorted(closure([name], reads)) if used in last]
+
+    def reseeds(self, usage: Usage) -> str:
+        """Returns the generator whose earlier draws a statement makes irrelevant, by seeding it."""
+        if not isinstance(usage.statement.node, ast.Expr) or len(usage.now.calls) != 1:
+            return ""
+        path = self.library_path(usage.now.calls[0].path, usage)
+        return effects.generator_drawn_from(path, True) if path and path[-1] == "seed" else ""

@@ -1,0 +1,177 @@
+"""Runs the chosen statements of a submission's files into modules. One that fails costs only itself."""
+
+import ast
+import builtins
+import os
+import posixpath
+import sys
+from collections.abc import Callable, Collection, MutableSequence
+from contextlib import suppress
+from types import CodeType, ModuleType
+from typing import Any, NamedTuple
+
+from grader.guest.definitions import Definitions
+from grader.guest.imports import SOURCE, Importer
+from grader.guest.magics import Shell
+from grader.guest.program import likely_name, show_line
+from grader.guest.recovery import UNPARSABLE
+from grader.guest.selection import Selection
+from grader.guest.statements import LAZY_ANNOTATIONS, Role, Statement
+from grader.guest.stubs import Stubs
+from grader.wire.calls import Raised, describe_exception
+from grader.wire.framing import STEP
+from grader.wire.messages import TooComplex, Unparsable
+from grader.wire.tree import Tree
+
+# What a notebook or a script would have found among the built-ins.
+_EXTRA_BUILTINS = {
+    "display": lambda *values, **_: print(*values),
+    "exit": sys.exit,
+    "quit": sys.exit,
+    "get_ipython": Shell,
+}
+
+
+class FailedStatement(NamedTuple):
+    statement: Statement
+    cause: Raised | Unparsable | TooComplex | None  # None: it ended an earlier child
+    traceback: str = ""
+
+
+class Overlay(dict[str, Any]):
+    """The variables of top-level statements that rebind a built-in or an import.
+
+    The new value is kept here, where later statements see it and functions do not. All else goes to the module.
+    """
+
+    def __init__(self, scope: dict[str, Any]) -> None:
+        self.scope = scope
+        self.names: set[str] = set()
+
+    def __setitem__(self, name: str, value: Any) -> None:
+        if name in self.names:
+            super().__setitem__(name, value)
+        else:
+            self.scope[name] = value
+
+    def __delitem__(self, name: str) -> None:
+        if name in self.names:
+            self.pop(name, None)
+        else:
+            del self.scope[name]
+
+
+class Loader:
+    """Loads one submission.
+
+    `stopped` numbers the statements that ended an earlier child. `after_statement` is called after each that runs.
+    """
+
+    def __init__(
+        self,
+        selection: Selection,
+        stubs: Stubs,
+        stopped: Collection[int],
+        position: MutableSequence[int],
+        after_statement: Callable[[], None] = lambda: None,
+    ) -> None:
+        self.selection, self.program = selection, selection.program
+        self.stopped = stopped
+        self.position, self.after_statement = position, after_statement
+        self.definitions = Definitions(selection.setup.questions, stubs)
+        self.importer = Importer(self.program, self.load_best)
+        self.root, self.folder = os.getcwd(), ""
+        self.modules: dict[str, ModuleType] = {}
+        self.answers: dict[str, dict[str, object]] = {}  # by path, as each file left them
+        self.failures: list[FailedStatement] = []
+        vars(builtins).update(_EXTRA_BUILTINS)
+
+    def load_all(self) -> None:
+        for path, file in self.program.files.items():
+            if file.may_answer:
+                self.load(path)
+
+    def enter(self, folder: str) -> None:
+        """Changes folder, so that relative paths in a file mean what they would if it were run from its own."""
+        if folder != self.folder:
+            self.folder = folder
+            os.makedirs(os.path.join(self.root, folder), exist_ok=True)
+            os.chdir(os.path.join(self.root, folder))
+
+    def load_best(self, paths: list[str]) -> ModuleType:
+        """Loads the likeliest of the files that an import may mean. For an exercise, that is not the bare handout."""
+        if likely_name(paths[0]) not in map(likely_name, self.selection.setup.questions.values()):
+            return self.load(paths[0])
+        modules = [self.load(path) for path in paths if path == paths[0] or self.program.files[path].may_answer]
+        return max(modules, key=lambda module: len(self.definitions.answers_in(module.__dict__)))
+
+    def load(self, path: str) -> ModuleType:
+        """Returns a file's module, running the file first if that has not been done."""
+        if path in self.modules:
+            return self.modules[path]
+        name = posixpath.basename(path).partition(".")[0]
+        while name in sys.modules or self.program.is_library(name):
+            name += "_"
+        module = self.modules[path] = sys.modules[name] = ModuleType(name)
+        scope = vars(module)
+        own = {"__builtins__": builtins, "__name__": name, SOURCE: path, "__file__": os.path.join(self.root, path)}
+        scope.update(own)
+        rebound = [] if self.selection.runs_everything else self.selection.rebound_in(path)
+        overlay, outer_step, outer_folder = Overlay(scope), self.position[STEP], self.folder
+        self.enter(posixpath.dirname(path))
+        for statement in self.program.files[path].statements:
+            if rebound:
+                overlay.names.update(each.name for each in rebound if each.statement is statement)
+            if self.selection.runs(statement):
+                self.position[STEP] = statement.number
+                self.run(statement, scope, overlay)
+                scope.update(own)  # in case it cleared them
+                self.after_statement()
+        self.position[STEP] = outer_step
+        self.enter(outer_folder)
+        self.answers[path] = self.definitions.answers_in(scope)
+        return module
+
+    def run(self, statement: Statement, scope: dict[str, Any], overlay: Overlay, flags: int = 0) -> None:
+        """Runs one statement, and notes how it failed if it does."""
+        if statement.number in self.stopped:
+            self.failures.append(FailedStatement(statement, None))
+            return
+        try:
+            code = statement.compile(flags)
+        except UNPARSABLE as error:
+            self.failures.append(_syntax_failure(statement, error))
+            return
+        if statement.role is Role.OPTIONAL_IMPORT:
+            _run_optional_import(code, scope)
+            return
+        before = self.definitions.watch(statement, code, scope)
+        needs_overlay = overlay.names and (statement.is_import or not overlay.names.isdisjoint(code.co_names))
+        try:
+            exec(code, scope, overlay if needs_overlay else scope)
+        except MemoryError:
+            raise
+        except BaseException as error:
+            is_definition = isinstance(statement.node, ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef)
+            if is_definition and not flags and isinstance(error, NameError | AttributeError):
+                self.run(statement, scope, overlay, LAZY_ANNOTATIONS)  # the name may only be in a type hint
+                return
+            errno = [Tree(error.errno)] if isinstance(error, OSError) and type(error.errno) is int else []
+            cause = describe_exception(error, args=errno)
+            self.failures.append(FailedStatement(statement, cause, self.program.locate(error.__traceback__)))
+        self.definitions.record(statement, code, scope, before)
+
+
+def _run_optional_import(code: CodeType, scope: dict[str, Any]) -> None:
+    imported: dict[str, Any] = {}
+    with suppress(Exception):
+        exec(code, scope, imported)
+    scope.update(imported | scope)
+
+
+def _syntax_failure(statement: Statement, error: BaseException) -> FailedStatement:
+    if not isinstance(error, SyntaxError):
+        return FailedStatement(statement, TooComplex())
+    line = error.lineno or statement.line
+    message = error.msg.partition(" (detected at line")[0].partition(" on line ")[0]  # those count from its own start
+    return FailedStatement(statement, Unparsable(line, message), show_line(statement.label, statement.lines, line))

@@ -1,0 +1,125 @@
+"""A whole submission, parsed: its files, and which of them an import means."""
+
+import ast
+import posixpath
+import re
+import sys
+from collections.abc import Collection, Iterator
+from types import TracebackType
+from typing import NamedTuple
+
+from grader.guest.statements import IMPORTS, ParsedFile, Statement
+from grader.model.source import Block, Source
+
+MAX_FRAMES = 6  # of a traceback
+# Modules that come with a library, under another name.
+_COMPANIONS = {"matplotlib": ("mpl_toolkits", "pylab")}
+
+
+class Import(NamedTuple):
+    """One name of an import statement."""
+
+    module: str
+    member: str  # "" for `import module`, and "*" for all
+    bound_name: str
+    is_relative: bool
+
+    @property
+    def top(self) -> str:
+        return self.module.partition(".")[0]
+
+
+def imports_in(statement: Statement) -> Iterator[Import]:
+    """Yields a statement's imports, those inside its functions included."""
+    if statement.node is None or not (statement.is_import or "import" in statement.text):
+        return
+    for node in [statement.node] if statement.is_import else ast.walk(statement.node):
+        for alias in node.names if isinstance(node, IMPORTS) else ():
+            if isinstance(node, ast.ImportFrom):
+                yield Import(node.module or "", alias.name, alias.asname or alias.name, node.level > 0)
+            else:
+                yield Import(alias.name, "", alias.asname or alias.name.partition(".")[0], False)
+
+
+def likely_name(path: str) -> str:
+    """Returns a file's name without what copying added: `Copy of Finite-Class (1).py` gives `finiteclass`."""
+    stem = posixpath.basename(path).partition(".")[0].lower()
+    return re.sub(r"^copy of |\(\d+\)|[- ](?:\d+|copy|[\da-f-]{36})$|[\W_]", "", stem)
+
+
+def show_line(label: str, lines: list[str], line: int, function: str = "<module>") -> str:
+    """Returns one entry of a traceback."""
+    where = "" if function == "<module>" else f", in {function}"
+    return f"{label}, line {line}{where}\n    {''.join(lines[line - 1 : line]).strip()[:160]}"
+
+
+class Program:
+    """Parses every file of a submission, and those that its notebooks write with `%%writefile`."""
+
+    def __init__(self, sources: list[Source], libraries: Collection[str]) -> None:
+        self.libraries = libraries
+        # The course's library that each permitted top-level module belongs to.
+        self.permitted = {name: library for library in libraries for name in (library, *_COMPANIONS.get(library, ()))}
+        self.files = {source.path: ParsedFile(source) for source in sources}
+        for path, text in self.written_files().items():
+            self.files[path] = ParsedFile(Source(path, [Block(path, text)], True))
+        self.statements = [statement for file in self.files.values() for statement in file.statements]
+        for number, statement in enumerate(self.statements):
+            statement.number = number
+
+    def written_files(self) -> dict[str, str]:
+        texts: dict[str, str] = {}
+        for file in self.files.values():
+            for magic in file.written:
+                path = posixpath.normpath(posixpath.join(posixpath.dirname(file.path), magic.file_name))
+                path = f"written/{path}" if path in self.files else path  # a rival, and not a replacement
+                texts[path] = (texts.get(path, "") if magic.appends else "") + (magic.body or "")
+        return texts
+
+    def is_library(self, top: str) -> bool:
+        """Says whether student code may import this top-level module from outside the submission."""
+        return top in self.permitted or top in sys.stdlib_module_names
+
+    def files_beside(self, module: str, importer: str) -> list[str]:
+        """Returns the files that Python itself would find for a module, when run in the importer's folder."""
+        stem = posixpath.join(posixpath.dirname(importer), module.replace(".", "/"))
+        return [path for path in (f"{stem}.py", f"{stem}/__init__.py") if path in self.files and path != importer]
+
+    def files_for(self, module: str, importer: str) -> list[str]:
+        """Returns the files that a module may mean, the likeliest first, wherever they lie and however renamed."""
+        tail = "/" + module.replace(".", "/")
+        others = [path for path in self.files if path != importer]
+        named = [path for path in others if f"/{path}".endswith((f"{tail}.py", f"{tail}/__init__.py"))]
+        renamed = [path for path in others if likely_name(path) == likely_name(tail)]
+        return list(dict.fromkeys([*self.files_beside(module, importer), *named, *renamed]))
+
+    def has_module(self, module: str, importer: str) -> bool:
+        """Says whether a module may mean one of the submission's files or folders."""
+        folder = "/" + module.replace(".", "/") + "/"
+        return bool(self.files_for(module, importer)) or any(folder in f"/{path}" for path in self.files)
+
+    def means_library(self, wanted: Import, importer: str) -> bool:
+        return not wanted.is_relative and self.is_library(wanted.top) and not self.files_beside(wanted.top, importer)
+
+    def files_imported(self, wanted: Import, importer: str) -> list[str]:
+        """Returns each of the submission's files that an import may run."""
+        if self.means_library(wanted, importer):
+            return []
+        parts = [part for part in (*wanted.module.split("."), wanted.member) if part not in ("", "*")]
+        modules = (".".join(parts[:end]) for end in range(1, len(parts) + 1))
+        return list(dict.fromkeys(path for module in modules for path in self.files_for(module, importer)))
+
+    def refusal(self, top: str) -> ModuleNotFoundError:
+        """Returns the error for an import of something that the course does not permit."""
+        permitted = ", ".join(("the standard library", *self.libraries))
+        return ModuleNotFoundError(f"{top!r} is not one of your files, and this course permits only {permitted}")
+
+    def locate(self, traceback: TracebackType | None) -> str:
+        """Returns the student's own lines of a traceback."""
+        lines = {statement.label: statement.lines for statement in self.statements}
+        frames = []
+        while traceback:
+            if (code := traceback.tb_frame.f_code).co_filename in lines:
+                frames.append((code.co_filename, lines[code.co_filename], traceback.tb_lineno or 1, code.co_name))
+            traceback = traceback.tb_next
+        return "\n".join(show_line(*frame) for frame in frames[-MAX_FRAMES:])

@@ -1,0 +1,53 @@
+"""Makes unseeded randomness repeatable, without importing the generators for code that uses none."""
+
+import itertools
+import sys
+from importlib.machinery import ModuleSpec, PathFinder
+from types import ModuleType
+from typing import Any
+
+SEED = 0
+_GENERATORS = ("random", "numpy.random")
+
+
+class SeededRandom:
+    """Seeds `random` and `numpy.random`. It is also an import finder, to take each over as soon as it is loaded."""
+
+    def __init__(self) -> None:
+        self.seeders: list[Any] = []
+        self.reseed()
+        for name in _GENERATORS:
+            if name in sys.modules:
+                self.adopt(sys.modules[name])
+        sys.meta_path.insert(0, self)
+
+    def reseed(self) -> None:
+        """Puts every generator back to its first state."""
+        self.entropy = itertools.count(2**32)
+        for seeder in self.seeders:
+            seeder(SEED)
+
+    def adopt(self, module: ModuleType) -> None:
+        """Seeds the module's own generator, and supplies the entropy of those made without a seed."""
+        self.seeders.append(module.seed)
+        module.seed(SEED)
+        if module.__name__ == "random":
+            seed = module.Random.seed
+            module.Random.seed = lambda rng, a=None, version=2: seed(
+                rng, next(self.entropy) if a is None else a, version
+            )
+            vars(module)["seed"] = module._inst.seed
+        else:
+            module.bit_generator.randbits = lambda _: next(self.entropy)
+
+    def find_spec(self, name: str, path: Any = None, target: Any = None) -> ModuleSpec | None:
+        spec = PathFinder.find_spec(name, path) if name in _GENERATORS else None
+        if spec and spec.loader:
+            execute = spec.loader.exec_module
+
+            def execute_and_adopt(module: ModuleType) -> None:
+                execute(module)
+                self.adopt(module)
+
+            spec.loader.exec_module = execute_and_adopt  # type: ignore[method-assign]
+        return spec

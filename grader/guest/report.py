@@ -1,0 +1,58 @@
+"""Writes the analysis for the judge. It is sent before any student code runs, so it cannot be forged."""
+
+from grader.guest import effects
+from grader.guest.graph import FileGraph, is_fixed
+from grader.guest.selection import Selection
+from grader.guest.usage import Usage
+from grader.wire.messages import StatementReport
+
+_BUILTINS = effects.library_state("builtins")
+
+
+def report(selection: Selection) -> list[StatementReport]:
+    """Describes every statement of the submission, in the order of their numbers."""
+    reports = {}
+    for path in selection.program.files:
+        graph = selection.graph(path)
+        hidden = set() if selection.runs_everything else {each.statement for each in selection.rebound_in(path)}
+        for usage in graph.usages:
+            statement = usage.statement
+            is_skipped = statement in hidden or not selection.runs(statement)
+            reports[statement] = _report(graph, usage, is_skipped, selection)
+    return [
+        reports.get(statement) or StatementReport(statement.label, statement.line, [], [], [], True, False, False)
+        for statement in selection.program.statements
+    ]
+
+
+def _report(graph: FileGraph, usage: Usage, is_skipped: bool, selection: Selection) -> StatementReport:
+    statement, path = usage.statement, graph.file.path
+    effect, later = graph.run(usage), graph.later[usage]
+    names = graph.now[usage].reads | later.reads | later.assigns | {_BUILTINS}
+    binds = set(usage.binds)
+    if is_skipped and "*" in binds:
+        binds |= {each.name for each in selection.rebound_in(path) if each.statement is statement}
+    reads = _qualified(path, names) + _read_elsewhere(graph, usage, names)
+    fixed = is_fixed(statement) and not usage.binds & (effect.assigns | later.assigns)
+    changes = _qualified(path, effect.may_change)
+    return StatementReport(
+        statement.label, statement.line, _qualified(path, binds), reads, changes, fixed, statement.is_import, is_skipped
+    )
+
+
+def _read_elsewhere(graph: FileGraph, usage: Usage, names: set[str]) -> list[str]:
+    """Returns the variables of other files that a statement imports, or reaches through an import."""
+    found = []
+    attributes = usage.now.attributes | usage.later.attributes
+    importers = [usage, *(binder for name in (*names, "*") for binder in graph.binders.get(name, ()))]
+    for importer in importers:
+        for each in importer.imports:
+            if importer is usage or each.bound_name in names or each.member == "*":
+                wanted = names - graph.binders.keys() if each.member == "*" else {each.member} | attributes
+                for other in graph.program.files_imported(each, graph.file.path):
+                    found += _qualified(other, wanted - {""})
+    return found
+
+
+def _qualified(path: str, names: set[str]) -> list[str]:
+    return sorted(name if name.startswith("<") else f"{path}:{name}" for name in names)

@@ -1,0 +1,163 @@
+"""Chooses the statements that the answers need, so that experiments and plots cost nothing."""
+
+import ast
+import sys
+from functools import cached_property
+from typing import NamedTuple
+
+from grader.guest import effects
+from grader.guest.graph import BUILTIN_NAMES, FileGraph, is_fixed
+from grader.guest.program import Program, imports_in
+from grader.guest.statements import Role, Statement
+from grader.guest.usage import Usage
+from grader.wire.messages import FILES, SHARED_STATE, Setup
+
+
+class Rebound(NamedTuple):
+    """A statement rebinds a built-in or an import, which functions defined before it still use."""
+
+    statement: Statement
+    name: str
+    questions: list[str]
+
+
+class Slice:
+    """The statements that the answers depend on, found by going through each file backwards.
+
+    Past the selection's `strict_from`, it leaves out those that only may change what an answer reads: where one
+    experiment was too slow, the next ones usually are too.
+    """
+
+    def __init__(self, selection: "Selection") -> None:
+        self.selection, self.program, self.setup = selection, selection.program, selection.setup
+        self.strict_from = sys.maxsize if selection.strict_from is None else selection.strict_from
+        self.needed: set[Statement] = set()
+        # The names wanted from each file that is loaded. Importing a file can add to them.
+        self.wanted: dict[str, set[str]] = {path: set() for path, file in self.program.files.items() if file.may_answer}
+        self.waiting = list(self.wanted)
+        while self.waiting:
+            self.slice_file(self.waiting.pop())
+
+    def slice_file(self, path: str) -> None:
+        graph = self.selection.graph(path)
+        answers = self.setup.questions.keys() & graph.binders.keys()
+        hidden = {(each.statement, each.name) for each in self.selection.rebound_in(path)}
+        # `live` holds the names whose values matter at this point; `read_at_top` those that a later statement reads.
+        live = graph.called(self.wanted[path] | (answers - self.setup.variables)).reads
+        live -= SHARED_STATE - {FILES} - self.wanted[path]  # each question starts with seeded generators
+        read_at_top, mentioned = set(self.wanted[path]), set(live)
+        chosen = []
+        for usage in reversed(graph.usages):
+            effect, statement = graph.run(usage), usage.statement
+            binds = {name for name in usage.binds if (statement, name) not in hidden or name in read_at_top}
+            changes = effect.assigns if statement.number > self.strict_from else effect.may_change
+            changes = (changes - (usage.binds - binds)) | binds
+            if not (changes & live or changes & answers or effects.PROCESS in changes or "*" in binds):
+                continue
+            chosen.append(usage)
+            live -= {name for name in usage.overwrites if (statement, name) not in hidden}
+            live |= effect.reads
+            live.discard(graph.reseeds(usage))
+            read_at_top |= usage.now.reads
+            mentioned |= effect.reads | usage.now.attributes | usage.later.attributes
+        self.needed.update(usage.statement for usage in chosen)
+        self.follow_imports(path, chosen, mentioned)
+
+    def follow_imports(self, path: str, chosen: list[Usage], mentioned: set[str]) -> None:
+        """Asks of each imported file for every name that the importer's needed statements mention."""
+        for each in (each for usage in chosen for each in usage.imports):
+            for other in self.program.files_imported(each, path):
+                names = mentioned | {each.member} | self.wanted.get(other, set())
+                if names != self.wanted.get(other):
+                    self.wanted[other] = names
+                    self.waiting.append(other)
+
+
+class Selection:
+    """Says which statements to run. The graph is only built if the files hold more than definitions."""
+
+    def __init__(self, program: Program, setup: Setup, whole: bool = False, strict_from: int | None = None) -> None:
+        self.program, self.setup, self.strict_from = program, setup, strict_from
+        self.graphs: dict[str, FileGraph] = {}
+        self.rebound: dict[str, list[Rebound]] = {}
+        self.runs_everything = whole or all(map(self.only_defines, program.files))
+
+    def only_defines(self, path: str) -> bool:
+        """Says whether a file holds nothing but answers, definitions and imports that are free, none hiding another."""
+        if self.is_support(path):
+            return True
+        imported, defined = dict[str, str](), set[str]()
+        for statement in self.program.files[path].statements:
+            node = statement.node
+            if statement.is_import:
+                (each,) = imports_in(statement)
+                meaning = f"{each.module}.{each.member}"
+                is_free = each.module in sys.modules or not self.program.is_library(each.top)
+                if not is_free or each.member == "*" or imported.setdefault(each.bound_name, meaning) != meaning:
+                    return False
+            elif isinstance(node, ast.FunctionDef) and is_fixed(statement):
+                defined.add(node.name)
+            elif isinstance(node, ast.Assign) and len(node.targets) == 1 and isinstance(node.targets[0], ast.Name):
+                defined.add(node.targets[0].id)
+                if node.targets[0].id not in self.setup.questions and not is_fixed(statement):
+                    return False
+            elif statement.role is not Role.MAIN_GUARD:
+                return False
+        return BUILTIN_NAMES.isdisjoint([*defined, *imported]) and defined.isdisjoint(imported)
+
+    def is_support(self, path: str) -> bool:
+        return path.removesuffix(".py") in self.setup.support
+
+    def graph(self, path: str) -> FileGraph:
+        if path not in self.graphs:
+            self.graphs[path] = FileGraph(self.program.files[path], self.program)
+        return self.graphs[path]
+
+    @cached_property
+    def slice(self) -> Slice:
+        return Slice(self)
+
+    def runs(self, statement: Statement) -> bool:
+        """Says whether to run a statement, if its file is loaded."""
+        if statement.role is Role.MAIN_GUARD:
+            return False
+        if self.runs_everything or statement.error or self.is_support(statement.path):
+            return True
+        # A file that the analysis did not expect to be imported is run whole.
+        return statement in self.slice.needed or statement.path not in self.slice.wanted
+
+    def expected(self) -> list[Statement]:
+        """Returns the statements that will run, as far as can be told beforehand."""
+        statements = self.program.statements
+        if self.runs_everything:
+            return [statement for statement in statements if statement.role is not Role.MAIN_GUARD]
+        return [each for each in statements if each in self.slice.needed or self.is_support(each.path)]
+
+    def rebound_in(self, path: str) -> list[Rebound]:
+        """Finds the built-ins and imports that a file rebinds after an answer that uses them was defined."""
+        if path not in self.rebound:
+            self.rebound[path] = _find_rebound(self.graph(path), self.setup)
+        return self.rebound[path]
+
+
+def _find_rebound(graph: FileGraph, setup: Setup) -> list[Rebound]:
+    called = [name for name in setup.questions if name in graph.binders and name not in setup.variables]
+    uses = {name: graph.called([name]).reads for name in called}
+    last_binder: dict[str, Usage] = {}
+    relied_on: dict[str, dict[str, None]] = {}  # for each built-in or import, the questions that use it so far
+    found = []
+    for usage in graph.usages:
+        statement = usage.statement
+        if statement.error or statement.role is Role.OPTIONAL_IMPORT:
+            continue
+        for name in sorted(relied_on.keys() & (BUILTIN_NAMES if "*" in usage.binds else usage.binds)):
+            before = last_binder[name].imports if name in last_binder else []
+            if not any(each in before for each in usage.imports if each.bound_name == name):
+                found.append(Rebound(statement, name, list(relied_on[name])))
+        last_binder.update(dict.fromkeys(usage.binds - relied_on.keys(), usage))
+        users = [question for question in called if usage.binds & uses[question]]
+        for name in graph.later[usage].reads - setup.questions.keys() if users else ():
+            binder = last_binder.get(name)
+            if any(each.bound_name == name for each in binder.imports) if binder else name in BUILTIN_NAMES:
+                relied_on.setdefault(name, {}).update(dict.fromkeys(users))
+    return found

@@ -1,0 +1,181 @@
+"""Serves the judge's requests in the process that holds one student's code."""
+
+import io
+import os
+import posixpath
+import sys
+import warnings
+from collections.abc import Callable, MutableSequence
+from typing import Any, NoReturn
+
+import msgspec
+
+from grader.guest import imports, scratch
+from grader.guest.answers import Answers
+from grader.guest.calls import AnswerCaller, Surroundings, make_ready
+from grader.guest.loader import Loader
+from grader.guest.program import Program
+from grader.guest.randomness import SeededRandom
+from grader.guest.report import report
+from grader.guest.selection import Selection
+from grader.guest.stubs import Stubs
+from grader.wire import framing
+from grader.wire.calls import decode_calls
+from grader.wire.decode import Decoder, Opaque
+from grader.wire.messages import Answered, Ask, Job, Load, Loaded, Prepare, Prepared, Request, Setup
+
+_decode = msgspec.msgpack.Decoder(Request).decode
+_encode = msgspec.msgpack.Encoder().encode
+_exit, _write = os._exit, os.write  # student code may patch `os`
+
+
+class Printed(io.RawIOBase):
+    """Stands in for standard output, and keeps the start of what is printed."""
+
+    def __init__(self, byte_budget: int) -> None:
+        self.byte_budget, self.kept = byte_budget, bytearray()
+        self.stream = self.open_stream()
+
+    def open_stream(self) -> io.TextIOWrapper:
+        return io.TextIOWrapper(io.BufferedWriter(self), "utf-8", "backslashreplace")
+
+    def writable(self) -> bool:
+        return True
+
+    def write(self, data: Any) -> int:
+        self.kept += data[: self.byte_budget - len(self.kept)]
+        return len(data)
+
+    def close(self) -> None:
+        pass
+
+    def take(self) -> str:
+        """Returns what was printed since the last time."""
+        try:
+            self.stream.flush()
+        except ValueError:  # student code closed or detached it
+            self.stream = self.open_stream()
+        text = self.kept.decode(errors="replace")
+        self.kept.clear()
+        return text
+
+
+class Server:
+    """Answers requests until the judge hangs up. The work of `__init__` is done once, before any fork."""
+
+    def __init__(self, setup: Setup) -> None:
+        self.setup, self.stubs = setup, Stubs(setup.stubs)
+        # Every page that a child writes to is copied. With the calls kept, the arguments lie close together.
+        self.opening_calls = {name: decode_calls(calls) for name, calls in setup.opening_calls.items()}
+        decoder = Decoder(Opaque, sys.modules.__getitem__)
+        self.ready_calls = {name: make_ready(calls, decoder) for name, calls in self.opening_calls.items()}
+        self.printed = Printed(setup.output_bytes)
+        self.callers: dict[str, AnswerCaller] = {}
+        self.random = SeededRandom()
+        warnings.simplefilter("ignore")
+
+    def serve(self, read: Callable[[int], bytes], responses: int, position: MutableSequence[int]) -> NoReturn:
+        """Reads requests with `read`, and writes responses to a descriptor."""
+        self.read, self.responses, self.position = read, responses, position
+        status = 1
+        try:
+            _write(responses, framing.READY)
+            sys.stdin = io.StringIO()
+            while True:
+                self.send(self.respond(self.receive()))
+        except MemoryError:  # what filled the memory may still hold it, so grading goes on in a fresh child
+            status = framing.OUT_OF_MEMORY
+        finally:
+            _exit(status)
+
+    def receive(self) -> Request:
+        header = self.read_exactly(framing.HEADER_BYTES)
+        self.nonce = header[: framing.NONCE_BYTES]
+        request: Request = _decode(self.read_exactly(framing.payload_length(header)))
+        return request
+
+    def read_exactly(self, size: int) -> bytes:
+        parts = []
+        while size:
+            parts.append(self.read(min(size, 2**20)))
+            if not parts[-1]:
+                _exit(0)
+            size -= len(parts[-1])
+        return b"".join(parts)
+
+    def send(self, response: object) -> None:
+        unsent = memoryview(framing.frame(self.nonce, _encode(response)))
+        while unsent:
+            unsent = unsent[_write(self.responses, unsent) :]
+
+    def respond(self, request: Request) -> Prepared | Loaded | Answered | list[str]:
+        if isinstance(request, Ask):
+            answered = Answered([], [])
+            for number, job in enumerate(request.jobs):
+                self.position[framing.STEP], self.position[framing.CALL] = number, 0
+                answered.replies.append(self.perform(job))
+                answered.printed.append(self.printed.take())
+            return answered
+        if isinstance(request, Prepare):
+            return self.prepare(request)
+        if isinstance(request, Load):
+            return self.load(request)
+        from grader.guest.probe import breaches
+
+        return breaches(request)
+
+    def prepare(self, request: Prepare) -> Prepared:
+        """Does all that can be done before student code runs."""
+        sys.stdout = sys.stderr = self.printed.stream
+        program = Program(request.sources, self.setup.libraries)
+        self.selection = selection = Selection(program, self.setup, request.whole, request.strict_from)
+        self.stopped = request.stopped
+        statements = selection.expected()
+        wanted = imports.library_imports(program, statements)
+        libraries = imports.heavy_libraries(program, statements, wanted)
+        is_ready = request.import_here or all(map(imports.is_preloaded, libraries))
+        if is_ready:
+            imports.import_ahead(wanted)
+        analysis = report(selection) if request.analyse else []
+        return Prepared(len(program.statements), libraries, is_ready, selection.runs_everything, analysis)
+
+    def load(self, request: Load) -> Loaded:
+        folder, budget = os.getcwd(), request.scratch_budget
+
+        def check_scratch() -> None:
+            if budget is not None and scratch.folder_bytes(folder, budget) > budget:
+                _exit(framing.OUT_OF_SCRATCH)
+
+        self.random.reseed()
+        self.loader = loader = Loader(self.selection, self.stubs, self.stopped, self.position, check_scratch)
+        loader.load_all()
+        self.answers = Answers(loader)
+        self.surroundings = Surroundings(
+            self.setup.support, loader.importer.own, loader.program.locate, self.answers_by_name
+        )
+        self.printed.take()
+        return self.answers.summary()
+
+    def answers_by_name(self) -> dict[str, Any]:
+        return {name: answer.value for name, answer in self.answers.found.items()}
+
+    def perform(self, job: Job) -> bytes:
+        name = job.question
+        path, answer = self.answers.found[name]
+        sys.stdout = sys.stderr = self.printed.stream
+        self.loader.enter(posixpath.dirname(path))
+        if job.is_first:
+            self.random.reseed()
+            answer = self.loader.definitions.replaced[path, name][-job.earlier] if job.earlier else answer
+            self.callers[name] = AnswerCaller(answer, self.surroundings)
+        caller = self.callers[name]
+        calls = self.ready_calls[name] if job.calls is None else caller.ready(job.calls)
+        return caller.perform(calls, job.byte_budget, self.position, self.ask_judge if job.may_call_back else None)
+
+    def ask_judge(self, replies: bytes) -> bytes:
+        """Responds in the middle of a call, and returns the judge's next calls."""
+        self.send(Answered([replies], [self.printed.take()]))
+        match self.receive():
+            case Ask([Job(is_mid_call=True, calls=bytes(calls))]):
+                return calls
+        _exit(1)  # the judge has given this call up, and will go on in a fresh child

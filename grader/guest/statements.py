@@ -1,0 +1,183 @@
+"""Parses a file or notebook into its top-level statements, which are the units that are analysed, run or skipped."""
+
+import __future__
+
+import ast
+import posixpath
+from collections.abc import Iterator
+from enum import Enum
+from types import CodeType
+
+from grader.guest import magics
+from grader.guest.recovery import UNPARSABLE, pieces
+from grader.model.source import SKIP_MARK, Block, Source
+from grader.wire.messages import Excerpt
+
+LAZY_ANNOTATIONS = __future__.annotations.compiler_flag
+IMPORTS = (ast.Import, ast.ImportFrom)
+
+
+class Role(Enum):
+    """Says how a statement is run."""
+
+    ORDINARY = 0
+    # An import from under a `try` or a main guard. It took effect where the student ran the file, even if the lines
+    # around it fail here. It never replaces a name, and may fail silently.
+    OPTIONAL_IMPORT = 1
+    MAIN_GUARD = 2  # a .py file's `if __name__ == "__main__":`, which is never run
+
+
+class Statement:
+    """One top-level statement. An import of several names is one statement for each."""
+
+    __slots__ = ("end", "error", "flags", "in_broken_cell", "label", "line", "lines", "node", "number", "path", "role")
+
+    def __init__(self, path: str, label: str, lines: list[str], line: int, end: int, node: ast.stmt | None) -> None:
+        self.path, self.label, self.lines = path, label, lines  # the lines are those of its whole block
+        self.line, self.end, self.node = line, end, node
+        self.error: BaseException | None = None  # why it has no node
+        self.number = 0  # within the submission
+        self.role = Role.ORDINARY
+        self.flags = 0
+        self.in_broken_cell = False
+
+    @property
+    def text(self) -> str:
+        return "\n".join(self.lines[self.line - 1 : self.end])
+
+    @property
+    def is_import(self) -> bool:
+        return isinstance(self.node, IMPORTS)
+
+    def compile(self, flags: int = 0) -> CodeType:
+        """Returns its code, or raises one of `UNPARSABLE`."""
+        if self.node is None:
+            raise self.error or SyntaxError()
+        code: CodeType = compile(ast.Module([self.node], []), self.label, "exec", self.flags | flags, dont_inherit=True)
+        return code
+
+    def excerpt(self) -> Excerpt:
+        text = ast.unparse(self.node) if self.node and self.is_import else self.text
+        return Excerpt(self.number, self.label, self.line, text.strip().partition("\n")[0][:60])
+
+
+class ParsedFile:
+    """The statements of one file, in order, with what parsing it turned up."""
+
+    def __init__(self, source: Source) -> None:
+        self.path, self.may_answer = source.path, source.may_answer
+        self.statements: list[Statement] = []
+        self.reindented: list[Statement] = []  # the first of each stretch whose indentation was forgiven
+        self.written: list[magics.Magic] = []  # its `%%writefile`s of Python files
+        self.flags = 0
+        for block in source.blocks:
+            self.add_block(block)
+
+    def add_block(self, block: Block) -> None:
+        first = len(self.statements)
+        for text in filter(None, (block.text, block.translated)):
+            try:
+                nodes = ast.parse(text).body
+            except UNPARSABLE:
+                continue
+            self.add_nodes(nodes, block.label, text.split("\n"))
+            break
+        else:
+            self.add_pieces(block.label, block.translated or block.text)
+        added = self.statements[first:]
+        if block.label != self.path and any(statement.error for statement in added):
+            for statement in added:
+                statement.in_broken_cell = True
+
+    def add_pieces(self, label: str, text: str) -> None:
+        """Adds the statements of a block that does not parse as a whole."""
+        lines, was_indented = text.split("\n"), False
+        for piece in pieces(text):
+            first = len(self.statements)
+            self.add_nodes([ast.increment_lineno(node, piece.line - 1) for node in piece.nodes], label, lines)
+            if piece.is_reindented and not was_indented:
+                self.reindented += self.statements[first : first + 1]
+            was_indented = piece.is_reindented
+            if piece.error and SKIP_MARK not in lines[piece.line - 1]:
+                if isinstance(piece.error, SyntaxError):
+                    piece.error.lineno = (piece.error.lineno or 1) + piece.line - 1
+                end = piece.line + piece.text.rstrip("\n").count("\n")
+                self.add(Statement(self.path, label, lines, piece.line, end, None)).error = piece.error
+
+    def add_nodes(self, nodes: list[ast.stmt], label: str, lines: list[str]) -> None:
+        for node in nodes:
+            line = node.decorator_list[0].lineno if getattr(node, "decorator_list", None) else node.lineno  # type: ignore[attr-defined]
+            is_text = type(node) is ast.Expr and type(node.value) is ast.Constant
+            if not is_text and SKIP_MARK not in "".join(lines[line - 1 : line]):
+                self.add_node(Statement(self.path, label, lines, line, node.end_lineno or line, node), node)
+
+    def add_node(self, statement: Statement, node: ast.stmt) -> None:
+        if isinstance(node, IMPORTS):
+            self.add_imports([node], statement, Role.ORDINARY)
+        elif isinstance(node, ast.If) and _is_main_test(node.test):
+            self.add_main_guard(statement, node)
+        elif isinstance(node, ast.Return):  # it parses, but does not compile
+            statement.node, statement.error = None, SyntaxError("'return' outside function", ("", node.lineno, 0, ""))
+            self.add(statement)
+        elif magic := magics.magic_in(node):
+            self.add_magic(statement, magic)
+        else:
+            if isinstance(node, ast.Try):
+                self.add_imports(node.body, statement, Role.OPTIONAL_IMPORT)
+            if "run_line_magic" in statement.text:
+                statement.node = magics.TimedCode().visit(node)
+            self.add(statement)
+
+    def add_imports(self, nodes: list[ast.stmt], around: Statement, role: Role) -> None:
+        for node in _single_imports(nodes):
+            if isinstance(node, ast.ImportFrom) and node.module == "__future__":
+                self.flags |= LAZY_ANNOTATIONS if node.names[0].name == "annotations" else 0
+            else:
+                self.add(Statement(self.path, around.label, around.lines, node.lineno, node.lineno, node)).role = role
+
+    def add_main_guard(self, statement: Statement, node: ast.If) -> None:
+        if statement.label != self.path:  # a notebook is the main program
+            self.add_nodes(node.body, statement.label, statement.lines)
+            return
+        self.add_imports(node.body, statement, Role.OPTIONAL_IMPORT)
+        self.add(statement).role = Role.MAIN_GUARD
+        self.add_nodes(node.orelse, statement.label, statement.lines)
+
+    def add_magic(self, statement: Statement, magic: magics.Magic) -> None:
+        label = f"{statement.label}, %{magic.name} on line {statement.line}"
+        if magic.name in magics.RUN_THEIR_BODY:
+            self.add_block(Block(label, magic.line.strip() if magic.body is None else magic.body))
+        elif magic.name == "pylab":
+            self.add_block(Block(label, magics.PYLAB))
+        elif magic.name == "run":
+            module = posixpath.basename(magic.file_name).partition(".")[0]
+            node = ast.fix_missing_locations(ast.ImportFrom(module, [ast.alias("*")], 1))
+            statement.node = ast.increment_lineno(node, statement.line - 1)
+            self.add(statement)
+        elif magic.name in magics.WRITE_THEIR_BODY and magic.body is not None:
+            self.written += [magic] if magic.file_name.endswith(".py") else []
+            self.add(statement)
+
+    def add(self, statement: Statement) -> Statement:
+        statement.flags = self.flags
+        self.statements.append(statement)
+        return statement
+
+
+def _single_imports(nodes: list[ast.stmt]) -> Iterator[ast.stmt]:
+    """Yields the imports among these statements, one name at a time."""
+    for node in nodes:
+        if isinstance(node, ast.Import):
+            yield from (ast.copy_location(ast.Import([alias]), node) for alias in node.names)
+        elif isinstance(node, ast.ImportFrom):
+            for alias in node.names:
+                yield ast.copy_location(ast.ImportFrom(node.module, [alias], node.level), node)
+
+
+def _is_main_test(test: ast.expr) -> bool:
+    match test:
+        case ast.Compare(ast.Name("__name__"), [ast.Eq()], [ast.Constant("__main__")]):
+            return True
+        case ast.Compare(ast.Constant("__main__"), [ast.Eq()], [ast.Name("__name__")]):
+            return True
+    return False

@@ -1,0 +1,85 @@
+"""Tells an untouched stub from an answer."""
+
+import ast
+from collections.abc import Iterable, Iterator
+from types import CodeType, FunctionType
+
+from grader.guest.statements import ParsedFile
+from grader.model.source import Block, Source
+
+_UNWRITTEN = """
+def bare(): raise NotImplementedError
+def called(): raise NotImplementedError()
+def worded(): raise NotImplementedError('To do.')
+def empty(): pass
+def described(): 'To do.'
+"""
+
+
+class Stubs:
+    """Knows the statements of the handout's exercises, and the usual ways to leave a function unwritten."""
+
+    def __init__(self, sources: Iterable[str]) -> None:
+        self.unwritten = {(code.co_code, code.co_names) for code in _nested(compile(_UNWRITTEN, "<stub>", "exec"))}
+        codes = [
+            statement.compile()
+            for source in sources
+            for text in (source, _without_docstrings(source))  # as in the file, and as in the notebook
+            for statement in ParsedFile(Source("<stub>", [Block("<stub>", text)], True)).statements
+            if not statement.is_import
+        ]
+        self.outlines, self.fingerprints = set(map(_outline, codes)), set(map(code_fingerprint, codes))
+
+    def is_placeholder(self, value: object) -> bool:
+        """Says whether a value is plainly no answer, whatever the handout had."""
+        if type(value) is FunctionType:
+            code = value.__code__
+            is_alike = (code.co_code, code.co_names) in self.unwritten
+            return is_alike and bool(code.co_names or set(code.co_consts) <= {None, value.__doc__})
+        if isinstance(value, type):
+            members = _members(value)
+            return bool(members) and all(type(each) is FunctionType and self.is_placeholder(each) for each in members)
+        return value is None or value is ...
+
+    def has_statement(self, code: CodeType) -> bool:
+        """Says whether the handout has this statement, apart from comments and layout."""
+        return _outline(code) in self.outlines and code_fingerprint(code) in self.fingerprints
+
+
+def state_of(value: object) -> object:
+    """Returns something that changes if a stub is filled in by changing it, as by appending to a list."""
+    if isinstance(value, type):
+        return [id(member) for member in _members(value)]
+    return () if callable(value) else repr(value)
+
+
+def code_fingerprint(code: CodeType) -> tuple[object, ...]:
+    """Returns something that is equal for code that does the same, wherever it stands."""
+    constants = [code_fingerprint(item) if type(item) is CodeType else repr(item) for item in code.co_consts]
+    return code.co_code, code.co_names, *constants
+
+
+def _outline(code: CodeType) -> tuple[object, ...]:
+    """Returns a quicker fingerprint, which is enough to tell most answers from their stubs."""
+    return code.co_names, *[item.co_names for item in code.co_consts if type(item) is CodeType]
+
+
+def _members(kind: type) -> list[object]:
+    """Returns what a class's body defined, less the attributes that Python adds."""
+    return [member for name, member in vars(kind).items() if _is_own_member(name, member)]
+
+
+def _is_own_member(name: str, member: object) -> bool:
+    return not name.startswith("__") or (callable(member) and not name.startswith("__annotate"))
+
+
+def _nested(code: CodeType) -> Iterator[CodeType]:
+    return (constant for constant in code.co_consts if isinstance(constant, CodeType))
+
+
+def _without_docstrings(source: str) -> str:
+    tree = ast.parse(source)
+    for node in tree.body:
+        if isinstance(node, ast.FunctionDef | ast.ClassDef) and ast.get_docstring(node):
+            node.body = node.body[1:] or [ast.Expr(ast.Constant(...))]
+    return ast.unparse(tree)

@@ -1,0 +1,107 @@
+"""The warm process imports the libraries once, and then only forks. It never sees a secret or a student's bytes.
+
+Each order on its control socket is one packet, and gets one back. An order is a channel to fork a child for, `END` to
+end that child, or the names of libraries to import.
+"""
+
+import gc
+import mmap
+import os
+import signal
+import socket
+import sys
+from contextlib import suppress
+from functools import partial
+from typing import NoReturn, TypeVar
+
+import msgspec
+
+from grader.guest import emulation, probe, scratch  # noqa: F401  A child could not read `probe` from a checkout.
+from grader.guest.confine import CHANNEL, Confiner
+from grader.guest.imports import preload
+from grader.guest.server import Server
+from grader.model.errors import Unavailable
+from grader.wire.framing import END, PAGE_BYTES
+from grader.wire.messages import Confinement, Setup, Started
+
+T = TypeVar("T")
+_COMMON = ("__future__", "bisect", "cmath", "functools", "heapq", "typing")
+
+
+def main() -> None:
+    """Runs until the judge hangs up. The arguments are descriptors: control, position page, confinement, setup."""
+    control, page, confinement, setup = map(int, sys.argv[1:])
+    folder = os.environ["TMPDIR"]
+    os.mkdir(folder, 0o700)
+    os.chdir(folder)
+    try:
+        _start(socket.socket(fileno=control), mmap.mmap(page, PAGE_BYTES), confinement, setup, folder)
+    finally:
+        with suppress(OSError):
+            scratch.empty(folder)
+            os.rmdir(folder)
+    os._exit(0)  # the judge is waiting, and there is nothing left to tidy
+
+
+def _start(control: socket.socket, page: mmap.mmap, confinement: int, setup: int, folder: str) -> None:
+    preload(_COMMON)
+    try:
+        confiner = Confiner(_read(confinement, Confinement), folder)
+    except (Unavailable, OSError) as error:
+        control.recv(1)
+        control.send(msgspec.msgpack.encode(Started(unavailable=str(error))))
+        return
+    if not control.recv(1):  # the judge has now loaded the course, and written the setup
+        return
+    server = Server(_read(setup, Setup))
+    emulation.install()
+    confiner.measure()
+    control.send(msgspec.msgpack.encode(Started(confiner.protections)))
+    os.dup2(0, 2)
+    gc.freeze()  # a child that collected old objects would copy every page
+    _obey(control, confiner, server, memoryview(page).cast("q"))
+
+
+def _obey(control: socket.socket, confiner: Confiner, server: Server, position: memoryview) -> None:
+    pid = 0
+    try:
+        while True:
+            order, channels, _, _ = socket.recv_fds(control, 4096, 1)
+            if not order:
+                return
+            answer = 0
+            if channels:
+                answer = pid = os.fork()
+                if pid == 0:
+                    _become_child(confiner, server, channels[0], position)
+                os.close(channels[0])
+            elif order == END:
+                answer, pid = _end(pid), 0
+            else:
+                preload(order.decode().split())
+                confiner.measure()
+                gc.freeze()
+            control.send(b"%d" % answer)
+    finally:
+        if pid:
+            _end(pid)
+
+
+def _become_child(confiner: Confiner, server: Server, channel: int, position: memoryview) -> NoReturn:
+    try:
+        confiner.enter(channel)
+        server.serve(partial(os.read, CHANNEL), CHANNEL, position)  # type: ignore[arg-type]
+    finally:
+        os._exit(1)
+
+
+def _read(descriptor: int, kind: type[T]) -> T:
+    with open(descriptor, "rb") as file:
+        file.seek(0)
+        return msgspec.msgpack.decode(file.read(), type=kind)
+
+
+def _end(pid: int) -> int:
+    """Kills a child if it still runs, and returns its exit status."""
+    os.kill(pid, signal.SIGKILL)
+    return os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1])

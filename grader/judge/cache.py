@@ -1,0 +1,97 @@
+"""Remembers what follows from replies already seen. A class's right answers differ in few ways, byte for byte."""
+
+from collections.abc import Callable, Hashable
+from typing import Any, Generic, TypeVar
+
+from grader.checks.dialogue import Dialogue, Round
+
+T = TypeVar("T")
+BYTE_BUDGET = 24 * 2**20
+STEP_BYTES = 4000  # about what a verdict takes
+
+
+class Step:
+    """One point in a dialogue: its next round or else its conclusion, and the steps that known replies lead to."""
+
+    __slots__ = ("conclusion", "following", "round")
+
+    def __init__(self, round: Round | None, conclusion: Any = None) -> None:
+        self.round = round and round._replace(trials=())  # trials are large
+        self.conclusion = conclusion
+        self.following: dict[bytes, Step] = {}
+
+
+class VerdictCache:
+    """Holds the first step of each kind of dialogue. When it is full, it starts again from nothing."""
+
+    def __init__(self, byte_budget: int = BYTE_BUDGET) -> None:
+        self.byte_budget, self.size = byte_budget, 0
+        self.first_steps: dict[Hashable, Step] = {}
+
+    def spend(self, size: int) -> None:
+        self.size += size + STEP_BYTES
+        if self.size > self.byte_budget:
+            self.first_steps, self.size = {}, 0
+
+
+class CachedDialogue(Generic[T]):
+    """A dialogue that really runs only once its replies leave the paths that the cache knows.
+
+    Dialogues with equal keys must behave alike. With the key None, nothing is remembered.
+    """
+
+    def __init__(self, cache: VerdictCache, key: Hashable, start: Callable[[], Dialogue[T]]) -> None:
+        self.cache, self.start = cache, start
+        self.replies: list[bytes] = []
+        self.running: Dialogue[T] | None = None
+        self.is_remembered = key is not None
+        self.step = cache.first_steps.get(key) or self.advance(None)
+        if self.is_remembered:
+            cache.first_steps[key] = self.step
+
+    @property
+    def round(self) -> Round | None:
+        """Returns the calls to send next, or None once the dialogue has concluded."""
+        return self.step.round
+
+    @property
+    def conclusion(self) -> T:
+        conclusion: T = self.step.conclusion
+        return conclusion
+
+    def reply(self, data: bytes) -> None:
+        """Goes on with the replies to the pending round. Raises Malformed if they are."""
+        known = self.step.following
+        # Callbacks come by the thousand, and would crowd everything else out.
+        self.is_remembered &= not (self.round and self.round.may_call_back)
+        step = known[data] if not self.running and data in known else self.advance(data)
+        if self.is_remembered:
+            known[data] = step
+        self.replies.append(data)
+        self.step = step
+
+    def round_with_trials(self) -> Round:
+        """Returns the pending round with the trial behind each call, which the cache does not keep."""
+        self.catch_up()
+        return self.latest_round
+
+    def catch_up(self) -> Dialogue[T]:
+        """Starts the dialogue if it has not run yet, and gives it the replies so far."""
+        if self.running is None:
+            self.running = self.start()
+            self.latest_round = next(self.running)
+            for data in self.replies:
+                self.latest_round = self.running.send(data)
+        return self.running
+
+    def advance(self, data: bytes | None) -> Step:
+        try:
+            running = self.catch_up()
+            if data is not None:
+                self.latest_round = running.send(data)
+            step = Step(self.latest_round)
+        except StopIteration as stop:
+            step = Step(None, stop.value)
+        if self.is_remembered:
+            self.cache.spend(len(data or b"") + (len(step.round.calls) if step.round else 0))
+        return step

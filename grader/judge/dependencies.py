@@ -1,0 +1,76 @@
+"""Answers questions about a submission from its analysis: what each answer uses, and what could have changed it."""
+
+from collections import defaultdict
+from collections.abc import Collection, Mapping
+from functools import cached_property
+
+from grader.guest.graph import BUILTIN_NAMES, closure
+from grader.wire.messages import FILES, SHARED_STATE, StatementReport
+
+
+class Dependencies:
+    """The graph of one submission. `unused_files` has, by question, the files whose answers to it do not count."""
+
+    def __init__(self, statements: list[StatementReport], unused_files: Mapping[str, Collection[str]]) -> None:
+        self.statements, self.unused_files = statements, unused_files
+        self.binders: dict[str, list[StatementReport]] = defaultdict(list)
+        self.may_read: dict[str, set[str]] = defaultdict(set)  # through any statement that binds or changes a name
+        self.variables: dict[str, list[str]] = defaultdict(list)  # each file's variable of one name
+        for statement in statements:
+            for name in statement.binds:
+                self.binders[name].append(statement)
+            for name in (*statement.binds, *(() if statement.is_skipped else statement.changes)):
+                self.may_read[name].update(statement.reads)
+        for name in self.binders:
+            self.variables[_bare(name)].append(name)
+        self.reads = {name: some[-1].reads for name, some in self.binders.items()}  # as last defined
+
+    def roots(self, question: str) -> list[str]:
+        unused = self.unused_files.get(question, ())
+        return [name for name in self.variables.get(question, ()) if name.rpartition(":")[0] not in unused]
+
+    def used_by(self, question: str) -> set[str]:
+        """Returns the module-level names that an answer uses, through any helpers, but for built-ins and imports."""
+        used = set()
+        for name in closure(self.roots(question), self.reads):
+            binders = self.binders.get(name)
+            if not binders[-1].is_import if binders else _bare(name) not in BUILTIN_NAMES:
+                used.add(_bare(name))
+        return used - {question}
+
+    def depends_on(self, question: str, number: int) -> bool:
+        """Says whether an answer uses a name that the statement with this number binds."""
+        is_known = 0 <= number < len(self.statements)
+        used = closure(self.roots(question), self.reads) - set(self.roots(question))
+        return is_known and not used.isdisjoint(self.statements[number].binds)
+
+    def uses_files(self, question: str) -> bool:
+        return FILES in closure(self.roots(question), self.may_read)
+
+    @cached_property
+    def skipped(self) -> list[StatementReport]:
+        return [statement for statement in self.statements if statement.is_skipped]
+
+    @cached_property
+    def written_by_skipped(self) -> set[str]:
+        return {name for statement in self.skipped for name in (*statement.binds, *statement.changes)}
+
+    @cached_property
+    def touched_by_skipped(self) -> set[str]:
+        """Returns all that the skipped statements could reach, whether or not they seem to change it."""
+        return closure((name for statement in self.skipped for name in statement.reads), self.may_read)
+
+    def whole_run_could_change(self, question: str, is_variable: bool) -> bool:
+        """Says whether a skipped statement could have changed an answer. For a pure function, none could."""
+        roots = self.roots(question)
+        used = closure(roots, self.may_read)
+        shared = (used & self.touched_by_skipped) - set(roots if is_variable else ())  # printing a number is harmless
+        return not used.isdisjoint(self.written_by_skipped) or any(map(self.can_change, shared))
+
+    def can_change(self, name: str) -> bool:
+        return name in SHARED_STATE or not all(statement.is_fixed for statement in self.binders.get(name, ()))
+
+
+def _bare(name: str) -> str:
+    """Returns a variable's name without its file's."""
+    return name.rpartition(":")[2]

@@ -1,0 +1,105 @@
+"""Looks at a finished run as a whole: what to fix first, and what a student or a TA should be told."""
+
+import errno
+from collections.abc import Iterator
+
+from msgspec.structs import replace
+
+from grader.checks.failures import Failure
+from grader.judge.findings import AnswerCode, SubmissionCode
+from grader.judge.loading import failure_finding, loading_notes
+from grader.judge.run import SubmissionRun
+from grader.model.findings import Finding
+from grader.model.result import QuestionResult
+from grader.questions.base import QuestionJudge, failed
+from grader.wire.calls import Raised
+from grader.wire.tree import Tree
+
+
+class Diagnosis:
+    def __init__(self, run: SubmissionRun, is_confined: bool) -> None:
+        self.run, self.is_confined, self.lost = run, is_confined, run.lost()
+        self.traced = [judge for judge in self.lost if self.is_started(judge) and judge in run.verdicts]
+        # The analysis costs a process, so it is asked for only if it could have something to say.
+        has_use = self.traced and (len(self.lost) > 1 or run.loaded.failures)
+        self.dependencies = run.dependencies if has_use else None
+        self.causes = {judge: cause for judge in self.traced if (cause := self.cause_of(judge))}
+
+    def is_started(self, judge: QuestionJudge) -> bool:
+        absence = self.run.loaded.absent.get(judge.question.name)
+        return absence is None or absence.failure is not None or judge in self.run.improved
+
+    def failures_of(self, judge: QuestionJudge) -> dict[str, Failure]:
+        return self.run.verdicts[judge].failures if judge in self.run.verdicts else {}
+
+    def exceptions_of(self, judge: QuestionJudge) -> dict[str, Raised]:
+        """Returns the exception that failed each check, by the check's name."""
+        absence = self.run.loaded.absent.get(judge.question.name)
+        if absence and absence.failure and isinstance(cause := absence.failure.cause, Raised):
+            return {check.name: cause for check in self.run.results[judge].checks if check.status == "error"}
+        return {name: failure.raised for name, failure in self.failures_of(judge).items() if failure.raised}
+
+    def cause_of(self, judge: QuestionJudge) -> Finding | None:
+        """Returns the failure of a statement that should have bound a name that the answer lacks."""
+        if self.dependencies and any("NameError" in each.ancestry for each in self.exceptions_of(judge).values()):
+            for failure in self.run.loaded.failures:
+                if self.dependencies.depends_on(judge.question.name, failure.statement.number):
+                    return failure_finding(failure, self.run.session.stopped)[1]
+        return None
+
+    def result_of(self, judge: QuestionJudge) -> QuestionResult:
+        """Returns a question's result with what to fix first: a lost answer that it uses, or a failed statement."""
+        result = self.run.results[judge]
+        if not self.dependencies or judge not in self.traced:
+            return result
+        used = self.dependencies.used_by(judge.question.name)
+        fix_first = tuple(other.question.name for other in self.lost if other.question.name in used)
+        checks, exceptions = list(result.checks), self.exceptions_of(judge)
+        for index, check in enumerate(checks if judge in self.causes else ()):
+            if check.name in exceptions and "NameError" in exceptions[check.name].ancestry:
+                because = AnswerCode.BECAUSE.found(message=check.message.rstrip("."), statement=self.causes[judge])
+                checks[index] = failed(check, check.status, because, check.counterexample)
+        return replace(result, fix_first=fix_first, checks=tuple(checks))
+
+    def findings(self) -> Iterator[Finding]:
+        """Yields the notes for the student and the reasons for a TA to look."""
+        run = self.run
+        right = {
+            judge.question.name for judge in run.plan.judges if judge not in self.lost and judge not in run.improved
+        }
+        yield from loading_notes(run.loaded, run.session.stopped, right, bool(self.lost))
+        yield from run.findings
+        if not self.lost:
+            return
+        results = [run.results[judge] for judge in run.plan.judges]
+        for result in results:
+            if result.checks[0].code == AnswerCode.IN_PROSE.key:
+                yield AnswerCode.IN_PROSE.found(name=result.name)
+        yield from _unanswered_exercises(results)
+        if len(self.causes) > 1:
+            yield SubmissionCode.LOAD_FAILURE_SPREAD.found()
+        yield from (SubmissionCode.NO_TEXT.found(name=result.name) for result in results if result.written == "")
+        raised = [each for judge in self.lost for each in self.exceptions_of(judge).values()]
+        raised += [failure.cause for failure in run.loaded.failures if isinstance(failure.cause, Raised)]
+        if self.is_confined and any(map(_is_forbidden_call, raised)):
+            yield SubmissionCode.FORBIDDEN_CALL.found()
+        if run.watcher.is_out_of_time:
+            yield SubmissionCode.RAN_OUT_OF_TIME.found()
+
+
+def is_answered(result: QuestionResult) -> bool:
+    return any(check.status != "missing" for check in result.checks)
+
+
+def _is_forbidden_call(raised: Raised) -> bool:
+    """Says whether an exception is the one with which the sandbox refuses a system call."""
+    return "OSError" in raised.ancestry and raised.args[:1] == [Tree(errno.ENOSYS)]
+
+
+def _unanswered_exercises(results: list[QuestionResult]) -> Iterator[Finding]:
+    begun = {result.exercise for result in results if is_answered(result)}
+    untouched = [name for name in dict.fromkeys(result.exercise for result in results) if name not in begun]
+    if not begun:
+        yield SubmissionCode.NOTHING_ANSWERED.found()
+    elif untouched:
+        yield SubmissionCode.EXERCISES_UNANSWERED.found(exercises=", ".join(untouched))

@@ -1,0 +1,103 @@
+"""Takes one submission from its source to the result of each question."""
+
+import logging
+from contextlib import closing, suppress
+from functools import cached_property
+
+from grader.judge.dependencies import Dependencies
+from grader.judge.findings import SubmissionCode
+from grader.judge.loading import absent_result
+from grader.judge.plan import GradingPlan
+from grader.judge.scheduler import Scheduler, is_better
+from grader.model.findings import Finding
+from grader.model.result import QuestionResult
+from grader.questions.base import QuestionCode, QuestionJudge, Verdict
+from grader.sandbox.interface import Sandbox
+from grader.sandbox.limits import LimitWatcher
+from grader.sandbox.session import GuestSession
+from grader.sandbox.stops import Stopped
+from grader.submission.read import Submission
+from grader.wire.messages import Loaded
+
+log = logging.getLogger(__name__)
+
+
+class SubmissionRun:
+    """Runs only what the answers need, and then tries again after a whole run where that could matter."""
+
+    def __init__(self, plan: GradingPlan, sandbox: Sandbox, submission: Submission) -> None:
+        self.plan, self.submission = plan, submission
+        self.watcher = LimitWatcher(plan.settings.limits, plan.own_seconds)
+        self.session = GuestSession(sandbox, submission.sources, submission.files, self.watcher)
+        self.loaded = Loaded()
+        self.verdicts: dict[QuestionJudge, Verdict] = {}
+        self.results: dict[QuestionJudge, QuestionResult] = {}
+        self.improved: set[QuestionJudge] = set()  # by the whole run
+        self.findings: list[Finding] = []
+
+    def run(self) -> None:
+        """Fills in the verdicts and the results."""
+        with closing(self.session):
+            try:
+                self.loaded = self.session.load()
+            except Stopped as stop:
+                self.findings.append(problem := SubmissionCode.NOT_LOADED.found(how=stop.finding))
+                self.results = {judge: judge.unanswered(stop.status, problem) for judge in self.plan.judges}
+                return
+            self.score_as_needed()
+            if self.lost() and not self.session.runs_everything:
+                self.score_after_whole_run()
+
+    def lost(self) -> list[QuestionJudge]:
+        """Returns the questions that have lost points."""
+        return [judge for judge in self.plan.judges if self.results[judge].score not in (None, judge.question.points)]
+
+    def score_as_needed(self) -> None:
+        scheduler, answered = Scheduler(self.plan, self.session), []
+        for judge in self.plan.judges:
+            if judge.broken:
+                result = judge.unanswered("ungraded", QuestionCode.NOT_CHECKED.found())
+                self.verdicts[judge] = Verdict(result, fault=QuestionCode.BROKEN.found(reason=judge.broken))
+            elif absence := self.loaded.absent.get(judge.question.name):
+                self.verdicts[judge] = Verdict(
+                    absent_result(judge, absence, self.session.stopped, self.submission.prose)
+                )
+            else:
+                answered.append(judge)
+        scored = scheduler.score(answered)
+        self.verdicts |= scored
+        self.results = {judge: verdict.result for judge, verdict in self.verdicts.items()} | scheduler.explained(scored)
+        for judge in self.lost():
+            name = judge.question.name
+            if judge in scored and scheduler.earlier_was_right(judge, self.loaded.replaced.get(name, 0)):
+                self.findings.append(SubmissionCode.EARLIER_WAS_RIGHT.found(name=name))
+
+    def score_after_whole_run(self) -> None:
+        """Tries again each lost question that a skipped statement could have changed. The better score counts."""
+        if not (doubtful := [judge for judge in self.lost() if self.whole_run_could_change(judge)]):
+            return
+        log.info("Trying %s again, after a whole run", ", ".join(judge.question.name for judge in doubtful))
+        with closing(self.session.for_whole_run()) as session, self.watcher.half_the_rest(), suppress(Stopped):
+            absent, scheduler = session.load().absent, Scheduler(self.plan, session)
+            again = scheduler.score([judge for judge in doubtful if judge.question.name not in absent])
+            better = {judge: each for judge, each in again.items() if is_better(each.result, self.results[judge])}
+            self.improved = set(better)
+            self.verdicts |= better
+            self.results |= scheduler.explained(better)
+
+    def whole_run_could_change(self, judge: QuestionJudge) -> bool:
+        dependencies = self.dependencies
+        if dependencies is None:
+            return True
+        # An exception can come from anything that was left out, even the import of a library's submodule.
+        if any(check.status == "error" for check in self.results[judge].checks):
+            return bool(dependencies.skipped)
+        return dependencies.whole_run_could_change(judge.question.name, judge.question.is_variable)
+
+    @cached_property
+    def dependencies(self) -> Dependencies | None:
+        """Returns the submission's graph, or None if it could not be made. A right submission never needs it."""
+        with suppress(Stopped):
+            self.watcher.check_total()
+            return Dependencies(self.session.analyse(), {each.question: each.others for each in self.loaded.rivals})
+        return None

@@ -1,0 +1,193 @@
+"""Defines the interface of a kind of question: how it is locked, judged, shown to students and audited."""
+
+import ast
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from importlib import import_module
+from pathlib import Path
+from typing import TYPE_CHECKING, ClassVar
+
+from msgspec.structs import replace
+
+from grader.cases.lock import LockedQuestion
+from grader.checks.dialogue import Dialogue
+from grader.checks.failures import Failure
+from grader.checks.suite import CheckSuite, Mistake
+from grader.course.modules import CourseModules, Place
+from grader.model.findings import Audience, Code, Finding
+from grader.model.public import PublicQuestion
+from grader.model.result import CheckResult, Counterexample, QuestionResult, Status
+from grader.model.settings import MB, Limits
+
+if TYPE_CHECKING:
+    from grader.cases.locking import LockContext
+
+
+@dataclass(frozen=True, eq=False)
+class Verdict:
+    """What one question's replies come to. It depends on nothing else, so it can be reused for equal replies."""
+
+    result: QuestionResult
+    failures: dict[str, Failure] = field(default_factory=dict)  # the first failing trial of each check, by its name
+    fault: Finding | None = None  # the grader's or the course's own, which left the question ungraded
+    is_stateful: bool = False  # a failing case used one of the student's objects
+
+
+@dataclass(eq=False, kw_only=True)
+class Question(ABC):
+    """One thing that a student answers, as its author wrote it."""
+
+    kind: ClassVar[str]  # the name of its module in `kinds/`
+    is_variable: ClassVar[bool] = False  # its answer is read, and never called
+    is_marked_by_hand: ClassVar[bool] = False
+    _kinds: ClassVar[dict[str, type["Question"]]] = {}
+
+    points: float
+    place: Place
+    name: str = ""  # these two are set when the reference has loaded
+    exercise: str = ""
+
+    def __init_subclass__(cls) -> None:
+        if "kind" in vars(cls):
+            Question._kinds[cls.kind] = cls
+
+    @staticmethod
+    def of_kind(kind: str) -> type["Question"]:
+        import_module(f"grader.questions.kinds.{kind}")
+        return Question._kinds[kind]
+
+    # Loading.
+
+    @property
+    def declared_as(self) -> object:
+        """Returns the object that the author binds to the question's name."""
+        return self
+
+    def finish_loading(self, name: str, exercise: str) -> None:
+        """Takes its name, once all the reference has run. Raises CourseError if the question is incomplete."""
+        self.name, self.exercise = name, exercise
+
+    # Locking.
+
+    def lock(self, context: "LockContext", earlier: LockedQuestion | None) -> LockedQuestion | None:
+        """Returns what the lock should hold for it, if anything. `earlier` is what the last lock held."""
+        return None
+
+    # Judging.
+
+    @property
+    def seconds(self) -> float | None:
+        """Returns its own time limit, if it has one."""
+        return None
+
+    @abstractmethod
+    def make_judge(self, locked: LockedQuestion | None, modules: CourseModules, limits: Limits) -> "QuestionJudge":
+        """Returns its judge. `locked` is None if it has no part in the lock, as in the students' checker."""
+
+    # Showing it to students.
+
+    @abstractmethod
+    def public_details(self, stubs: list[ast.stmt], path: Path, modules: CourseModules) -> bytes:
+        """Encodes what `from_public` needs, and nothing secret. `stubs` are its statements in the file at `path`."""
+
+    @classmethod
+    @abstractmethod
+    def from_public(cls, public: PublicQuestion, modules: CourseModules) -> "Question":
+        """Makes the question that the students' checker asks. `modules` holds the public checks."""
+
+    # Auditing.
+
+    @property
+    def check_suite(self) -> CheckSuite | None:
+        """Returns its suite of checks, if it has one. Mutants and `pytest reference/` are tried on it."""
+        return None
+
+    @property
+    @abstractmethod
+    def mistakes(self) -> Sequence[Mistake]:
+        """Returns its known mistakes."""
+
+    @property
+    @abstractmethod
+    def stub_form(self) -> str:
+        """Returns how its stub begins, for an author who has not written one."""
+
+    @abstractmethod
+    def stub_problems(self, stub: ast.stmt) -> Iterator[str]:
+        """Yields a sentence, starting with a line number, for each way in which the stub does not fit it."""
+
+    def solution_source(self) -> str:
+        """Returns any code that the reference file needs at its end in order to be a right submission."""
+        return ""
+
+
+class QuestionJudge(ABC):
+    """Judges answers to one question. It keeps nothing of any one submission."""
+
+    uncaught_mistake_advice: ClassVar[str]  # for an author, one of whose mistakes gets full marks
+
+    def __init__(self, question: Question, modules: CourseModules, limits: Limits) -> None:
+        self.question, self.modules, self.limits = question, modules, limits
+        self.byte_budget = int(limits.reply_mb * MB)  # for the replies to one round
+        self.broken = ""  # why the question cannot be graded
+        self.case_count = 0
+
+    @abstractmethod
+    def score(self, stops: Sequence[Failure] = (), one_at_a_time: bool = False) -> Dialogue[Verdict]:
+        """Asks the answer all that its score depends on.
+
+        `stops` holds the trials that ended an earlier child, which must not be run again. With `one_at_a_time`, each
+        case ends before the next begins.
+        """
+
+    @abstractmethod
+    def explain(self, verdict: Verdict, unscored_only: bool) -> Dialogue[QuestionResult]:
+        """Asks what makes for better feedback on a verdict. No status or score may change.
+
+        With `unscored_only`, it sends and shows no scored case, and starts from `concealed(verdict.result)`.
+        """
+
+    @abstractmethod
+    def blank_checks(self) -> list[CheckResult]:
+        """Returns a passed result for each check, with its name, title and points."""
+
+    def unanswered(self, status: Status, finding: Finding, example: Counterexample | None = None) -> QuestionResult:
+        """Returns the result in which every check ends the same way, with the example on the first."""
+        first, *rest = self.blank_checks()
+        return self.summed([failed(first, status, finding, example), *(failed(each, status, finding) for each in rest)])
+
+    def unloadable(self, result: QuestionResult, source: str) -> QuestionResult:
+        """Returns the result for an answer whose statement failed. A kind may make use of that statement's text."""
+        return result
+
+    def summed(self, checks: Sequence[CheckResult]) -> QuestionResult:
+        """Returns the question's result from those of its checks."""
+        question, lost = self.question, sum(check.points for check in checks if check.status != "passed")
+        earned = round(question.points - lost, 6) if any(check.status == "passed" for check in checks) else 0
+        score = None if any(check.status == "ungraded" for check in checks) else float(earned)
+        return QuestionResult(question.name, question.exercise, score, float(question.points), tuple(checks))
+
+    def audit(self) -> Iterator[str]:
+        """Yields a sentence, starting with a place, for each way in which the question could misjudge an answer."""
+        yield from ()
+
+
+def failed(check: CheckResult, status: Status, finding: Finding, example: Counterexample | None = None) -> CheckResult:
+    """Returns a check's result with this status and reason."""
+    return replace(check, status=status, message=str(finding), code=finding.code.key, counterexample=example)
+
+
+def concealed(result: QuestionResult) -> QuestionResult:
+    """Returns a result without its failing cases, or any text from code that saw them."""
+    hidden = QuestionCode.CASE_NOT_SHOWN.found()
+    checks = (failed(each, each.status, hidden) if each.counterexample else each for each in result.checks)
+    return replace(result, checks=tuple(checks))
+
+
+class QuestionCode(Code):
+    """What can be said of an answer to any kind of question."""
+
+    CASE_NOT_SHOWN = Audience.STUDENT, "This happens on a case that is scored, so the case is not shown."
+    NOT_CHECKED = Audience.STUDENT, "The grader could not check this. It is not your fault."
+    BROKEN = Audience.TA, "{reason}"

@@ -1,0 +1,180 @@
+"""Judges a function or a class: its score, its known mistakes and its smallest counterexample."""
+
+import inspect
+from collections.abc import Iterator, Mapping, Sequence
+from functools import cached_property
+
+import msgspec
+from msgspec.structs import replace
+
+from grader.cases.case import case_key, case_size
+from grader.cases.lock import Cases, LockedQuestion, reply_from_stored
+from grader.checks.behaviour import are_alike, behaviour_digest, is_constant
+from grader.checks.dialogue import Dialogue, hold_here
+from grader.checks.failures import Failure, first_failure
+from grader.checks.rounds import run_trials
+from grader.checks.suite import Case, Check, CheckSuite, Mistake
+from grader.checks.trial import Trial, object_in
+from grader.course.modules import CourseModules
+from grader.model.findings import Audience, Code, Finding
+from grader.model.result import CheckResult, Picture, QuestionResult
+from grader.model.settings import Limits
+from grader.questions.base import Question, QuestionCode, QuestionJudge, Verdict, concealed, failed
+from grader.wire.calls import Reply
+
+# A right result may take this many times the space of the reference's: one byte of an array can be a list of its own.
+CONTAINER_FACTOR = 32
+TrialsByCheck = dict[Check, list[Trial]]
+
+
+class CheckedCode(Code):
+    CONSTANT = Audience.STUDENT, "Your answer gives the same value for every input, so this check earns nothing."
+    CHECK_IS_BROKEN = Audience.TA, "The check fails on the reference. {reason}"
+
+
+class CheckedJudge(QuestionJudge):
+    uncaught_mistake_advice = "Add a pinned case that shows it."
+
+    def __init__(
+        self, question: Question, suite: CheckSuite, locked: LockedQuestion, modules: CourseModules, limits: Limits
+    ) -> None:
+        super().__init__(question, modules, limits)
+        self.suite, self.locked, self.broken = suite, locked.checks, locked.broken
+        self.case_count = sum(len(check.scored.inputs) for check in self.locked.values())
+        sizes = (each.reply_bytes or len(msgspec.msgpack.encode(each.scored.expected)) for each in self.locked.values())
+        self.byte_budget = max(self.byte_budget, CONTAINER_FACTOR * sum(sizes))
+
+    @cached_property
+    def expected(self) -> dict[Check, list[Reply]]:
+        return {check: self.locked[check.name].scored.replies() for check in self.suite.checks}
+
+    def blank_checks(self) -> list[CheckResult]:
+        weights = sum(check.weight for check in self.suite.checks)
+        shares = (
+            (check, round(float(self.question.points * check.weight / weights), 6)) for check in self.suite.checks
+        )
+        return [CheckResult(check.name, check.title, "passed", points, "", None) for check, points in shares]
+
+    def score(self, stops: Sequence[Failure] = (), one_at_a_time: bool = False) -> Dialogue[Verdict]:
+        stopped = {stop.trial.check: stop for stop in stops}
+        if first := stopped.get(self.suite.checks[0]):  # the other checks would only wait for the same again
+            return Verdict(self.unanswered(first.status, first.finding, first.counterexample(self.suite)))
+        cases = {check: self.locked[check.name].scored.inputs for check in self.suite.checks if check not in stopped}
+        trials = yield from self.run(cases, one_at_a_time)
+        found = {check: first_failure(self.suite, trials[check], self.expected[check]) for check in cases}
+        failures = {check: failure for check, failure in found.items() if failure}
+        if fault := next(filter(None, map(self.fault_behind, failures.values())), None):
+            return Verdict(self.unanswered("ungraded", QuestionCode.NOT_CHECKED.found()), fault=fault)
+        results = self.check_results(trials, failures, stopped)
+        for some in trials.values():
+            for trial in some:
+                trial.error = None  # a verdict is remembered, and a traceback holds on to every trial
+        is_stateful = any(object_in(reply) for failure in failures.values() for reply in failure.trial.replies)
+        return Verdict(self.summed(results), {c.name: failure for c, failure in failures.items()}, None, is_stateful)
+
+    def run(self, cases: Mapping[Check, Sequence[Case]], one_at_a_time: bool = False) -> Dialogue[TrialsByCheck]:
+        trials = {}
+        for check, some in cases.items():
+            operators = self.operators_for(check)
+            trials[check] = [Trial(check, case, operators) for case in some]
+        everyone = [trial for some in trials.values() for trial in some]
+        yield from run_trials(self.suite, everyone, self.modules, one_at_a_time)
+        return trials
+
+    def operators_for(self, check: Check) -> list[str] | None:
+        """Returns what a check may do with a student's objects. A picture may do whatever some check does."""
+        if check in self.suite.checks:
+            return self.locked[check.name].operators
+        return [name for locked in self.locked.values() for name in locked.operators or ()]
+
+    def check_results(
+        self, trials: TrialsByCheck, failures: dict[Check, Failure], stopped: dict[Check, Failure]
+    ) -> list[CheckResult]:
+        """Returns each check's result, with the hint of a known mistake where the replies match one."""
+        unearned = bool(failures) and is_constant([trial for some in trials.values() for trial in some])
+        mistakes = [each for each in self.suite.mistakes if self.fits(each, trials, {*failures, *stopped})]
+        results = []
+        for check, result in zip(self.suite.checks, self.blank_checks(), strict=True):
+            if failure := failures.get(check):
+                result = replace(self.illustrated(result, failure), behaviour=behaviour_digest(trials[check]))
+                if mistake := next((each for each in mistakes if self.replies_match(each, check, trials[check])), None):
+                    result = replace(result, mistake=mistake.name, hint=mistake.hint)
+            elif check in stopped:
+                result = self.illustrated(result, stopped[check])
+            elif unearned:
+                result = failed(result, "failed", CheckedCode.CONSTANT.found())
+            results.append(result)
+        return results
+
+    def illustrated(self, result: CheckResult, failure: Failure) -> CheckResult:
+        return failed(result, failure.status, failure.finding, failure.counterexample(self.suite))
+
+    def fault_behind(self, failure: Failure) -> Finding | None:
+        """Returns the course's fault, if a property that failed also fails on the reference, here and now."""
+        check = failure.trial.check
+        if check.function is None or self.suite.reference is None:
+            return None
+        dialogue = self.run({check: [failure.trial.case]})
+        (trial,) = hold_here(dialogue, self.suite.reference, self.modules, self.byte_budget)[check]
+        reason = self.modules.explain(trial.error, check.place) if trial.error else ""
+        return CheckedCode.CHECK_IS_BROKEN.found(reason=reason) if reason else None
+
+    def fits(self, mistake: Mistake, trials: TrialsByCheck, lost: set[Check]) -> bool:
+        """Says whether a mistake fails only checks that the student lost, and replies alike on the first of them."""
+        fails = [check for check in self.suite.checks if mistake.name in self.locked[check.name].mistakes]
+        is_possible = bool(fails) and fails[0] in trials and lost.issuperset(fails)
+        return is_possible and self.replies_match(mistake, fails[0], trials[fails[0]])
+
+    def replies_match(self, mistake: Mistake, check: Check, trials: list[Trial]) -> bool:
+        stored = self.locked[check.name].mistakes.get(mistake.name)
+        if stored is None:
+            return False
+        pairs = zip(trials, msgspec.msgpack.decode(stored), strict=True)
+        return all(are_alike(self.suite, trial.replies, list(map(reply_from_stored, some))) for trial, some in pairs)
+
+    def explain(self, verdict: Verdict, unscored_only: bool) -> Dialogue[QuestionResult]:
+        """Looks for a smaller failing case of each check, and draws one."""
+        failures = {
+            check: verdict.failures[check.name] for check in self.suite.checks if check.name in verdict.failures
+        }
+        spares = {check: self.spare_cases(failure, unscored_only) for check, failure in failures.items()}
+        trials = yield from self.run({check: [case for case, _ in pairs] for check, pairs in spares.items()})
+        start = concealed(verdict.result) if unscored_only else verdict.result
+        results, has_picture = {result.name: result for result in start.checks}, False
+        for check, failure in failures.items():
+            smaller = first_failure(self.suite, trials[check], [reply for _, reply in spares[check] if reply])
+            shown = smaller if smaller and smaller.status == failure.status else None if unscored_only else failure
+            if shown is None:
+                continue
+            result = results[check.name] = self.illustrated(results[check.name], shown)
+            if not has_picture and shown.status == "failed" and (picture := (yield from self.picture(shown.trial))):
+                assert result.counterexample
+                results[check.name] = replace(result, counterexample=replace(result.counterexample, picture=picture))
+                has_picture = True
+        return replace(verdict.result, checks=tuple(results.values()))
+
+    def spare_cases(self, failure: Failure, unscored_only: bool) -> list[tuple[Case, Reply | None]]:
+        """Returns the cases to try for a better counterexample, each with the reply that a comparison asks for."""
+        small = msgspec.msgpack.decode(self.locked[failure.trial.check.name].small, type=Cases)
+        replies: Sequence[Reply | None] = small.replies() or [None] * len(small.inputs)
+        pairs = list(zip(small.inputs, replies, strict=True))
+        if unscored_only:
+            scored = {case_key(case) for locked in self.locked.values() for case in locked.scored.inputs}
+            return [pair for pair in pairs if case_key(pair[0]) not in scored]
+        size = case_size(failure.trial.case)
+        return pairs[: sum(other < size for other in small.sizes)]
+
+    def picture(self, failing: Trial) -> Dialogue[Picture | None]:
+        draw = self.suite.draw
+        if draw is None or not failing.case.keys() <= inspect.signature(draw).parameters.keys():
+            return None
+        check = Check("picture", "", self.suite.place, function=draw)
+        (trial,) = (yield from self.run({check: [failing.case]}))[check]
+        drawn = trial.returned
+        return replace(drawn, layers=tuple(drawn.layers)) if isinstance(drawn, Picture) else None
+
+    def audit(self) -> Iterator[str]:
+        from grader.cases.audit import suite_problems
+        from grader.cases.runner import LocalRunner
+
+        return suite_problems(LocalRunner(self.suite, self.modules, self.limits), self.locked)

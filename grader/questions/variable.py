@@ -1,0 +1,123 @@
+"""Holds what numbers, choices and written answers have in common: each is a variable that is read once.
+
+Feedback on a variable never shows the right value.
+"""
+
+import ast
+from abc import abstractmethod
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, ClassVar
+
+from msgspec.structs import replace
+
+from grader.cases.lock import LockedQuestion
+from grader.checks.compare import normal
+from grader.checks.dialogue import Dialogue, Round
+from grader.checks.failures import Failure
+from grader.checks.scripts import reply_text
+from grader.checks.suite import Mistake, require_positive
+from grader.course.layout import PUBLIC_CHECKS
+from grader.course.modules import CourseModules, Place
+from grader.model.findings import Audience, Code, Finding
+from grader.model.public import PublicQuestion
+from grader.model.result import CheckResult, Counterexample, QuestionResult
+from grader.model.settings import Limits
+from grader.questions.base import Question, QuestionJudge, Verdict, concealed, failed
+from grader.wire.calls import ReadAnswer, Returned, encode_calls
+from grader.wire.decode import decode_replies, inert_value
+
+# Each wrong value with its hint, or with a name and a hint.
+Hints = Mapping[Any, str | tuple[str, str]]
+PUBLIC_TITLE = "Is there, and has the right type."
+_READ = Round(encode_calls([ReadAnswer()]), 1, is_first=True)
+
+
+class VariableCode(Code):
+    NOT_RIGHT = Audience.STUDENT, "This is not the right {noun}."
+
+
+@dataclass(eq=False, kw_only=True)
+class VariableQuestion(Question):
+    is_variable = True
+    noun: ClassVar[str]  # what feedback calls an answer of this kind
+
+    answer: Any  # None in the students' checker, where any value of the right type passes
+    hints: Hints | None = None
+
+    def __post_init__(self) -> None:
+        require_positive("points", self.points)
+        self.points = float(self.points)
+
+    @abstractmethod
+    def type_problem(self, got: Any) -> Finding | None:
+        """Says why a value could not be an answer at all, or returns None."""
+
+    @abstractmethod
+    def is_right(self, got: Any) -> bool: ...
+
+    @abstractmethod
+    def makes_mistake(self, got: Any, wrong: Any) -> bool:
+        """Says whether a value is the known wrong one."""
+
+    def make_judge(self, locked: LockedQuestion | None, modules: CourseModules, limits: Limits) -> QuestionJudge:
+        return VariableJudge(self, modules, limits)
+
+    def public_details(self, stubs: list[ast.stmt], path: Path, modules: CourseModules) -> bytes:
+        return b""
+
+    @classmethod
+    def from_public(cls, public: PublicQuestion, modules: CourseModules) -> "VariableQuestion":
+        return cls(points=1, place=Place(PUBLIC_CHECKS, 1), name=public.name, exercise=public.exercise, answer=None)
+
+    @property
+    def mistakes(self) -> Sequence[Mistake]:
+        pairs = (self.hints or {}).items()
+        return [Mistake(*((str(wrong), hint) if isinstance(hint, str) else hint), wrong) for wrong, hint in pairs]
+
+    @property
+    def stub_form(self) -> str:
+        return f"{self.name} = None"
+
+    def stub_problems(self, stub: ast.stmt) -> Iterator[str]:
+        if ast.unparse(stub).endswith(f" = {self.answer!r}"):
+            yield f"line {stub.lineno}: the stub gives the answer away. Write `{self.stub_form}`."
+
+    def solution_source(self) -> str:
+        return f"{self.name} = {self.answer!r}"
+
+
+def read_variable() -> Dialogue[tuple[Any, str]]:
+    """Reads the answer. Returns its normal value, or None if it cannot be sent, and the text that shows it."""
+    (reply,) = decode_replies((yield _READ), 1)
+    return normal(inert_value(reply.value)) if isinstance(reply, Returned) else None, reply_text(reply)
+
+
+class VariableJudge(QuestionJudge):
+    uncaught_mistake_advice = "Narrow the tolerance."
+    question: VariableQuestion
+
+    def blank_checks(self) -> list[CheckResult]:
+        title = PUBLIC_TITLE if self.question.answer is None else f"Is the right {self.question.noun}."
+        return [CheckResult("value", title, "passed", self.question.points, "", None)]
+
+    def score(self, stops: Sequence[Failure] = (), one_at_a_time: bool = False) -> Dialogue[Verdict]:
+        question, (check,) = self.question, self.blank_checks()
+        got, shown = yield from read_variable()
+        problem = question.type_problem(got)
+        if problem or not (question.answer is None or question.is_right(got)):
+            finding = problem or VariableCode.NOT_RIGHT.found(noun=question.noun)
+            check = failed(check, "failed", finding, Counterexample("", shown))
+            check = replace(check, behaviour=f"{got:.4g}" if type(got) is float else shown[:40])
+            made = (each for each in question.mistakes if not problem and question.makes_mistake(got, each.answer))
+            if mistake := next(made, None):
+                check = replace(check, mistake=mistake.name, hint=mistake.hint)
+        return Verdict(self.summed([check]))
+
+    def explain(self, verdict: Verdict, unscored_only: bool) -> Dialogue[QuestionResult]:
+        """Reads the value again where it must not have seen a scored case, which it could then hold."""
+        if not unscored_only:
+            return verdict.result
+        again = (yield from self.score()).result
+        return again if again.score == verdict.result.score else concealed(verdict.result)

@@ -1,0 +1,24 @@
+"""Says what an assignment's questions are worth, which the input tables are checked against before grading."""
+
+from typing import TYPE_CHECKING
+
+from msgspec import Struct, field
+
+if TYPE_CHECKING:
+    from grader.runs.task import GradingTask
+
+
+class PointsByQuestion(Struct, frozen=True):
+    """An output folder remembers this, since loading the course would be most of a run that has nothing to grade."""
+
+    course_digest: str = ""
+    worth: dict[str, float] = field(default_factory=dict)
+    written: tuple[str, ...] = ()  # the questions that are marked by hand
+
+
+def points_by_question(task: "GradingTask", remembered: PointsByQuestion) -> PointsByQuestion:
+    if remembered.course_digest == task.digests.course:
+        return remembered
+    questions = task.reference.questions
+    written = tuple(question.name for question in questions if question.is_marked_by_hand)
+    return PointsByQuestion(task.digests.course, {question.name: question.points for question in questions}, written)

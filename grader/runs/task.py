@@ -1,0 +1,81 @@
+"""Holds what grading any number of submissions needs, and gives the one function that grades them."""
+
+import os
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import cache, cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from grader.cases.lock import current_lock
+from grader.course.layout import PACKAGE, Assignment, digest
+from grader.model.result import Digests, Result
+from grader.sandbox.opening import Mode, open_sandbox
+from grader.sandbox.readable_paths import course_secrets
+
+if TYPE_CHECKING:
+    from grader.judge.plan import GradingPlan
+    from grader.questions.reference import Reference
+    from grader.submission.entry import Entry
+    from grader.submission.files import Gathered
+
+# The packages whose code decides a result.
+_ENGINE = ("cases", "checks", "course", "guest", "judge", "model", "questions", "sandbox", "submission", "wire")
+
+
+@cache
+def engine_digest() -> str:
+    """Returns a digest of the code that decides a result."""
+    return digest([path.read_bytes() for name in _ENGINE for path in sorted((PACKAGE / name).rglob("*.py"))])
+
+
+@dataclass(frozen=True)
+class GradingTask:
+    """An assignment, and how to grade it. The course is loaded on first need, and only once."""
+
+    assignment: Assignment
+    other_secrets: tuple[Path, ...]  # what student code must not read, beside the course
+    sandbox: Mode
+    hides_scored_cases: bool = False
+
+    @property
+    def secrets(self) -> list[Path]:
+        return [*course_secrets(self.assignment.root), *self.other_secrets]
+
+    @cached_property
+    def reference(self) -> "Reference":
+        from grader.questions.reference import load_reference
+
+        return load_reference(self.assignment)
+
+    @cached_property
+    def plan(self) -> "GradingPlan":
+        from grader.judge.plan import hidden_plan
+
+        return hidden_plan(self.reference, self.hides_scored_cases)
+
+    @cached_property
+    def digests(self) -> Digests:
+        """Returns the digests of the course and the grader. With a current lock, this loads nothing of the course."""
+        if "plan" not in vars(self) and not current_lock(self.assignment):
+            self.plan  # noqa: B018  Making it brings the lock up to date.
+        names = tuple(f"{name.lower()}-" for name in self.assignment.settings.libraries)
+        installed = [entry for root in sys.path if os.path.isdir(root) for entry in os.listdir(root)]
+        versions = sorted(entry for entry in installed if entry.lower().startswith(names))
+        return Digests("", self.assignment.digest(), digest(engine_digest(), sys.version, versions))
+
+    @contextmanager
+    def grading(self) -> Iterator[Callable[["Entry | Gathered"], Result]]:
+        """Gives the function that grades one submission, with a sandbox of its own that has passed its proof."""
+        limits = self.assignment.settings.limits
+        with open_sandbox(self.sandbox, self.secrets, limits, lambda: self.plan.setup) as sandbox:
+            from grader.judge.grade import grade_work
+
+            def grade(work: "Entry | Gathered") -> Result:
+                result = grade_work(self.plan, sandbox, work, self.digests)
+                deserves_second_try = result.fault and not result.questions  # as when it was killed from outside
+                return grade_work(self.plan, sandbox, work, self.digests) if deserves_second_try else result
+
+            yield grade

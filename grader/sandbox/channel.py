@@ -1,0 +1,36 @@
+"""Sends one request to a child and reads its response."""
+
+import os
+from collections.abc import Callable
+
+import msgspec
+
+from grader.sandbox.interface import Process
+from grader.wire.framing import HEADER_BYTES, NONCE_BYTES, frame, payload_length
+from grader.wire.messages import Request
+
+TICK = 0.02  # seconds between looks at a child that is working
+_encode = msgspec.msgpack.Encoder().encode
+
+
+class Flooded(Exception):
+    """The child has sent more than a response can need."""
+
+
+def exchange(process: Process, request: Request, byte_budget: float, tick: Callable[[], None]) -> memoryview | None:
+    """Returns the encoded response, or None if the child has gone. It calls `tick` while it waits."""
+    nonce, received, start = os.urandom(NONCE_BYTES), bytearray(), -1
+    process.send(frame(nonce, _encode(request)))
+    while (chunk := process.receive(TICK)) != b"":
+        if chunk:
+            received += chunk
+            if start < 0:
+                start = received.find(nonce, max(0, len(received) - len(chunk) - NONCE_BYTES))
+            if start >= 0 and len(received) >= start + HEADER_BYTES:
+                end = start + HEADER_BYTES + payload_length(received[start : start + HEADER_BYTES])
+                if len(received) >= end:
+                    return memoryview(received)[start + HEADER_BYTES : end]
+            if len(received) > byte_budget:
+                raise Flooded
+        tick()
+    return None

@@ -1,0 +1,46 @@
+"""Makes the command and the environment of an interpreter that will hold student code."""
+
+import os
+import sys
+from pathlib import Path
+
+from grader.course.layout import PACKAGE
+
+# What libraries need in order to load.
+_KEPT = ("SYSTEMROOT", "PATH") if os.name == "nt" else ("LD_LIBRARY_PATH", "OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE")
+
+
+def import_roots() -> list[str]:
+    """Returns the folders that libraries are imported from. A checkout, a course or the working folder is never one."""
+    unsafe = {Path.cwd()} | ({PACKAGE.parent} if (PACKAGE.parent / "pyproject.toml").exists() else set())
+    roots = (Path(entry).resolve() for entry in sys.path if entry and os.path.exists(entry))
+    return [str(root) for root in roots if root not in unsafe and not (root / "reference" / "course.toml").exists()]
+
+
+def python_command(module: str) -> list[str]:
+    """Returns the command for a new interpreter that runs one module of `grader.guest`."""
+    start = (
+        f"import gc, sys; gc.set_threshold(50_000); sys.path[:] = {import_roots()!r}; "
+        f"sys.modules['grader'] = package = type(sys)('grader'); package.__path__ = [{str(PACKAGE)!r}]; "
+        f"from grader.guest.{module} import main; main()"
+    )
+    return [sys.executable, "-S", "-c", start]
+
+
+def environment(folder: str) -> dict[str, str]:
+    """Returns the whole environment. It is fixed from the start, since clearing it would leave values in memory."""
+    cache = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")
+    return {name: os.environ[name] for name in _KEPT if name in os.environ} | {
+        "PYTHONHASHSEED": "0",
+        "PYTHONUTF8": "1",
+        "LC_ALL": "C",
+        "TZ": "UTC",
+        "OPENBLAS_NUM_THREADS": "1",
+        "OMP_NUM_THREADS": "1",
+        "MKL_NUM_THREADS": "1",
+        "JOBLIB_MULTIPROCESSING": "0",  # so that scikit-learn's `n_jobs` starts no process
+        "MALLOC_ARENA_MAX": "1",  # or threads use up the address space
+        "MPLBACKEND": "Agg",
+        "MPLCONFIGDIR": os.path.join(cache, "pac-grader", "matplotlib"),  # its list of fonts takes seconds to make
+        **dict.fromkeys(("HOME", "USERPROFILE", "TMPDIR"), folder),
+    }

@@ -1,0 +1,192 @@
+"""The Linux back end, which forks each child from a warm process and confines it."""
+
+import mmap
+import os
+import select
+import shutil
+import socket
+import subprocess
+import tempfile
+from collections.abc import Collection, MutableSequence, Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import cast
+
+import msgspec
+
+from grader.guest import scratch
+from grader.guest.libc import memory_file
+from grader.model.errors import GraderFault, Unavailable
+from grader.model.settings import MB, Limits
+from grader.sandbox import channel, procfs
+from grader.sandbox.interface import Usage
+from grader.sandbox.launch import environment, python_command
+from grader.sandbox.readable_paths import readable_paths, sample_files, with_link_targets
+from grader.wire.framing import END, PAGE_BYTES
+from grader.wire.messages import Confinement, Probe, Setup, Started
+
+_EMPTY_PAGE = bytes(PAGE_BYTES)
+_PROOF_SECONDS = 300
+
+
+class LinuxSandbox:
+    """Keeps a light warm process, whose forks are cheap, and from first need a heavy one with more libraries."""
+
+    preloads = True
+
+    def __init__(self, secrets: Sequence[Path], limits: Limits) -> None:
+        self.secrets = with_link_targets(secrets)
+        self.plan = Confinement(*readable_paths(self.secrets), int(limits.memory_mb * MB), int(limits.scratch_mb * MB))
+        self.warm = {False: WarmProcess(self.plan)}  # by whether it is the heavy one
+        self.folder = self.warm[False].folder
+        self.protections: tuple[str, ...] = ()
+
+    def configure(self, setup: Setup) -> None:
+        """Finishes starting. Raises Unavailable if this machine cannot confine a child."""
+        self.setup = setup
+        self.protections = self.warm[False].configure(setup, self.secrets)
+
+    def start(self, libraries: Collection[str]) -> "ForkedProcess":
+        heavy = bool(libraries)
+        if heavy in self.warm and self.warm[heavy].process.poll() is not None:
+            self.warm.pop(heavy).close()
+        if heavy not in self.warm:
+            self.warm[heavy] = WarmProcess(self.plan)
+            try:
+                self.warm[heavy].configure(self.setup, self.secrets)
+            except BaseException as error:  # one that has not passed its proof must never be used
+                self.warm.pop(heavy).close()
+                if isinstance(error, Unavailable):
+                    raise GraderFault(f"The sandbox could not be started again: {error}") from None
+                raise
+        self.warm[heavy].preload(libraries)
+        self.folder = self.warm[heavy].folder
+        return ForkedProcess(self.warm[heavy])
+
+    def close(self) -> None:
+        for warm in self.warm.values():
+            warm.close()
+
+
+class WarmProcess:
+    """The judge's end of `guest.warm`."""
+
+    def __init__(self, plan: Confinement) -> None:
+        # The warm process makes the folder, so that there is never one with nobody left to remove it.
+        self.folder = os.path.join(os.path.realpath(tempfile.gettempdir()), f"grader-{os.urandom(8).hex()}")
+        self.plan = plan
+        self.libraries: set[str] = set()
+        self.control, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
+        self.setup_file = open(memory_file("setup"), "wb")  # noqa: SIM115
+        self.errors = open(memory_file("errors"), "w+b")  # noqa: SIM115
+        with theirs, open(memory_file("position"), "w+b") as page, open(memory_file("plan"), "wb", 0) as plan_file:
+            plan_file.write(msgspec.msgpack.encode(plan))
+            page.truncate(PAGE_BYTES)
+            self.page = mmap.mmap(page.fileno(), PAGE_BYTES)
+            shared = (theirs.fileno(), page.fileno(), plan_file.fileno(), self.setup_file.fileno())
+            self.process = subprocess.Popen(
+                [*python_command("warm"), *map(str, shared)],
+                stdin=subprocess.DEVNULL,
+                stdout=subprocess.DEVNULL,
+                stderr=self.errors,
+                cwd="/",
+                env=environment(self.folder),
+                pass_fds=shared,
+                start_new_session=True,  # so that it outlives Ctrl-C for long enough to clean up
+            )
+        self.position = cast(MutableSequence[int], memoryview(self.page).cast("q"))
+
+    def order(self, message: bytes, *channels: int) -> bytes:
+        """Sends one order, and returns its answer."""
+        with suppress(ConnectionError):
+            socket.send_fds(self.control, [message], channels)
+            if answer := self.control.recv(2**16):
+                return answer
+        self.process.wait()
+        self.errors.seek(0)
+        reason = self.errors.read().decode(errors="replace").strip().rpartition("\n")[2].rpartition("GraderFault: ")[2]
+        raise GraderFault(f"The sandbox's warm process ended. {reason}".strip())
+
+    def configure(self, setup: Setup, secrets: list[Path]) -> tuple[str, ...]:
+        """Sends the setup, and returns the protections once they have passed the proof."""
+        with self.setup_file:
+            self.setup_file.write(msgspec.msgpack.encode(setup))
+        started = msgspec.msgpack.decode(self.order(b"."), type=Started)
+        if not started.protections:
+            raise Unavailable(started.unavailable)
+        has_landlock = "landlock" in started.protections
+        # Landlock may let a secret folder be listed; a mere user id must not even let it be entered.
+        breaches = "; ".join(self.breaches(list(sample_files(secrets) if has_landlock else map(str, secrets)))[:5])
+        if breaches and has_landlock:
+            raise Unavailable(f"a confined process {breaches}")
+        if breaches:
+            raise Unavailable(
+                f"Landlock is missing, and the unprivileged user that stands in for it {breaches}. "
+                "Secret folders must be closed to other users (chmod 700), and Python's must be open to them"
+            )
+        return started.protections
+
+    def breaches(self, secrets: list[str]) -> list[str]:
+        """Runs the start-up proof, and returns what a child could do that it must not."""
+        with tempfile.NamedTemporaryFile(prefix="grader-") as canary:
+            child, probe = ForkedProcess(self), Probe(list(map(os.fsencode, secrets)), os.fsencode(canary.name))
+            response = channel.exchange(child, probe, MB, lambda: None) if child.receive(_PROOF_SECONDS) else None
+            if response is None and child.was_killed_from_outside():
+                raise GraderFault("The sandbox's first process was killed from outside.")
+            child.end()
+        scratch.empty(self.folder)
+        return ["cannot be started"] if response is None else msgspec.msgpack.decode(response, type=list[str])
+
+    def preload(self, libraries: Collection[str]) -> None:
+        if new := sorted(set(libraries) - self.libraries):
+            self.order(" ".join(new).encode())
+            self.libraries.update(new)
+
+    def close(self) -> None:
+        self.control.close()
+        self.process.wait()
+        self.errors.close()
+        self.setup_file.close()
+        shutil.rmtree(self.folder, ignore_errors=True)
+
+
+class ForkedProcess:
+    """One confined child."""
+
+    def __init__(self, warm: WarmProcess) -> None:
+        self.warm, self.position = warm, warm.position
+        warm.page[:] = _EMPTY_PAGE
+        self.channel, theirs = socket.socketpair()
+        with theirs:
+            self.pid = int(warm.order(b"+", theirs.fileno()))
+        self.channel.setblocking(False)
+        self.unsent = memoryview(b"")
+        self.poll = select.poll()
+        self.poll.register(self.channel, select.POLLIN)
+
+    def send(self, data: bytes) -> None:
+        self.unsent = memoryview(data)
+
+    def receive(self, seconds: float) -> bytes | None:
+        if self.unsent:
+            with suppress(BlockingIOError, ConnectionError):
+                self.unsent = self.unsent[self.channel.send(self.unsent) :]
+            self.poll.modify(self.channel, select.POLLIN | (select.POLLOUT if self.unsent else 0))
+        self.poll.poll(seconds * 1000)
+        try:
+            return self.channel.recv(2**17)
+        except BlockingIOError:
+            return None
+        except ConnectionError:
+            return b""
+
+    def usage(self) -> Usage:
+        return procfs.usage(self.pid, self.warm.folder, self.warm.plan.file_bytes)
+
+    def was_killed_from_outside(self) -> bool:
+        """A child cannot send signals, so SIGKILL came from an operator or from a machine short of memory."""
+        return procfs.was_killed(self.pid)
+
+    def end(self) -> int:
+        self.channel.close()
+        return int(self.warm.order(END))

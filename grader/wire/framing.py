@@ -1,0 +1,29 @@
+"""How messages travel between the judge and a child, and the page of memory that the two share.
+
+A frame is a nonce, a length and MessagePack. A response repeats its request's nonce, so stray bytes that student code
+writes to the channel are passed over.
+"""
+
+NONCE_BYTES = 8
+HEADER_BYTES = NONCE_BYTES + 4
+READY = b"!"  # sent before any student code is read: a death before it is the grader's fault
+END = b"."  # orders the warm process to end its child
+
+# Exit statuses with which a child says that it gave up.
+OUT_OF_MEMORY = 77
+OUT_OF_SCRATCH = 78
+
+# A child keeps its position in a shared page, which costs it nothing and says where it hung or died. Student code can
+# write there too, so the judge uses it to share out time that it has already granted, and never to grant more.
+PAGE_BYTES = 4096
+STEP = 0  # the slot for the number of the running statement, or of the running job within its message
+CALL = 1  # the slot for the number of the running call within its job
+NOWHERE = -1
+
+
+def frame(nonce: bytes, payload: bytes) -> bytes:
+    return nonce + len(payload).to_bytes(4, "big") + payload
+
+
+def payload_length(header: bytes | bytearray) -> int:
+    return int.from_bytes(header[NONCE_BYTES:HEADER_BYTES], "big")

@@ -1,0 +1,200 @@
+"""The requests that the judge sends to a child, and the child's responses.
+
+A child is asked to `Prepare`, then to `Load`, and then any number of times to `Ask`. No student code runs before
+`Load`, so `Prepared` can be trusted. Student code may have forged any later response.
+"""
+
+from collections.abc import Iterable
+from enum import Enum
+
+from msgspec import Struct
+
+from grader.model.settings import Settings
+from grader.model.source import Source
+from grader.wire.calls import Raised
+
+# An analysis treats state that has no variable as if it were one, under these names.
+FILES = "<files>"
+PYTHON_RANDOM = "<random>"
+NUMPY_RANDOM = "<numpy.random>"
+SHARED_STATE = frozenset({FILES, PYTHON_RANDOM, NUMPY_RANDOM})
+
+
+class Setup(Struct, frozen=True):
+    """What every child of one assignment is told. Nothing in it is secret."""
+
+    questions: dict[str, str]  # each question's exercise
+    variables: frozenset[str]  # the questions whose answers are read, and never called
+    stubs: tuple[str, ...]  # the source of the handout's exercises
+    support: tuple[str, ...]  # the names of the support modules
+    libraries: tuple[str, ...]
+    output_bytes: int
+    opening_calls: dict[str, bytes] = {}  # each question's first calls, to be decoded once before forking
+
+
+def make_setup(
+    settings: Settings, questions: dict[str, str], variables: Iterable[str], stubs: Iterable[str], files: Iterable[str]
+) -> Setup:
+    """Makes an assignment's setup, without opening calls. `files` names its public support files."""
+    modules = tuple(name[:-3] for name in files if name.endswith(".py") and "/" not in name)
+    output_bytes = int(settings.limits.output_kb * 1024)
+    return Setup(questions, frozenset(variables), tuple(stubs), modules, settings.libraries, output_bytes)
+
+
+class Confinement(Struct, frozen=True):
+    """What a confined child may read and use. Paths are bytes, since a file's name need not be text."""
+
+    readable: tuple[bytes, ...]
+    listable: tuple[bytes, ...]
+    memory_bytes: int
+    file_bytes: int
+
+
+class Started(Struct, frozen=True):
+    """The warm process's word on whether it can confine children."""
+
+    protections: tuple[str, ...] = ()
+    unavailable: str = ""  # the piece that this machine lacks
+
+
+class _Message(Struct, frozen=True, array_like=True):
+    """Sets how requests, responses and their parts are stored: as lists."""
+
+
+class Prepare(_Message, frozen=True, tag=True):
+    """Asks the child to parse the source, choose the statements to run, and import their libraries."""
+
+    sources: list[Source]
+    whole: bool  # run every statement, needed or not
+    stopped: list[int]  # the statements that ended an earlier child
+    strict_from: int | None  # past this statement, leave out those that only may change what an answer reads
+    import_here: bool  # if false, a child that lacks a heavy library says so, and does not import it
+    analyse: bool
+
+
+class StatementReport(_Message, frozen=True):
+    """One top-level statement. Its variables are written `path:name`, so that those of two files differ."""
+
+    label: str
+    line: int
+    binds: list[str]
+    reads: list[str]  # now, or when code that it defines is called
+    changes: list[str]
+    is_fixed: bool  # it binds only things that cannot change: constants, plain functions, libraries
+    is_import: bool
+    is_skipped: bool
+
+
+class Prepared(_Message, frozen=True):
+    statement_count: int
+    libraries: list[str]  # the course's libraries, beyond NumPy's core, that the chosen statements import
+    is_ready: bool  # false if it lacks one of those, and was told not to import it
+    is_whole: bool  # the chosen statements do all that a whole run would
+    analysis: list[StatementReport] = []
+
+
+class Load(_Message, frozen=True, tag=True):
+    """Asks the child to run the chosen statements."""
+
+    scratch_budget: int | None = None  # if given, the child measures its folder after each statement
+
+
+class Unparsable(_Message, frozen=True, tag=4):
+    """A statement has a syntax error."""
+
+    line: int
+    message: str
+
+
+class TooComplex(_Message, frozen=True, tag=5):
+    """A statement is too deeply nested or too large for Python to compile."""
+
+
+class Excerpt(_Message, frozen=True):
+    """Where a statement is, and how it begins."""
+
+    number: int
+    label: str
+    line: int
+    first_line: str
+
+
+class StatementFailure(_Message, frozen=True):
+    """A statement that was skipped, or that stopped part-way."""
+
+    statement: Excerpt
+    cause: Raised | Unparsable | TooComplex | None  # None: it ended an earlier child, and the judge knows how
+    traceback: str
+    is_needed: bool
+
+
+class Lack(Enum):
+    """Why a question has no answer."""
+
+    NOT_STARTED = 0
+    NOT_FOUND = 1
+    UNDER_MAIN_GUARD = 2
+    FAILED_TO_LOAD = 3
+
+
+class Absence(_Message, frozen=True):
+    lack: Lack
+    similar_name: str = ""
+    failure: StatementFailure | None = None  # of the statement that should have defined it
+    source: str = ""  # of that statement
+
+
+class Rivals(_Message, frozen=True):
+    """Several files give different answers to one question."""
+
+    question: str
+    chosen: str
+    others: list[str]
+
+
+class Rebinding(_Message, frozen=True):
+    """A statement gives a new value to a built-in or an import that earlier answers use."""
+
+    statement: Excerpt
+    name: str
+    questions: list[str]
+
+
+class Loaded(_Message, frozen=True):
+    absent: dict[str, Absence] = {}
+    replaced: dict[str, int] = {}  # how many earlier definitions each question has
+    failures: list[StatementFailure] = []
+    reindented: list[Excerpt] = []
+    rivals: list[Rivals] = []
+    rebindings: list[Rebinding] = []
+
+
+class Job(_Message, frozen=True):
+    """One round of calls on one answer."""
+
+    question: str
+    calls: bytes | None  # None: its opening calls
+    byte_budget: int  # for the replies together
+    is_first: bool  # the answer's objects from earlier rounds are forgotten, and randomness is seeded
+    may_call_back: bool = False  # the job is then one call, and alone in its message
+    is_mid_call: bool = False  # an earlier call is waiting for a callback's outcome
+    earlier: int = 0  # which replaced definition to call in place of the answer, counting back
+
+
+class Ask(_Message, frozen=True, tag=True):
+    jobs: list[Job]
+
+
+class Answered(_Message, frozen=True):
+    replies: list[bytes]  # one entry a job
+    printed: list[str]
+
+
+class Probe(_Message, frozen=True, tag=True):
+    """Asks the child to try what it must not be able to do. The response lists what worked."""
+
+    secrets: list[bytes]
+    canary: bytes  # a file that it must not be able to write to
+
+
+Request = Prepare | Load | Ask | Probe

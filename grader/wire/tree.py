@@ -1,0 +1,66 @@
+"""A tree is a value written as plain data, which is the only form in which values cross the sandbox's boundary.
+
+A tree is None, a bool, a 64-bit int, a float, a str, bytes, or a list that starts with a tag: `(1, 2)` is
+`["tuple", 1, 2]`. MessagePack carries exactly that without loss. Locks store trees, so a tag never changes its meaning.
+"""
+
+import builtins
+import functools
+import math
+from dataclasses import dataclass
+from typing import Any, NewType
+
+# Opaque to mypy, so that only this package can look inside one.
+Tree = NewType("Tree", object)
+
+MAX_DEPTH = 100
+MAX_INT_BYTES = 2**15  # arithmetic on longer integers is quadratic
+ARRAY_KINDS = "biufcUSMm"  # NumPy's letters for the types whose bytes are their whole content
+
+
+@dataclass(frozen=True)
+class Handle:
+    """Stands for an object that stays in the student's process."""
+
+    number: int
+    type_name: str
+
+
+@dataclass(frozen=True)
+class Lent:
+    """Stands for a function or object that stays in the judge, and that student code may call back."""
+
+    number: int
+    type_name: str
+
+
+@dataclass(eq=True)
+class Record:
+    """What the judge sees of a class, function or instance from a public support module."""
+
+    module: str
+    name: str
+    fields: dict[str, Any] | None  # None for a class or a function
+
+    def __getattr__(self, name: str) -> Any:
+        fields = vars(self).get("fields") or {}
+        if name not in fields:
+            raise AttributeError(name)
+        return fields[name]
+
+
+def handle_in(tree: Tree) -> Handle | None:
+    """Returns the handle that a tree stands for, if the whole tree is one."""
+    return Handle(tree[1], tree[2]) if isinstance(tree, list) and tree[0] == "handle" else None
+
+
+def tag_of(tree: Tree) -> str:
+    """Returns a tree's tag, such as "tuple" or "array". A single number or string has none."""
+    return str(tree[0]) if isinstance(tree, list) else ""
+
+
+def builtin_named(path: str) -> Any:
+    """Returns the built-in function with a name such as `abs`, `str.lower` or `math.sin`, or None."""
+    first, *rest = path.split(".")
+    owner = math if first == "math" else vars(builtins).get(first)
+    return functools.reduce(lambda found, name: getattr(found, name, None), rest, owner)
