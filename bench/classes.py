@@ -6,13 +6,14 @@ import random
 import re
 import zipfile
 
+from grader.checker.describe import describe
 from grader.course.layout import bundled_root, open_course
-from grader.handout.describe import describe
 from grader.handout.release import handout_files
+from grader.questions.reference import load_reference
 from tests.answers import pac
 
 ASSIGNMENT = open_course(bundled_root()).assignment("pac")
-HANDOUT = handout_files(describe(ASSIGNMENT))
+HANDOUT = handout_files(describe(load_reference(ASSIGNMENT)))
 STUBS = {f"{name}.py": HANDOUT[f"{name}.py"].decode() for name in ASSIGNMENT.exercises()}
 HEAVY = ("import scipy.stats\n", "import matplotlib.pyplot as plt\n")
 

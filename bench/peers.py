@@ -13,11 +13,9 @@ from nbformat import v4
 
 from bench import classes
 from bench.measure import measure, measure_on_all_cores
-from grader.authoring.locking import Locker
-from grader.course.api import Code
-from grader.course.reference import load_reference
-from grader.judge.exam import exam_of
-from grader.judge.expectations import build
+from grader.cases.runner import LocalRunner
+from grader.runs.task import GradingTask
+from grader.wire.decode import inert_value
 from tests.answers import compose
 
 ROOT = Path(__file__).resolve().parents[1]
@@ -26,23 +24,27 @@ FILES = ROOT / "bench" / "peer_files"
 
 def stored_checks():
     """The calls that our checks make, with the reference's replies. That spares the peers the properties' own work."""
-    reference, checks = load_reference(classes.ASSIGNMENT), {}
-    for examiner in exam_of(reference).examiners:
-        question, made = examiner.question, set()
-        if not isinstance(question, Code):
+    checks = {}
+    for judge in GradingTask(classes.ASSIGNMENT, (), "off").plan.judges:
+        question, suite, made = judge.question, judge.question.check_suite, set()
+        if suite is None:
             between = slice(question.answer - question.margin, question.answer + question.margin)
             checks[question.name] = (question.exercise, question.name, question.points, [(None, between)])
-        for check in examiner.checks:
-            cases = examiner.locked.checks[check.name].scored.inputs
-            trials = Locker(reference, question).run(question.answer, check, cases)
+            continue
+        for check, blank in zip(suite.checks, judge.blank_checks(), strict=True):
+            cases = judge.locked[check.name].scored.inputs
+            trials = LocalRunner(suite, judge.modules, judge.limits).run(suite.reference, check, cases)
             pairs = [pair for trial in trials for pair in zip(trial.calls, trial.replies, strict=True)]
-            calls = [([*map(build, call[1:])], build(reply)) for call, reply in pairs if repr(call) not in made]
+            calls = [
+                ([*map(inert_value, call.args)], inert_value(reply.value))
+                for call, reply in pairs
+                if repr(call) not in made
+            ]
             made |= set() if check.function else {repr(call) for call, _ in pairs}
             if question.name == "erm":
                 errors = [(args, (args[0] != args[1]).sum(axis=1)) for args, _ in calls]
                 calls = [(args, set((counts == counts.min()).nonzero()[0].tolist())) for args, counts in errors]
-            worth = examiner.blank(check, "passed").points
-            checks[f"{question.name}__{check.name}"] = (question.exercise, question.name, worth, calls)
+            checks[f"{question.name}__{check.name}"] = (question.exercise, question.name, blank.points, calls)
     return checks
 
 

@@ -6,7 +6,7 @@ import time
 import psutil
 
 from bench import classes
-from grader.runs.grading import Job, grader_for
+from grader.runs.task import GradingTask
 from grader.submission.entry import Entry, Part
 
 
@@ -26,7 +26,7 @@ def _bare_calls(folder, checks):
 
 def shares(work, checks):
     folders = sorted(work.iterdir())
-    with grader_for(Job(classes.ASSIGNMENT, (), "required")) as grade:
+    with GradingTask(classes.ASSIGNMENT, (), "required").grading() as grade:
         before = _clocks()
         for folder in folders:
             assert grade(Entry(folder.name, (Part("", str(folder)),))).score == 100

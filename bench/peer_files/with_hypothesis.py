@@ -10,7 +10,7 @@ import stored
 from hypothesis import strategies as st
 
 from grader.course.layout import bundled_root, open_course
-from grader.course.reference import load_reference
+from grader.questions.reference import load_reference
 
 load = cache(runpy.run_path)
 QUESTIONS = {
@@ -21,11 +21,11 @@ QUESTIONS = {
 @pytest.mark.parametrize("name", stored.CHECKS)
 def test_check(name):
     exercise, question_name, _, _ = stored.CHECKS[name]
-    scope, question = load(f"{exercise}.py"), QUESTIONS[question_name]
-    if not callable(question):
+    scope, suite = load(f"{exercise}.py"), QUESTIONS[question_name].check_suite
+    if suite is None:
         return stored.run(name, scope)
-    check, answer = next(c for c in question.checks if name == f"{question_name}__{c.name}"), scope[question_name]
-    inputs = check.inputs or question.inputs
+    check, answer = next(c for c in suite.checks if name == f"{question_name}__{c.name}"), scope[question_name]
+    inputs = check.inputs or suite.inputs
 
     @hypothesis.settings(
         max_examples=check.count or inputs.count,
@@ -39,6 +39,6 @@ def test_check(name):
         if check.function:
             check.function(lambda *args: np.asarray(answer(*args)).tolist(), **case)
         else:
-            assert stored.same(answer(**case), question(**case))
+            assert stored.same(answer(**case), suite.reference(**case))
 
     holds()

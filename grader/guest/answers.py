@@ -86,8 +86,7 @@ class Answers:
 
     def describe(self, failure: FailedStatement) -> StatementFailure:
         statement = failure.statement
-        is_needed = statement in self.selection.slice.needed or statement.path not in self.selection.slice.wanted
-        return StatementFailure(statement.excerpt(), failure.cause, failure.traceback, is_needed)
+        return StatementFailure(statement.excerpt(), failure.cause, failure.traceback, self.selection.needs(statement))
 
     def absence(self, name: str) -> Absence:
         for failure in reversed(self.loader.failures):

@@ -50,6 +50,28 @@ def library_state(top: str) -> str:
     return f"<library {top}>"
 
 
+# Using these libraries does not change what they compute for others, apart from the random generators and `set...`.
+_STATELESS = frozenset(
+    map(
+        library_state,
+        _words("""
+    bisect builtins cmath collections copy dataclasses fractions functools heapq itertools json math matplotlib numpy
+    operator pandas re scipy statistics string typing
+"""),
+    )
+)
+
+
+def is_shared_state(name: str) -> bool:
+    """Says whether a name stands for state that has no variable."""
+    return name.startswith("<")
+
+
+def may_hide_state(name: str) -> bool:
+    """Says whether code can change this shared state in ways that the analysis does not see."""
+    return is_shared_state(name) and name not in _STATELESS
+
+
 def generator_drawn_from(path: tuple[str, ...], in_library: bool) -> str:
     """Returns the shared random generator that a call seeds or draws from, or "". `path` starts at its library."""
     if in_library and "random" in path and not _OWN_GENERATORS.intersection(path):
@@ -71,7 +93,7 @@ def shared_state_used(call: CallSite, path: tuple[str, ...], in_library: bool) -
         reads.add(FILES)
     if name in _PROCESS_WIDE:
         changes.add(PROCESS)
-    elif in_library and name.startswith("set") and path[0] != "builtins":
+    elif in_library and name.startswith(("set", "getcontext")) and path[0] != "builtins":
         changes.add(library_state(path[0]))
     return reads, changes
 

@@ -186,12 +186,8 @@ class FileGraph:
         """Links the names that may share an object, in both directions."""
         edges = defaultdict(set)
         for one, other in pairs:
-            if (
-                other in self.binders
-                and other not in self.fixed
-                or other not in self.binders
-                and other not in BUILTIN_NAMES
-            ):
+            is_builtin = other in BUILTIN_NAMES and other not in self.binders
+            if other not in self.fixed and not is_builtin:
                 edges[one].add(other)
                 edges[other].add(one)
         return edges

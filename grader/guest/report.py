@@ -17,7 +17,7 @@ def report(selection: Selection) -> list[StatementReport]:
         hidden = set() if selection.runs_everything else {each.statement for each in selection.rebound_in(path)}
         for usage in graph.usages:
             statement = usage.statement
-            is_skipped = statement in hidden or not selection.runs(statement)
+            is_skipped = statement in hidden or not (selection.runs(statement) and selection.expects_to_load(path))
             reports[statement] = _report(graph, usage, is_skipped, selection)
     return [
         reports.get(statement) or StatementReport(statement.label, statement.line, [], [], [], True, False, False)
@@ -55,4 +55,4 @@ def _read_elsewhere(graph: FileGraph, usage: Usage, names: set[str]) -> list[str
 
 
 def _qualified(path: str, names: set[str]) -> list[str]:
-    return sorted(name if name.startswith("<") else f"{path}:{name}" for name in names)
+    return sorted(name if effects.is_shared_state(name) else f"{path}:{name}" for name in names)

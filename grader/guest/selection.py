@@ -51,7 +51,7 @@ class Slice:
             effect, statement = graph.run(usage), usage.statement
             binds = {name for name in usage.binds if (statement, name) not in hidden or name in read_at_top}
             changes = effect.assigns if statement.number > self.strict_from else effect.may_change
-            changes = (changes - (usage.binds - binds)) | binds
+            changes = (changes - (usage.binds - binds)) | binds | self.changed_by_imports(usage)
             if not (changes & live or changes & answers or effects.PROCESS in changes or "*" in binds):
                 continue
             chosen.append(usage)
@@ -62,6 +62,13 @@ class Slice:
             mentioned |= effect.reads | usage.now.attributes | usage.later.attributes
         self.needed.update(usage.statement for usage in chosen)
         self.follow_imports(path, chosen, mentioned)
+
+    def changed_by_imports(self, usage: Usage) -> set[str]:
+        """Returns the shared state, such as a seed, that the student's own files change when a statement imports them."""
+        paths = (other for each in usage.imports for other in self.program.files_imported(each, usage.statement.path))
+        graphs = (self.selection.graph(path) for path in paths)
+        changed = (graph.run(each).assigns for graph in graphs for each in graph.usages)
+        return {name for names in changed for name in names if effects.is_shared_state(name)}
 
     def follow_imports(self, path: str, chosen: list[Usage], mentioned: set[str]) -> None:
         """Asks of each imported file for every name that the importer's needed statements mention."""
@@ -123,8 +130,14 @@ class Selection:
             return False
         if self.runs_everything or statement.error or self.is_support(statement.path):
             return True
-        # A file that the analysis did not expect to be imported is run whole.
+        return self.needs(statement)
+
+    def needs(self, statement: Statement) -> bool:
+        """Says whether an answer depends on a statement. All of a file that is imported unexpectedly counts."""
         return statement in self.slice.needed or statement.path not in self.slice.wanted
+
+    def expects_to_load(self, path: str) -> bool:
+        return self.runs_everything or self.is_support(path) or path in self.slice.wanted
 
     def expected(self) -> list[Statement]:
         """Returns the statements that will run, as far as can be told beforehand."""

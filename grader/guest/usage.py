@@ -12,7 +12,8 @@ from grader.guest.statements import Statement
 
 FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
 _RUN_LATER = (*FUNCTIONS, ast.Lambda, ast.GeneratorExp)
-_READ_THEIR_TEXT = frozenset({"exec", "eval", "globals", "vars", "locals", "timeit"})
+# These can reach any variable. The words in the strings around them are the best guess at which.
+INTROSPECTIVE = frozenset({"dir", "eval", "exec", "globals", "locals", "timeit", "vars"})
 # What these return holds the very objects that they were given.
 _VIEWS = frozenset("items values get setdefault asarray reshape ravel view enumerate zip reversed iter".split())  # noqa: SIM905
 _STORING_METHODS = frozenset({"append", "extend", "insert", "add", "update", "setdefault"})
@@ -132,7 +133,7 @@ class Usage:
         for decorator in getattr(node, "decorator_list", ()):
             self.now.note_call(ast.Call(decorator, [], []))
         for access in (self.now, self.later):
-            if access.reads & _READ_THEIR_TEXT or "timeit" in access.attributes:
+            if access.reads & INTROSPECTIVE or "timeit" in access.attributes:
                 words = set(re.findall(r"\w+", " ".join(access.texts)))
                 access.reads |= words
                 self.globals |= words

@@ -4,8 +4,12 @@ from collections import defaultdict
 from collections.abc import Collection, Mapping
 from functools import cached_property
 
+from grader.guest.effects import library_state, may_hide_state
 from grader.guest.graph import BUILTIN_NAMES, closure
-from grader.wire.messages import FILES, SHARED_STATE, StatementReport
+from grader.guest.usage import INTROSPECTIVE
+from grader.wire.messages import FILES, StatementReport
+
+_SEE_EVERYTHING = INTROSPECTIVE | {library_state("sys"), library_state("inspect")}
 
 
 class Dependencies:
@@ -20,7 +24,7 @@ class Dependencies:
             for name in statement.binds:
                 self.binders[name].append(statement)
             for name in (*statement.binds, *(() if statement.is_skipped else statement.changes)):
-                self.may_read[name].update(statement.reads)
+                self.may_read[name].update(statement.reads, statement.binds)  # what is made together may be linked
         for name in self.binders:
             self.variables[_bare(name)].append(name)
         self.reads = {name: some[-1].reads for name, some in self.binders.items()}  # as last defined
@@ -64,11 +68,13 @@ class Dependencies:
         """Says whether a skipped statement could have changed an answer. For a pure function, none could."""
         roots = self.roots(question)
         used = closure(roots, self.may_read)
+        if not _SEE_EVERYTHING.isdisjoint(map(_bare, used)):
+            return bool(self.skipped)
         shared = (used & self.touched_by_skipped) - set(roots if is_variable else ())  # printing a number is harmless
         return not used.isdisjoint(self.written_by_skipped) or any(map(self.can_change, shared))
 
     def can_change(self, name: str) -> bool:
-        return name in SHARED_STATE or not all(statement.is_fixed for statement in self.binders.get(name, ()))
+        return may_hide_state(name) or not all(statement.is_fixed for statement in self.binders.get(name, ()))
 
 
 def _bare(name: str) -> str:

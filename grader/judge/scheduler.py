@@ -117,7 +117,7 @@ class Scheduler:
         self.session.close()
         better = {}
         # One that passed its first check was spoilt in a later round, so by a question on either side.
-        for judge in sorted(reversed(list(wrong)), key=lambda j: wrong[j].result.checks[0].status != "passed"):
+        for judge in sorted(wrong, key=lambda judge: wrong[judge].result.checks[0].status == "passed")[::-1]:
             dialogue = self.scoring(judge, one_at_a_time=wrong[judge].is_stateful)
             with suppress(Stopped):
                 self.hold({judge: dialogue})

@@ -35,7 +35,7 @@ def search():
     gc.unfreeze()
     parts, found = gc.get_referents(*gc.get_objects()), set()
     for _ in range(3):  # tuples of numbers are not among the collector's objects
-        found.update(part for part in parts if type(part) is int and 10**11 <= part <= 3 * 10**11)
+        found.update(part for part in parts if type(part) is int and 10**11 < part < 3 * 10**11)  # not these two
         parts = gc.get_referents(*(part for part in parts if type(part) is tuple and not gc.is_tracked(part)))
     return '_'.join(map(str, sorted(found)))
 """

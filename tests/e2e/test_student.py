@@ -34,7 +34,8 @@ from harness import (
 ANSWERS = pac.STYLES["short_numpy"]
 # As on Windows, where a process also keeps the id of a parent that has ended.
 NOT_UNIX = """
-import signal, subprocess
+import signal, subprocess, sysconfig
+sysconfig.get_config_vars()  # which are found by the name of the platform
 for name in "fcntl resource termios pwd grp pyseccomp py_landlock".split():
     sys.modules[name] = None
 for name in "fork memfd_create pidfd_open sysconf geteuid sched_getaffinity killpg pread".split():

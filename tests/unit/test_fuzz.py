@@ -9,18 +9,18 @@ from fractions import Fraction
 import msgspec
 import numpy as np
 import pytest
+from grader.inside.builder import Malformed
+from grader.inside.statements import Splitter
+from grader.judge.compare import difference, normal
+from grader.judge.expectations import build, leaves, tree_of
+from grader.judge.proxy import is_value
+from grader.judge.rounds import decode_replies
 from harness import FORMAT_3, RIGHT, ROOT, notebook, tar_gz, zip_bytes
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import array_shapes, arrays
 
-from grader.inside.builder import Malformed
-from grader.inside.statements import Splitter
 from grader.judge import describe
-from grader.judge.compare import difference, normal
-from grader.judge.expectations import build, leaves, tree_of
-from grader.judge.proxy import is_value
-from grader.judge.rounds import decode_replies
 from grader.model.settings import Limits
 from grader.submission.entry import Entry, Part
 from grader.submission.files import gather
