@@ -10,7 +10,7 @@ _SCATTER = 7919  # a prime: spreads out Hypothesis's liking for small integers, 
 
 
 def _steps(count: int) -> st.SearchStrategy[int]:
-    """0 to count - 1, about evenly."""
+    """Draws 0 to count - 1, about evenly."""
     return st.integers(0, count - 1).map(lambda step: step * (_SCATTER if count % _SCATTER else 1) % count)
 
 
@@ -24,7 +24,15 @@ def _ordered(name: str, low: float, high: float, least: float = -math.inf) -> No
 
 
 def reals(low: float, high: float) -> st.SearchStrategy[float]:
-    """Floats of a few digits, spread evenly, with both ends; never tiny, infinite or NaN."""
+    """Draws floats of a few digits, spread evenly, with both ends. They are never tiny, infinite or NaN.
+
+    Args:
+        low: The least value.
+        high: The greatest value.
+
+    Example:
+        @question(points=1, inputs={"x": reals(-5, 5)})
+    """
     _ordered("reals", low, high)
     coarsest = -math.floor(math.log10(high - low)) if high > low else 0
 
@@ -37,7 +45,15 @@ def reals(low: float, high: float) -> st.SearchStrategy[float]:
 
 
 def probabilities(low: float = 1e-6, high: float = 0.99) -> st.SearchStrategy[float]:
-    """Half are spread evenly, and half over the orders of magnitude."""
+    """Draws probabilities: half of them evenly, and half over the orders of magnitude, with both ends.
+
+    Args:
+        low: The least value, which is 0 or more.
+        high: The greatest value.
+
+    Example:
+        @question(points=1, inputs={"delta": probabilities(high=0.5)})
+    """
     _ordered("probabilities", low, high, least=0)
     floor = max(low, min(1e-6, high))
 
@@ -48,7 +64,15 @@ def probabilities(low: float = 1e-6, high: float = 0.99) -> st.SearchStrategy[fl
 
 
 def sizes(low: int, high: int) -> st.SearchStrategy[int]:
-    """Whole numbers spread over the orders of magnitude, with both ends."""
+    """Draws whole numbers, spread over the orders of magnitude, with both ends.
+
+    Args:
+        low: The least value.
+        high: The greatest value.
+
+    Example:
+        @question(points=1, inputs={"m": sizes(1, 10**6)})
+    """
     _ordered("sizes", low, high)
     span = high - low
 
@@ -63,7 +87,16 @@ def sizes(low: int, high: int) -> st.SearchStrategy[int]:
 
 @st.composite
 def arrays(draw: st.DrawFn, elements: st.SearchStrategy[Any], shape: Any, dtype: Any = None) -> Any:
-    """`shape` is a length or a tuple of them; it, or any side, may be a strategy. Every element is drawn afresh."""
+    """Draws NumPy arrays, with every element drawn afresh.
+
+    Args:
+        elements: The strategy of one element.
+        shape: A length, or a tuple of lengths. It, or any of its lengths, may be a strategy.
+        dtype: The arrays' type. By default it follows from the elements.
+
+    Example:
+        @question(points=1, inputs={"points": arrays(reals(0, 1), (sizes(0, 20), 2))})
+    """
 
     def settle(value: Any) -> Any:
         return draw(value) if isinstance(value, st.SearchStrategy) else value
@@ -76,5 +109,9 @@ def arrays(draw: st.DrawFn, elements: st.SearchStrategy[Any], shape: Any, dtype:
 
 
 def rngs() -> st.SearchStrategy[np.random.Generator]:
-    """Seeded generators. Each call of an answer gets a copy of its own."""
+    """Draws seeded NumPy generators. Each call of an answer gets a copy of its own.
+
+    Example:
+        @question(points=1, compare=False, inputs={"rng": rngs()})
+    """
     return st.integers(0, 2**32 - 1).map(np.random.default_rng)

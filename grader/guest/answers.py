@@ -4,7 +4,7 @@ import re
 from typing import NamedTuple
 
 from grader.guest.loader import FailedStatement, Loader
-from grader.guest.program import likely_name
+from grader.guest.program import imports_in, likely_name
 from grader.guest.statements import Role
 from grader.guest.stubs import code_fingerprint
 from grader.guest.usage import Usage
@@ -33,25 +33,27 @@ class Answers:
 
     def summary(self) -> Loaded:
         """Says what was found, and all that happened on the way that a student or a TA should know."""
-        loader, selection, replaced = self.loader, self.selection, self.loader.definitions.replaced
+        loader, replaced = self.loader, self.loader.definitions.replaced
         reindented = [each for path in loader.modules for each in loader.program.files[path].reindented]
-        rebound = [
-            each for path in loader.modules if not selection.runs_everything for each in selection.rebound_in(path)
-        ]
+        keys = {name: (answer.path, name) for name, answer in self.found.items()}
         return Loaded(
             absent={name: self.absence(name) for name in self.questions if name not in self.found},
-            replaced={
-                name: len(replaced[path, name]) for name, (path, _) in self.found.items() if (path, name) in replaced
-            },
+            replaced={name: len(replaced[key]) for name, key in keys.items() if key in replaced},
             failures=[self.describe(failure) for failure in loader.failures[:MAX_LISTED]],
             reindented=[statement.excerpt() for statement in reindented[:MAX_LISTED]],
             rivals=self.rivals,
-            rebindings=[
-                Rebinding(each.statement.excerpt(), each.name, each.questions)
-                for each in rebound[:MAX_LISTED]
-                if not each.statement.is_import or "*" not in each.statement.text
-            ],
+            rebindings=self.rebindings()[:MAX_LISTED],
         )
+
+    def rebindings(self) -> list[Rebinding]:
+        """Lists the statements that surely rebind a built-in or an import. An `import *` only may."""
+        selection = self.selection
+        return [
+            Rebinding(each.statement.excerpt(), each.name, each.questions)
+            for path in (() if selection.runs_everything else self.loader.modules)
+            for each in selection.rebound_in(path)
+            if all(imported.member != "*" for imported in imports_in(each.statement))
+        ]
 
     def choose(self, name: str) -> None:
         by_path = {path: answers[name] for path, answers in self.loader.answers.items() if name in answers}

@@ -35,14 +35,14 @@ MAKE_ITERATORS = _words("""
 """)
 
 _WRITE_FILES = _words("""
-    chdir connect copyfile copytree dump extractall makedirs mkdir move rmdir rmtree run_cell_magic save savetxt savez
+    chdir connect copyfile copytree dump extractall makedirs mkdir move rmdir rmtree save savetxt savez
     savez_compressed to_csv to_excel to_json to_parquet to_pickle tofile touch unlink write write_bytes write_text
     writelines writerow writerows
 """)
 _READ_FILES = _words("exists fromfile genfromtxt getcwd glob is_file isfile iterdir listdir open walk")
 _OWN_GENERATORS = _words("default_rng Generator RandomState Random SeedSequence")
 _DRAW_FROM_NUMPY = _words("sklearn torch")
-_PROCESS_WIDE = _words("exec globals setrecursionlimit set_int_max_str_digits setlocale")
+_PROCESS_WIDE = _words("exec globals run_cell_magic setrecursionlimit set_int_max_str_digits setlocale")
 
 
 def library_state(top: str) -> str:

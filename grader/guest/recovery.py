@@ -2,6 +2,7 @@
 
 import ast
 import re
+import sys
 import tokenize
 from collections.abc import Iterator
 
@@ -40,11 +41,13 @@ class Piece:
 def pieces(text: str) -> Iterator[Piece]:
     """Splits a block into top-level statements, leaving out blank lines and comments between them."""
     start, line = 0, 1
+    deepest = sys.maxsize  # what is indented further than a broken statement is the rest of that statement
     while start < len(text):
         blank = _BLANK_LINES.match(text, start)
         end = blank.end() if blank else start
         if end == start:
-            piece = _next_piece(text, start)
+            piece = _next_piece(text, start, may_reindent=_indent(text[start : start + 200]) <= deepest)
+            deepest = min(deepest, _indent(piece.text)) if piece.error else sys.maxsize
             piece.line, end = line, start + len(piece.text)
             yield piece
         line += text.count("\n", start, end)
@@ -61,11 +64,11 @@ def guess_bound_names(text: str) -> set[str]:
     return {*re.findall(r"\w+", " ".join(targets)), *re.findall(r"^[ \t]*(?:def|class) +(\w+)", text, re.M)}
 
 
-def _next_piece(text: str, start: int) -> Piece:
+def _next_piece(text: str, start: int, may_reindent: bool) -> Piece:
     """Returns the piece at `start`: one that parses if any reading does, and otherwise the likeliest broken one."""
     found = _STATEMENT_START.search(text, start)
     shortest = Piece(text[start : found.end() if found else None])
-    if not shortest.error:
+    if not shortest.error or not may_reindent:
         return shortest
     whole = Piece(_tokenized_statement(text, start))
     if len(whole.text) > len(shortest.text) and whole.reindent():

@@ -64,7 +64,7 @@ class Slice:
         self.follow_imports(path, chosen, mentioned)
 
     def changed_by_imports(self, usage: Usage) -> set[str]:
-        """Returns the shared state, such as a seed, that the student's own files change when a statement imports them."""
+        """Returns the shared state, such as a seed, that is changed by importing the student's own files."""
         paths = (other for each in usage.imports for other in self.program.files_imported(each, usage.statement.path))
         graphs = (self.selection.graph(path) for path in paths)
         changed = (graph.run(each).assigns for graph in graphs for each in graph.usages)

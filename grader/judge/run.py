@@ -4,6 +4,8 @@ import logging
 from contextlib import closing, suppress
 from functools import cached_property
 
+from msgspec.structs import replace
+
 from grader.judge.dependencies import Dependencies
 from grader.judge.findings import SubmissionCode
 from grader.judge.loading import absent_result
@@ -78,8 +80,12 @@ class SubmissionRun:
             return
         log.info("Trying %s again, after a whole run", ", ".join(judge.question.name for judge in doubtful))
         with closing(self.session.for_whole_run()) as session, self.watcher.half_the_rest(), suppress(Stopped):
-            absent, scheduler = session.load().absent, Scheduler(self.plan, session)
-            again = scheduler.score([judge for judge in doubtful if judge.question.name not in absent])
+            loaded, scheduler = session.load(), Scheduler(self.plan, session)
+            # A statement that loads now had only failed because another was skipped.
+            failing = {failure.statement.number for failure in loaded.failures}
+            real = [failure for failure in self.loaded.failures if failure.statement.number in failing]
+            self.loaded = replace(self.loaded, failures=real)
+            again = scheduler.score([judge for judge in doubtful if judge.question.name not in loaded.absent])
             better = {judge: each for judge, each in again.items() if is_better(each.result, self.results[judge])}
             self.improved = set(better)
             self.verdicts |= better
