@@ -1,0 +1,197 @@
+"""Which statements of a small source are run, in this process."""
+
+import builtins
+import importlib
+import random
+import sys
+
+import pytest
+from harness.fakes import selection_of
+
+from grader.guest import loader as loader_module
+from grader.guest.loader import Loader
+from grader.guest.stubs import Stubs
+from grader.wire.framing import STEP
+from grader.wire.messages import Unparsable
+
+
+class Load:
+    """A loaded submission. `lines` has those of the statements that ran, by path."""
+
+    def __init__(self, selection, stopped):
+        self.position, self.lines = [0, 0], {}
+        self.loader = Loader(selection, Stubs([]), stopped, self.position, self.note_statement)
+
+    def note_statement(self):
+        statement = self.loader.program.statements[self.position[STEP]]
+        self.lines.setdefault(statement.path, []).append(statement.line)
+
+    @property
+    def answers(self):
+        return self.loader.answers["work.py"]
+
+
+@pytest.fixture
+def load(tmp_path, monkeypatch):
+    """Loads a submission, and afterwards undoes what a loader does to its process."""
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(builtins, "__import__", builtins.__import__)
+    monkeypatch.setattr(importlib, "import_module", importlib.import_module)
+    for name in loader_module._EXTRA_BUILTINS:
+        monkeypatch.setattr(builtins, name, None, raising=False)
+    loads, random_state = [], random.getstate()
+
+    def run(files, stopped=(), **options):
+        loads.append(Load(selection_of(files, **options), stopped))
+        loads[-1].loader.load_all()
+        return loads[-1]
+
+    yield run
+    random.setstate(random_state)
+    for each in loads:
+        for module in each.loader.modules.values():
+            del sys.modules[module.__name__]
+
+
+# In each source, the lines that are marked must be skipped, all others must run, and `f()` must give 1.
+SOURCES = {
+    "experiments": """
+def f(): return 1
+print(f())  # skipped
+results = [f() for _ in range(9)]  # skipped
+1 / 0  # skipped
+""",
+    "helpers and constants": """
+ONE = 1
+TWO = 2  # skipped
+def helper(): return ONE
+def unused(): return TWO  # skipped
+def f(): return helper()
+print(TWO)  # skipped
+""",
+    "imports": """
+import math
+import wave  # skipped
+def f(): return math.floor(1.5)
+print(wave)  # skipped
+""",
+    "a value that is replaced before it is read": """
+x = 5  # skipped
+x = 0
+x += 1
+def f(): return x
+""",
+    "assignment to a part": """
+table = {}
+other = {}  # skipped
+table["x"] = 1
+other["x"] = 2  # skipped
+def f(): return table["x"]
+""",
+    "a method call on an alias": """
+items = []
+alias = items
+alias.append(0)
+def f(): return len(items)
+""",
+    "being passed to a call": """
+items = []
+def fill(some): some.append(0)
+def f(): return len(items)
+fill(items)
+""",
+    "a function that sets a global": """
+def prepare(): global x; x = 1
+def f(): return x
+prepare()
+""",
+    "a seed and earlier draws": """
+import random
+random.seed(1)
+random.random()
+x = random.random()
+random.random()  # skipped
+def f(): return int(round(x, 3) == 0.847)
+""",
+    "a file that is written": """
+with open("one.txt", "w") as out: out.write("1")
+def f():
+    with open("one.txt") as file: return int(file.read())
+""",
+    "import *": """
+from math import *
+def f(): return floor(1.5)
+""",
+    "exec": """
+exec("x = 1")
+def f(): return x
+""",
+    "a main guard": """
+def f(): return 1
+if __name__ == "__main__": f = None  # skipped
+""",
+    "a built-in that a scratch line rebinds": """
+def f(): return sum([1])
+sum = 0  # skipped
+""",
+}
+
+
+@pytest.mark.parametrize("source", SOURCES.values(), ids=SOURCES)
+def test_only_what_the_answer_needs_is_run(load, source):
+    lines = enumerate(source.split("\n"), 1)
+    needed = [number for number, line in lines if line[:1].strip() and not line.endswith("# skipped")]
+    loaded = load(source)
+    assert loaded.lines == {"work.py": needed}
+    assert loaded.answers["f"]() == 1 and not loaded.loader.failures
+
+
+def test_a_whole_run_skips_only_the_main_guard(load):
+    loaded = load("def f(): return 1\nprint(f())\nif __name__ == '__main__': f = None\n1 / 0", whole=True)
+    assert loaded.lines == {"work.py": [1, 2, 4]}
+
+
+@pytest.mark.parametrize(("strict_from", "items"), [(None, [1, 2]), (2, [1]), (-1, [])])
+def test_strict_loading_leaves_out_what_only_may_change_a_value(load, strict_from, items):
+    source = "items = []\ndef f(): return items\nitems.append(1)\nitems.append(2)"
+    assert load(source, strict_from=strict_from).answers["f"]() == items
+
+
+def test_a_variable_gets_the_value_that_a_plain_run_gives_it(load):
+    loaded = load("def f(): return sum([1])\nsum = 5\nx = sum + 1\nsum = 9", variables=["x"])
+    assert (loaded.answers["f"](), loaded.answers["x"]) == (1, 6)
+    assert loaded.lines == {"work.py": [1, 2, 3]}
+
+
+def test_an_imported_file_runs_only_what_is_wanted_of_it(load):
+    files = {
+        "work.py": "from tools import one\nimport plots\ndef f(): return one()",
+        "tools.py": "def one(): return 1\ndef two(): return 2\nprint(two())",
+        "plots.py": "print('plotting')",
+    }
+    loaded = load(files)
+    assert loaded.lines == {"work.py": [1, 3], "tools.py": [1]}
+    assert loaded.answers["f"]() == 1
+
+
+def test_a_statement_that_fails_costs_only_itself(load):
+    loaded = load("x = 1\nx += 1 / 0\ny = (\ndef f(): return x")
+    raised, unparsable = loaded.loader.failures
+    assert (raised.statement.line, raised.cause.ancestry[0]) == (2, "ZeroDivisionError")
+    assert unparsable.statement.line == 3 and isinstance(unparsable.cause, Unparsable)
+    assert loaded.answers["f"]() == 1
+
+
+def test_a_statement_that_ended_an_earlier_child_is_not_run(load):
+    loaded = load("x = 1\nx += 1\ndef f(): return x", stopped=[1])
+    assert [(each.statement.line, each.cause) for each in loaded.loader.failures] == [(2, None)]
+    assert loaded.answers["f"]() == 1
+
+
+def test_a_library_that_the_course_does_not_permit_is_refused(load):
+    (failure,) = load("import msgspec\ndef f(): return msgspec").loader.failures
+    assert "permits only the standard library, numpy" in failure.cause.message
+
+
+def test_a_stub_does_not_replace_an_answer(load):
+    assert load("def f(): return 1\ndef f(): raise NotImplementedError").answers["f"]() == 1
