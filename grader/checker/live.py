@@ -23,7 +23,7 @@ from grader.checks.dialogue import hold_here
 from grader.disk import write_files
 from grader.guest.calls import Interrupted
 from grader.guest.graph import FileGraph
-from grader.guest.program import MAX_FRAMES, Program, imports_in
+from grader.guest.program import MAX_FRAMES, Program
 from grader.guest.recovery import UNPARSABLE
 from grader.guest.stubs import Stubs
 from grader.judge.findings import AnswerCode
@@ -95,7 +95,7 @@ class Checker:
     def forbidden_library(self, name: str, history: FileGraph) -> str:
         """Returns a library that an answer uses as it stands, and that the course does not permit; or ""."""
         for statement in history.latest_definitions(name):
-            for each in imports_in(statement):
+            for each in statement.imports:
                 if not history.program.is_library(each.top) and not self.is_own_file(each.top):
                     return each.top
         return ""

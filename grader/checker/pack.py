@@ -3,7 +3,7 @@
 import posixpath
 from collections.abc import Iterator
 
-from grader.guest.program import Program, imports_in
+from grader.guest.program import Program
 from grader.guest.recovery import UNPARSABLE
 from grader.guest.statements import Statement
 from grader.guest.stubs import Stubs
@@ -41,7 +41,7 @@ def _files_used(program: Program, path: str, candidates: list[str]) -> Iterator[
     """Yields the files that one file imports, or whose name or folder is in one of its strings."""
     texts: set[str] = set()
     for statement in program.files[path].statements:
-        yield from (other for each in imports_in(statement) for other in program.files_imported(each, path))
+        yield from (other for each in statement.imports for other in program.files_imported(each, path))
         usage = Usage(statement)
         texts.update(usage.now.texts, usage.later.texts)
     parts = {part for text in texts for part in text.replace("\\", "/").split("/")}

@@ -4,7 +4,7 @@ import re
 from typing import NamedTuple
 
 from grader.guest.loader import FailedStatement, Loader
-from grader.guest.program import imports_in, likely_name
+from grader.guest.program import likely_name
 from grader.guest.statements import Role
 from grader.guest.stubs import code_fingerprint
 from grader.guest.usage import Usage
@@ -52,7 +52,7 @@ class Answers:
             Rebinding(each.statement.excerpt(), each.name, each.questions)
             for path in (() if selection.runs_everything else self.loader.modules)
             for each in selection.rebound_in(path)
-            if all(imported.member != "*" for imported in imports_in(each.statement))
+            if all(imported.member != "*" for imported in each.statement.imports)
         ]
 
     def choose(self, name: str) -> None:

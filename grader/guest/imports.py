@@ -8,8 +8,8 @@ from contextlib import suppress
 from types import ModuleType
 from typing import Any
 
-from grader.guest.program import Import, Program, imports_in
-from grader.guest.statements import Statement
+from grader.guest.program import Program
+from grader.guest.statements import Import, Statement
 
 SOURCE = "__source__"  # the variable that marks a module as the student's, and holds its path
 # What a first use of a library would import, where that is more than its top level.
@@ -30,13 +30,13 @@ def is_preloaded(library: str) -> bool:
 
 def library_imports(program: Program, statements: list[Statement]) -> list[Import]:
     """Returns these statements' imports from the standard library and the course's libraries."""
-    return [each for one in statements for each in imports_in(one) if program.means_library(each, one.path)]
+    return [each for one in statements for each in one.imports if program.means_library(each, one.path)]
 
 
 def heavy_libraries(program: Program, statements: list[Statement], imports: list[Import]) -> list[str]:
     """Returns the course's libraries that these statements need, beyond NumPy's core."""
     found = {program.permitted[each.top] for each in imports if each.top in program.permitted}
-    if "numpy" in found and any(".random." in each.text or "numpy.random" in each.text for each in statements):
+    if "numpy" in found and program.mentions(".random") and any(".random" in each.text for each in statements):
         found.add("numpy.random")
     return sorted(found - {"numpy"})
 

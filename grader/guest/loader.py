@@ -12,7 +12,6 @@ from typing import Any, NamedTuple
 
 from grader.guest.definitions import Definitions
 from grader.guest.imports import SOURCE, Importer
-from grader.guest.magics import Shell
 from grader.guest.program import likely_name, show_line
 from grader.guest.recovery import UNPARSABLE
 from grader.guest.selection import Selection
@@ -22,14 +21,6 @@ from grader.wire.calls import Raised, describe_exception
 from grader.wire.framing import STEP
 from grader.wire.messages import TooComplex, Unparsable
 from grader.wire.tree import Tree
-
-# What a notebook or a script would have found among the built-ins.
-_EXTRA_BUILTINS = {
-    "display": lambda *values, **_: print(*values),
-    "exit": sys.exit,
-    "quit": sys.exit,
-    "get_ipython": Shell,
-}
 
 
 class FailedStatement(NamedTuple):
@@ -84,7 +75,6 @@ class Loader:
         self.modules: dict[str, ModuleType] = {}
         self.answers: dict[str, dict[str, object]] = {}  # by path, as each file left them
         self.failures: list[FailedStatement] = []
-        vars(builtins).update(_EXTRA_BUILTINS)
 
     def load_all(self) -> None:
         for path, file in self.program.files.items():
@@ -125,7 +115,8 @@ class Loader:
             if self.selection.runs(statement):
                 self.position[STEP] = statement.number
                 self.run(statement, scope, overlay)
-                scope.update(own)  # in case it cleared them
+                if SOURCE not in scope:  # it has cleared its variables
+                    scope.update(own)
                 self.after_statement()
         self.position[STEP] = outer_step
         self.enter(outer_folder)

@@ -4,8 +4,10 @@ By the time that code gets here, IPython's own transformer has made each magic a
 """
 
 import ast
+import builtins
 import os
 import posixpath
+import sys
 from typing import Any, NamedTuple
 
 from grader.guest.recovery import UNPARSABLE
@@ -69,3 +71,8 @@ class Shell:
 
     def __getattr__(self, name: str) -> Any:
         return lambda *args, **keywords: None
+
+
+def add_builtins() -> None:
+    """Adds what a notebook or a script would have found among the built-ins."""
+    vars(builtins).update(display=lambda *values, **_: print(*values), exit=sys.exit, quit=sys.exit, get_ipython=Shell)

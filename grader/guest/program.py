@@ -1,44 +1,17 @@
 """A whole submission, parsed: its files, and which of them an import means."""
 
-import ast
 import posixpath
 import re
 import sys
-from collections.abc import Collection, Iterator
+from collections.abc import Collection
 from types import TracebackType
-from typing import NamedTuple
 
-from grader.guest.statements import IMPORTS, ParsedFile, Statement
+from grader.guest.statements import Import, ParsedFile
 from grader.model.source import Block, Source
 
 MAX_FRAMES = 6  # of a traceback
 # Modules that come with a library, under another name.
 _COMPANIONS = {"matplotlib": ("mpl_toolkits", "pylab")}
-
-
-class Import(NamedTuple):
-    """One name of an import statement."""
-
-    module: str
-    member: str  # "" for `import module`, and "*" for all
-    bound_name: str
-    is_relative: bool
-
-    @property
-    def top(self) -> str:
-        return self.module.partition(".")[0]
-
-
-def imports_in(statement: Statement) -> Iterator[Import]:
-    """Yields a statement's imports, those inside its functions included."""
-    if statement.node is None or not (statement.is_import or "import" in statement.text):
-        return
-    for node in [statement.node] if statement.is_import else ast.walk(statement.node):
-        for alias in node.names if isinstance(node, IMPORTS) else ():
-            if isinstance(node, ast.ImportFrom):
-                yield Import(node.module or "", alias.name, alias.asname or alias.name, node.level > 0)
-            else:
-                yield Import(alias.name, "", alias.asname or alias.name.partition(".")[0], False)
 
 
 def likely_name(path: str) -> str:
@@ -57,7 +30,7 @@ class Program:
     """Parses every file of a submission, and those that its notebooks write with `%%writefile`."""
 
     def __init__(self, sources: list[Source], libraries: Collection[str]) -> None:
-        self.libraries = libraries
+        self.sources, self.libraries = sources, libraries
         # The course's library that each permitted top-level module belongs to.
         self.permitted = {name: library for library in libraries for name in (library, *_COMPANIONS.get(library, ()))}
         self.files = {source.path: ParsedFile(source) for source in sources}
@@ -76,13 +49,16 @@ class Program:
                 texts[path] = (texts.get(path, "") if magic.appends else "") + (magic.body or "")
         return texts
 
+    def mentions(self, text: str) -> bool:
+        return any(text in block.text for source in self.sources for block in source.blocks)
+
     def is_library(self, top: str) -> bool:
         """Says whether student code may import this top-level module from outside the submission."""
         return top in self.permitted or top in sys.stdlib_module_names
 
     def files_beside(self, module: str, importer: str) -> list[str]:
         """Returns the files that Python itself would find for a module, when run in the importer's folder."""
-        stem = posixpath.join(posixpath.dirname(importer), module.replace(".", "/"))
+        stem = importer[: importer.rfind("/") + 1] + module.replace(".", "/")
         return [path for path in (f"{stem}.py", f"{stem}/__init__.py") if path in self.files and path != importer]
 
     def files_for(self, module: str, importer: str) -> list[str]:

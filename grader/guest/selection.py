@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from grader.guest import effects
 from grader.guest.graph import BUILTIN_NAMES, FileGraph, is_fixed
-from grader.guest.program import Program, imports_in
+from grader.guest.program import Program
 from grader.guest.statements import Role, Statement
 from grader.guest.usage import Usage
 from grader.wire.messages import FILES, SHARED_STATE, Setup
@@ -97,7 +97,7 @@ class Selection:
         for statement in self.program.files[path].statements:
             node = statement.node
             if statement.is_import:
-                (each,) = imports_in(statement)
+                (each,) = statement.imports
                 meaning = f"{each.module}.{each.member}"
                 is_free = each.module in sys.modules or not self.program.is_library(each.top)
                 if not is_free or each.member == "*" or imported.setdefault(each.bound_name, meaning) != meaning:
@@ -164,7 +164,7 @@ def _find_rebound(graph: FileGraph, setup: Setup) -> list[Rebound]:
         if statement.error or statement.role is Role.OPTIONAL_IMPORT:
             continue
         for name in sorted(relied_on.keys() & (BUILTIN_NAMES if "*" in usage.binds else usage.binds)):
-            before = last_binder[name].imports if name in last_binder else []
+            before = last_binder[name].imports if name in last_binder else ()
             if not any(each in before for each in usage.imports if each.bound_name == name):
                 found.append(Rebound(statement, name, list(relied_on[name])))
         last_binder.update(dict.fromkeys(usage.binds - relied_on.keys(), usage))

@@ -10,7 +10,7 @@ from typing import Any, NoReturn
 
 import msgspec
 
-from grader.guest import imports, scratch
+from grader.guest import imports, magics, scratch
 from grader.guest.answers import Answers
 from grader.guest.calls import AnswerCaller, Surroundings, make_ready
 from grader.guest.loader import Loader
@@ -72,6 +72,7 @@ class Server:
         self.printed = Printed(setup.output_bytes)
         self.callers: dict[str, AnswerCaller] = {}
         self.random = SeededRandom()
+        magics.add_builtins()
         warnings.simplefilter("ignore")
 
     def serve(self, read: Callable[[int], bytes], responses: int, position: MutableSequence[int]) -> NoReturn:

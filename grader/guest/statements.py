@@ -4,9 +4,10 @@ import __future__
 
 import ast
 import posixpath
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from enum import Enum
 from types import CodeType
+from typing import NamedTuple
 
 from grader.guest import magics
 from grader.guest.recovery import UNPARSABLE, pieces
@@ -27,27 +28,37 @@ class Role(Enum):
     MAIN_GUARD = 2  # a .py file's `if __name__ == "__main__":`, which is never run
 
 
+class Import(NamedTuple):
+    """One name of an import statement."""
+
+    module: str
+    member: str  # "" for `import module`, and "*" for all
+    bound_name: str
+    is_relative: bool
+
+    @property
+    def top(self) -> str:
+        return self.module.partition(".")[0]
+
+
 class Statement:
     """One top-level statement. An import of several names is one statement for each."""
 
-    __slots__ = ("end", "error", "flags", "in_broken_cell", "label", "line", "lines", "node", "number", "path", "role")
+    error: BaseException | None = None  # why it has no node
+    number = 0  # within the submission
+    role = Role.ORDINARY
+    flags = 0  # for `compile`
+    in_broken_cell = False
+    imports: Sequence[Import] = ()  # those inside its functions too
 
     def __init__(self, path: str, label: str, lines: list[str], line: int, end: int, node: ast.stmt | None) -> None:
         self.path, self.label, self.lines = path, label, lines  # the lines are those of its whole block
         self.line, self.end, self.node = line, end, node
-        self.error: BaseException | None = None  # why it has no node
-        self.number = 0  # within the submission
-        self.role = Role.ORDINARY
-        self.flags = 0
-        self.in_broken_cell = False
+        self.is_import = isinstance(node, IMPORTS)
 
     @property
     def text(self) -> str:
         return "\n".join(self.lines[self.line - 1 : self.end])
-
-    @property
-    def is_import(self) -> bool:
-        return isinstance(self.node, IMPORTS)
 
     def compile(self, flags: int = 0) -> CodeType:
         """Returns its code, or raises one of `UNPARSABLE`."""
@@ -106,26 +117,33 @@ class ParsedFile:
 
     def add_nodes(self, nodes: list[ast.stmt], label: str, lines: list[str]) -> None:
         for node in nodes:
-            line = node.decorator_list[0].lineno if getattr(node, "decorator_list", None) else node.lineno  # type: ignore[attr-defined]
-            is_text = type(node) is ast.Expr and type(node.value) is ast.Constant
-            if not is_text and SKIP_MARK not in "".join(lines[line - 1 : line]):
-                self.add_node(Statement(self.path, label, lines, line, node.end_lineno or line, node), node)
+            if type(node) is ast.Expr and type(node.value) is ast.Constant:  # a docstring
+                continue
+            decorators = getattr(node, "decorator_list", None)
+            line = decorators[0].lineno if decorators else node.lineno
+            statement = Statement(self.path, label, lines, line, node.end_lineno or line, node)
+            text = statement.text
+            if SKIP_MARK not in text or SKIP_MARK not in lines[line - 1]:
+                self.add_node(statement, node, text)
 
-    def add_node(self, statement: Statement, node: ast.stmt) -> None:
-        if isinstance(node, IMPORTS):
+    def add_node(self, statement: Statement, node: ast.stmt, text: str) -> None:
+        """Adds a statement, or the plainer ones that stand for it. Its text is searched, as its tree is slow to walk."""
+        if statement.is_import:
             self.add_imports([node], statement, Role.ORDINARY)
-        elif isinstance(node, ast.If) and _is_main_test(node.test):
+        elif type(node) is ast.If and _is_main_test(node.test):
             self.add_main_guard(statement, node)
-        elif isinstance(node, ast.Return):  # it parses, but does not compile
+        elif type(node) is ast.Return:  # it parses, but does not compile
             statement.node, statement.error = None, SyntaxError("'return' outside function", ("", node.lineno, 0, ""))
             self.add(statement)
-        elif magic := magics.magic_in(node):
+        elif "get_ipython" in text and (magic := magics.magic_in(node)):
             self.add_magic(statement, magic)
         else:
-            if isinstance(node, ast.Try):
+            if type(node) is ast.Try:
                 self.add_imports(node.body, statement, Role.OPTIONAL_IMPORT)
-            if "run_line_magic" in statement.text:
-                statement.node = magics.TimedCode().visit(node)
+            if "run_line_magic" in text:
+                statement.node = node = magics.TimedCode().visit(node)
+            if "import " in text or "import\t" in text:
+                statement.imports = _imports_in(ast.walk(node))
             self.add(statement)
 
     def add_imports(self, nodes: list[ast.stmt], around: Statement, role: Role) -> None:
@@ -133,7 +151,8 @@ class ParsedFile:
             if isinstance(node, ast.ImportFrom) and node.module == "__future__":
                 self.flags |= LAZY_ANNOTATIONS if node.names[0].name == "annotations" else 0
             else:
-                self.add(Statement(self.path, around.label, around.lines, node.lineno, node.lineno, node)).role = role
+                statement = self.add(Statement(self.path, around.label, around.lines, node.lineno, node.lineno, node))
+                statement.role, statement.imports = role, _imports_in([node])
 
     def add_main_guard(self, statement: Statement, node: ast.If) -> None:
         if statement.label != self.path:  # a notebook is the main program
@@ -152,8 +171,7 @@ class ParsedFile:
         elif magic.name == "run":
             module = posixpath.basename(magic.file_name).partition(".")[0]
             node = ast.fix_missing_locations(ast.ImportFrom(module, [ast.alias("*")], 1))
-            statement.node = ast.increment_lineno(node, statement.line - 1)
-            self.add(statement)
+            self.add_imports([ast.increment_lineno(node, statement.line - 1)], statement, Role.ORDINARY)
         elif magic.name in magics.WRITE_THEIR_BODY and magic.body is not None:
             self.written += [magic] if magic.file_name.endswith(".py") else []
             self.add(statement)
@@ -164,10 +182,24 @@ class ParsedFile:
         return statement
 
 
+def _imports_in(nodes: Iterable[ast.AST]) -> list[Import]:
+    found = []
+    for node in nodes:
+        if isinstance(node, ast.Import):
+            found += [Import(each.name, "", each.asname or each.name.partition(".")[0], False) for each in node.names]
+        elif isinstance(node, ast.ImportFrom):
+            found += [
+                Import(node.module or "", each.name, each.asname or each.name, node.level > 0) for each in node.names
+            ]
+    return found
+
+
 def _single_imports(nodes: list[ast.stmt]) -> Iterator[ast.stmt]:
     """Yields the imports among these statements, one name at a time."""
     for node in nodes:
-        if isinstance(node, ast.Import):
+        if isinstance(node, IMPORTS) and len(node.names) == 1:
+            yield node
+        elif isinstance(node, ast.Import):
             yield from (ast.copy_location(ast.Import([alias]), node) for alias in node.names)
         elif isinstance(node, ast.ImportFrom):
             for alias in node.names:

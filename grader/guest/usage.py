@@ -6,7 +6,6 @@ import symtable
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from grader.guest.program import imports_in
 from grader.guest.recovery import UNPARSABLE, guess_bound_names
 from grader.guest.statements import Statement
 
@@ -83,7 +82,7 @@ class Usage:
 
     def __init__(self, statement: Statement) -> None:
         self.statement = statement
-        self.imports = list(imports_in(statement))
+        self.imports = statement.imports
         self.binds: set[str] = set()
         self.overwrites: set[str] = set()  # those of `binds` that it binds whenever it runs, whatever they were
         self.globals: set[str] = set()  # the module's names that it mentions in any scope

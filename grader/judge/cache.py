@@ -46,29 +46,31 @@ class CachedDialogue(Generic[T]):
         self.running: Dialogue[T] | None = None
         self.is_remembered = key is not None
         self.step = cache.first_steps.get(key) or self.advance(None)
+        self.round = self.step.round  # the calls to send next, or None once the dialogue has concluded
         if self.is_remembered:
             cache.first_steps[key] = self.step
-
-    @property
-    def round(self) -> Round | None:
-        """Returns the calls to send next, or None once the dialogue has concluded."""
-        return self.step.round
 
     @property
     def conclusion(self) -> T:
         conclusion: T = self.step.conclusion
         return conclusion
 
+    def knows(self, data: bytes) -> bool:
+        """Says whether the cache holds what follows from these replies, so that they cost nothing to judge."""
+        return not self.running and data in self.step.following
+
     def reply(self, data: bytes) -> None:
         """Goes on with the replies to the pending round. Raises Malformed if they are."""
-        known = self.step.following
-        # Callbacks come by the thousand, and would crowd everything else out.
-        self.is_remembered &= not (self.round and self.round.may_call_back)
-        step = known[data] if not self.running and data in known else self.advance(data)
-        if self.is_remembered:
-            known[data] = step
+        if self.knows(data):
+            step = self.step.following[data]
+        else:
+            # Callbacks come by the thousand, and would crowd everything else out.
+            self.is_remembered &= not (self.round and self.round.may_call_back)
+            step = self.advance(data)
+            if self.is_remembered:
+                self.step.following[data] = step
         self.replies.append(data)
-        self.step = step
+        self.step, self.round = step, step.round
 
     def round_with_trials(self) -> Round:
         """Returns the pending round with the trial behind each call, which the cache does not keep."""

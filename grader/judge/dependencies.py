@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Collection, Mapping
 from functools import cached_property
 
-from grader.guest.effects import library_state, may_hide_state
+from grader.guest.effects import is_shared_state, library_state, may_hide_state
 from grader.guest.graph import BUILTIN_NAMES, closure
 from grader.guest.usage import INTROSPECTIVE
 from grader.wire.messages import FILES, StatementReport
@@ -38,7 +38,8 @@ class Dependencies:
         used = set()
         for name in closure(self.roots(question), self.reads):
             binders = self.binders.get(name)
-            if not binders[-1].is_import if binders else _bare(name) not in BUILTIN_NAMES:
+            is_own = not binders[-1].is_import if binders else _bare(name) not in BUILTIN_NAMES
+            if is_own and not is_shared_state(name):
                 used.add(_bare(name))
         return used - {question}
 

@@ -71,23 +71,26 @@ class Scheduler:
                 )
             self.asked = list(rounds)
             answered = self.session.ask(jobs, [round.call_count for round in rounds.values()])
-            for job, judge, replies, printed in zip(jobs, rounds, answered.replies, answered.printed, strict=True):
-                self.deliver(dialogues[judge], replies)
-                if self.plan.is_public:
-                    before = "" if job.is_first else self.printed.get(job.question, "")
-                    self.printed[job.question] = (before + printed)[: self.plan.setup.output_bytes]
+            self.deliver([dialogues[judge] for judge in rounds], answered.replies)
+            for job, printed in zip(jobs, answered.printed, strict=True) if self.plan.is_public else ():
+                before = "" if job.is_first else self.printed.get(job.question, "")
+                self.printed[job.question] = (before + printed)[: self.plan.setup.output_bytes]
 
-    def deliver(self, dialogue: CachedDialogue[Any], replies: bytes) -> None:
-        """Gives a dialogue its replies, and charges the submission for the time that judging them takes."""
-        began = self.cpu_clock()
-        try:
+    def deliver(self, dialogues: Sequence[CachedDialogue[Any]], replies: Sequence[bytes]) -> None:
+        """Gives each dialogue its replies, and charges the submission for the time that judging them takes."""
+        for dialogue, data in zip(dialogues, replies, strict=True):
+            if dialogue.knows(data):
+                dialogue.reply(data)
+                continue
             self.watcher.check_total()
-            dialogue.reply(replies)
-        except Malformed:
-            self.session.close()
-            raise Stopped(StopCode.GARBLED) from None
-        finally:
-            self.watcher.charge(self.cpu_clock() - began)
+            began = self.cpu_clock()
+            try:
+                dialogue.reply(data)
+            except Malformed:
+                self.session.close()
+                raise Stopped(StopCode.GARBLED) from None
+            finally:
+                self.watcher.charge(self.cpu_clock() - began)
 
     def score_alone(self, judge: QuestionJudge) -> Verdict:
         """Scores one question. A stop counts against it only in a child where no other question has run."""

@@ -63,7 +63,7 @@ class GradingTask:
             self.plan  # noqa: B018  Making it brings the lock up to date.
         names = tuple(f"{name.lower()}-" for name in self.assignment.settings.libraries)
         installed = [entry for root in sys.path if os.path.isdir(root) for entry in os.listdir(root)]
-        versions = sorted(entry for entry in installed if entry.lower().startswith(names))
+        versions = sorted(entry for entry in installed if entry.lower().startswith(names) and entry.endswith("-info"))
         return Digests("", self.assignment.digest(), digest(engine_digest(), sys.version, versions))
 
     @contextmanager

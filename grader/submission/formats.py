@@ -4,6 +4,7 @@ import posixpath
 import re
 from dataclasses import replace
 from enum import Enum
+from functools import lru_cache
 
 from grader.submission.cells import Content
 from grader.submission.exports import read_script
@@ -26,6 +27,7 @@ class Kind(Enum):
     DOCUMENT = re.compile(r"\.(?:md|markdown|txt|json)$|(?:^|/)[^./]+$", re.I)
 
 
+@lru_cache(maxsize=256)  # a class hands in the same few names
 def kind_of(path: str) -> Kind | None:
     """Tells a file's kind by its name. Returns None for a file that is never read as code."""
     return next((kind for kind in Kind if kind.value.search(path)), None)
