@@ -2,13 +2,14 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Sequence
+from datetime import tzinfo
 from pathlib import Path
 
 from msgspec import Struct
 from msgspec.structs import replace
 
 from grader.model.errors import UsageError
-from grader.platforms.attempts import latest_attempt
+from grader.platforms.attempts import hand_in_of
 from grader.platforms.hand_in import HandIn
 from grader.platforms.known import PLAIN, PLATFORMS
 from grader.platforms.listing import DownloadItem, open_download
@@ -32,6 +33,7 @@ class Wanted(Struct, frozen=True):
     exercises: Collection[str]  # their names tell one student's folder from a class's
     excluded: Collection[Path] = ()  # the TA's own files and folders, which may lie among the work
     platform: str | None = None  # a platform's key; None to recognise it from the file names
+    zone: tzinfo | None = None  # that of --due, which gives meaning to an abbreviation such as EST
 
 
 def read_download(path: Path, wanted: Wanted) -> Download:
@@ -45,11 +47,7 @@ def read_download(path: Path, wanted: Wanted) -> Download:
             uploads[each.student].append(each)
     if not uploads:
         raise UsageError(f"{path} holds no submissions.")
-    submissions = []
-    for student in sorted(uploads):
-        submission, earlier = latest_attempt(uploads[student], platform is PLAIN)
-        submissions.append(submission)
-        skipped += [f"{upload.item.name}: another attempt was graded" for upload in earlier]
+    submissions = [hand_in_of(uploads[student], platform is PLAIN) for student in sorted(uploads)]
     return Download(platform, submissions, skipped)
 
 

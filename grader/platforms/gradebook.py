@@ -85,7 +85,9 @@ def read_gradebook(
     return Gradebook(platform, table, layout, column, _column_points(table, column), matches)
 
 
-def fill(book: Gradebook, rows: Sequence[ScoreRow], history: ScoreHistory, overwrite: bool) -> FilledGradebook:
+def fill(
+    book: Gradebook, rows: Sequence[ScoreRow], history: ScoreHistory, overwrite: bool, zero_missing: bool = False
+) -> FilledGradebook:
     """Writes the scores into a copy of the grade file, scaled to the column's points.
 
     A score that is already there is replaced only if `history` shows that this output folder wrote it, or with

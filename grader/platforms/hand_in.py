@@ -3,12 +3,24 @@
 from datetime import datetime
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from grader.submission.entry import Entry
 
 
+class Attempt(Struct, frozen=True):
+    """Holds one version of a student's work, and when it was handed in."""
+
+    entry: Entry
+    submitted: datetime | None  # without a zone where the platform states none
+    label: str  # names it to a reader, as in "2026-03-02 09:15" or "commit 1a2b3c4"; may be empty for an only attempt
+
+
 class HandIn(Struct, frozen=True):
-    """Holds where one student's work lies, and what the platform says about it."""
+    """Holds where one student's work lies, and what the platform says about it.
+
+    `entry` and `submitted` are those of the latest attempt.
+    """
 
     entry: Entry
     name: str = ""
@@ -17,7 +29,20 @@ class HandIn(Struct, frozen=True):
     labels: tuple[str, ...] = ()  # the download's names for this work, which a feedback upload must reuse
     notes: tuple[str, ...] = ()
     attention: tuple[str, ...] = ()
+    attempts: tuple[Attempt, ...] = ()  # those with files, oldest first; if none has files, the last one alone
+    due: datetime | None = None  # the student's own deadline on the platform, to the end of its minute; no zone
+    section: str = ""
+    login: str = ""  # an id that the download gives beside `student`, and that a grade file may share
 
     @property
     def student(self) -> str:
         return self.entry.student
+
+    def at(self, submitted: datetime | None) -> "HandIn":
+        """Returns the record with another time for the latest attempt."""
+        latest = [replace(attempt, submitted=submitted) for attempt in self.attempts[-1:]]
+        return replace(self, submitted=submitted, attempts=(*self.attempts[:-1], *latest))
+
+    def flagged(self, *reasons: str) -> "HandIn":
+        """Returns the record with more reasons for a TA to look."""
+        return replace(self, attention=(*self.attention, *reasons))

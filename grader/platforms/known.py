@@ -3,10 +3,19 @@
 from grader.platforms.blackboard import Blackboard
 from grader.platforms.brightspace import Brightspace
 from grader.platforms.canvas import Canvas
+from grader.platforms.github import GitHubClassroom
 from grader.platforms.moodle import Moodle
 from grader.platforms.nbgrader import Nbgrader
 from grader.platforms.plain import PlainPlatform
 from grader.platforms.platform import Platform
 
 PLAIN = PlainPlatform()
-PLATFORMS: tuple[Platform, ...] = (Moodle(), Blackboard(), Brightspace(), Canvas(), Nbgrader(), PLAIN)
+PLATFORMS: tuple[Platform, ...] = (
+    Moodle(),
+    Blackboard(),
+    Brightspace(),
+    Canvas(),
+    Nbgrader(),
+    GitHubClassroom(),
+    PLAIN,
+)

@@ -80,7 +80,7 @@ class Moodle(Platform):
         # Under an extension granted in Moodle, the time says nothing about our due date: only the flag holds.
         if time is not None and "extension" not in status_text:
             with suppress(ValueError):
-                return replace(submission, submitted=parse_time(line.cells[time]))
+                return submission.at(parse_time(line.cells[time]))
         return submission
 
     def feedback_name(self, submission: HandIn) -> str | None:

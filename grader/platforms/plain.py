@@ -7,12 +7,12 @@ from grader.platforms.listing import DownloadItem
 from grader.platforms.platform import GradebookLayout, Platform, ScoreColumn, Upload
 from grader.tables.table import Table, header_key
 
-_IDS = (
+IDS = (
     r"student|(student|user|net|canvas|login|university|matric\w*?|orgdefined|s|u|uni)?(id|number|no)|identifier"
     r"|(github)?username|user|login|github|e?mail(address)?"
 )
 _NAMES = "(full|student|first|last|given|family|sur)?name"
-PERSON = f"{_IDS}|{_NAMES}"
+PERSON = f"{IDS}|{_NAMES}"
 _SCORES = "score|grade|mark|points"
 
 
@@ -31,9 +31,7 @@ class PlainPlatform(Platform):
 
     def layout(self, table: Table, column: str | None) -> GradebookLayout:
         """Guesses the id and name columns from their headers. Any other column can take scores."""
-        # A bare "No." or "Number" counts the rows.
-        ids = [index for index in table.columns(_IDS) if header_key(table.header.cells[index]) not in ("no", "number")]
-        names = table.columns(_NAMES)
+        ids, names = id_columns(table), table.columns(_NAMES)
         kept = list(range(len(table.header.cells)))
         maximum_columns = table.columns("max(imum)?(score|points|grade|mark)?|pointspossible|outof")
         first = next(iter(table.lines), table.header)
@@ -45,6 +43,11 @@ class PlainPlatform(Platform):
             if index not in ids + names + maximum_columns
         ]
         return GradebookLayout(table.lines, columns, kept, ids, names or table.columns("student"))
+
+
+def id_columns(table: Table) -> list[int]:
+    """Returns the columns whose headers name an id. A bare "No." or "Number" only counts the rows."""
+    return [index for index in table.columns(IDS) if header_key(table.header.cells[index]) not in ("no", "number")]
 
 
 def score_columns(layout: GradebookLayout) -> list[ScoreColumn]:

@@ -23,6 +23,7 @@ class Upload(Struct, frozen=True):
     late: bool = False
     label: str = ""  # the part of its name that a feedback upload must reuse
     attention: str = ""  # why a TA should look
+    login: str = ""  # another id of the student, which a grade file may share
 
 
 class Skipped(Struct, frozen=True):
