@@ -7,7 +7,7 @@ cases go on with their replies.
 import inspect
 from collections.abc import Sequence
 
-from greenlet import GreenletExit, greenlet
+from greenlet import GreenletExit, getcurrent, greenlet
 
 from grader.checks.cpu import cpu_limit
 from grader.checks.dialogue import Dialogue, Round
@@ -47,6 +47,7 @@ class _PropertyRun:
     def abandon(self) -> None:
         """Unwinds a check that will get no reply. A paused greenlet is never collected as garbage."""
         if self.greenlet:
+            self.greenlet.parent = getcurrent()
             self.greenlet.throw()
 
 

@@ -127,7 +127,7 @@ class ParsedFile:
                 self.add_node(statement, node, text)
 
     def add_node(self, statement: Statement, node: ast.stmt, text: str) -> None:
-        """Adds a statement, or the plainer ones that stand for it. Its text is searched, as its tree is slow to walk."""
+        """Adds a statement, or the plainer ones that stand for it. Searching text is quicker than a tree."""
         if statement.is_import:
             self.add_imports([node], statement, Role.ORDINARY)
         elif type(node) is ast.If and _is_main_test(node.test):

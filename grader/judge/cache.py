@@ -73,9 +73,14 @@ class CachedDialogue(Generic[T]):
         self.step, self.round = step, step.round
 
     def round_with_trials(self) -> Round:
-        """Returns the pending round with the trial behind each call, which the cache does not keep."""
-        self.catch_up()
+        """Returns the round that was given up, with the trial behind each call, which the cache does not keep."""
+        self.catch_up().close()
         return self.latest_round
+
+    def close(self) -> None:
+        """Gives the dialogue up, and unwinds any checks that are waiting for a reply."""
+        if self.running:
+            self.running.close()
 
     def catch_up(self) -> Dialogue[T]:
         """Starts the dialogue if it has not run yet, and gives it the replies so far."""

@@ -1,6 +1,7 @@
 """Makes the plan that submissions are graded by: each question's judge, and what students have been given."""
 
 import importlib.util
+from contextlib import closing
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -63,7 +64,10 @@ def _opening_calls(judges: tuple[QuestionJudge, ...], cache: VerdictCache) -> di
     """Returns each question's first calls, which are the same for everyone and can be made ready before the fork."""
     opening = {}
     for judge in judges:
-        first = None if judge.broken else CachedDialogue(cache, judge, judge.score).round
+        if judge.broken:
+            continue
+        with closing(CachedDialogue(cache, judge, judge.score)) as dialogue:
+            first = dialogue.round
         needs_pandas = first and (b"frame" in first.calls or b"series" in first.calls)  # which the warm process lacks
         if first and not first.may_call_back and not needs_pandas:
             opening[judge.question.name] = first.calls

@@ -7,6 +7,7 @@ from typing import Any
 
 from msgspec.structs import replace
 
+from grader.checks.dialogue import Round
 from grader.checks.failures import Failure
 from grader.judge.cache import CachedDialogue
 from grader.judge.findings import AnswerCode
@@ -53,28 +54,37 @@ class Scheduler:
         return CachedDialogue(self.plan.cache, key, lambda: judge.score(stops, one_at_a_time))
 
     def hold(self, dialogues: Mapping[QuestionJudge, CachedDialogue[Any]], earlier: int = 0) -> None:
-        """Holds these dialogues to their ends. They share each message, but a call that may call back goes alone."""
-        opening = self.plan.setup.opening_calls
-        while rounds := {judge: dialogue.round for judge, dialogue in dialogues.items() if dialogue.round}:
-            if lender := next((judge for judge, round in rounds.items() if round.may_call_back), None):
-                rounds = {lender: rounds[lender]}
-            self.asked = []
-            self.watcher.check_total()
-            self.session.load()
-            jobs = []
-            for judge, (calls, _, is_first, may_call_back, is_mid_call, _) in rounds.items():
-                name = judge.question.name
-                is_ready = self.session.is_fresh and calls == opening.get(name)  # they can be used only once
-                budget = judge.byte_budget
-                jobs.append(
-                    Job(name, None if is_ready else calls, budget, is_first, may_call_back, is_mid_call, earlier)
-                )
-            self.asked = list(rounds)
-            answered = self.session.ask(jobs, [round.call_count for round in rounds.values()])
-            self.deliver([dialogues[judge] for judge in rounds], answered.replies)
-            for job, printed in zip(jobs, answered.printed, strict=True) if self.plan.is_public else ():
-                before = "" if job.is_first else self.printed.get(job.question, "")
-                self.printed[job.question] = (before + printed)[: self.plan.setup.output_bytes]
+        """Holds these dialogues to their ends, or gives them all up and raises Stopped."""
+        try:
+            while rounds := {judge: dialogue.round for judge, dialogue in dialogues.items() if dialogue.round}:
+                self.exchange(dialogues, rounds, earlier)
+        finally:
+            for dialogue in dialogues.values():
+                dialogue.close()
+
+    def exchange(
+        self, dialogues: Mapping[QuestionJudge, CachedDialogue[Any]], rounds: dict[QuestionJudge, Round], earlier: int
+    ) -> None:
+        """Sends the pending rounds in one message, and delivers the replies. A call that may call back goes alone."""
+        if lender := next((judge for judge, round in rounds.items() if round.may_call_back), None):
+            rounds = {lender: rounds[lender]}
+        self.asked = []
+        self.watcher.check_total()
+        self.session.load()
+        jobs = []
+        for judge, (calls, _, is_first, may_call_back, is_mid_call, _) in rounds.items():
+            name = judge.question.name
+            is_ready = self.session.is_fresh and calls == self.plan.setup.opening_calls.get(
+                name
+            )  # they can be used only once
+            budget = judge.byte_budget
+            jobs.append(Job(name, None if is_ready else calls, budget, is_first, may_call_back, is_mid_call, earlier))
+        self.asked = list(rounds)
+        answered = self.session.ask(jobs, [round.call_count for round in rounds.values()])
+        self.deliver([dialogues[judge] for judge in rounds], answered.replies)
+        for job, printed in zip(jobs, answered.printed, strict=True) if self.plan.is_public else ():
+            before = "" if job.is_first else self.printed.get(job.question, "")
+            self.printed[job.question] = (before + printed)[: self.plan.setup.output_bytes]
 
     def deliver(self, dialogues: Sequence[CachedDialogue[Any]], replies: Sequence[bytes]) -> None:
         """Gives each dialogue its replies, and charges the submission for the time that judging them takes."""

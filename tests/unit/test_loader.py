@@ -8,7 +8,6 @@ import sys
 import pytest
 from harness.fakes import selection_of
 
-from grader.guest import loader as loader_module
 from grader.guest.loader import Loader
 from grader.guest.stubs import Stubs
 from grader.wire.framing import STEP
@@ -37,8 +36,6 @@ def load(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr(builtins, "__import__", builtins.__import__)
     monkeypatch.setattr(importlib, "import_module", importlib.import_module)
-    for name in loader_module._EXTRA_BUILTINS:
-        monkeypatch.setattr(builtins, name, None, raising=False)
     loads, random_state = [], random.getstate()
 
     def run(files, stopped=(), **options):

@@ -140,8 +140,10 @@ def test_wrong_answers_are_tried_again_in_the_opposite_order(plan, tmp_path):
 
 
 def test_the_judges_own_time_is_charged(plan, tmp_path):
+    plan.cache.first_steps.clear()  # replies that the cache knows cost nothing
     ten_seconds_a_reply = itertools.count(0, 10).__next__
     assert Scored(plan, tmp_path, RightChild, ten_seconds_a_reply).session.watcher.spent == 30
+    plan.cache.first_steps.clear()
     scored = Scored(plan, tmp_path, RightChild, ten_seconds_a_reply, submission_seconds=15)
     assert scored.statuses == ["passed", "passed", "timeout"]
     assert "was not reached" in scored.checks["c"].message
