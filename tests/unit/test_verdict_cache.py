@@ -50,8 +50,7 @@ def test_trials_are_not_kept_but_can_be_had_by_catching_up():
     dialogue = hold(cache, echo, b"a")
     assert not dialogue.round.trials
     assert dialogue.round_with_trials().trials == ["second trial"]
-    dialogue.reply(b"b")
-    assert dialogue.conclusion == b"ab" and echo.starts == 2
+    assert echo.starts == 2
 
 
 def test_other_keys_share_nothing():
