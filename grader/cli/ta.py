@@ -1,6 +1,7 @@
 """Defines the commands for TAs. Each imports what it needs when it runs, so that `--help` stays quick."""
 
 import sys
+from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -10,11 +11,14 @@ from grader.checker import options
 from grader.model.errors import UsageError
 
 if TYPE_CHECKING:
-    from grader.runs.options import BatchOptions
+    from grader.runs.options import BatchOptions, PublishOptions
+    from grader.runs.publish import RunOutcome
 
 FILE = click.Path(dir_okay=False, path_type=Path)
 TABLE = click.Path(exists=True, dir_okay=False, path_type=Path)
-PLATFORMS = click.Choice(["canvas", "moodle", "blackboard", "brightspace", "nbgrader", "plain"], case_sensitive=False)
+PLATFORMS = click.Choice(
+    ["canvas", "moodle", "blackboard", "brightspace", "nbgrader", "github", "plain"], case_sensitive=False
+)
 INTERRUPTED = 130
 
 no_sandbox = click.option(
@@ -26,6 +30,49 @@ jobs = click.option(
     metavar="N",
     help="How many submissions to grade at once. Default: one for each core.",
 )
+
+
+def _publishing_options(command: Callable[..., None]) -> Callable[..., None]:
+    """Adds the options that `batch` and `publish` share."""
+    shared = [
+        click.option("--gradebook", type=TABLE, help="The platform's exported grade file, or a roster, to fill in."),
+        click.option("--column", metavar="TITLE", help="The grade file's column for the scores, if it has several."),
+        click.option(
+            "--overwrite", is_flag=True, help="Also replace scores in the grade file that the grader did not write."
+        ),
+        click.option(
+            "--zero-missing", is_flag=True, help="Give 0 in the grade file to students who handed in nothing."
+        ),
+        click.option(
+            "--due", metavar="TIME", help="The deadline, with its time zone: '2026-03-02 23:59 Europe/Paris'."
+        ),
+        click.option(
+            "--late-penalty",
+            metavar="AMOUNT",
+            help="The cost of each started day late: points (2), or a share of full marks (10%).",
+        ),
+        click.option("--late-limit", metavar="DAYS", help="Work more than this many days late earns nothing."),
+        click.option("--grace", metavar="MINUTES", help="Work up to this many minutes late counts as on time."),
+        click.option("--times", metavar="FILE", help="A table of submission times, for a download that has none."),
+        click.option("--extensions", metavar="FILE", help="A table of standing extensions: student, and days."),
+    ]
+    for option in reversed(shared):
+        command = option(command)
+    return command
+
+
+def _publish_options(given: dict[str, Any]) -> "PublishOptions":
+    """Gathers the values of the shared options, with those of `out` and `platform`."""
+    from grader.runs.options import PublishOptions
+
+    def typed(*names: str) -> dict[str, str]:
+        values = {name: given.pop(name.replace("-", "_")) for name in names}
+        return {name: text for name, text in values.items() if text is not None}
+
+    late_options, tables = typed("due", "late-penalty", "late-limit", "grace"), typed("times", "extensions")
+    if not given["gradebook"] and (given["column"] or given["overwrite"] or given["zero_missing"]):
+        raise UsageError("--column, --overwrite and --zero-missing need --gradebook.")
+    return PublishOptions(late_options=late_options, tables=tables, **given)
 
 
 @click.command()
@@ -56,18 +103,18 @@ def grade(
     """
     import msgspec
 
+    from grader.model.errors import GraderFault
     from grader.model.feedback import text
-    from grader.model.text import printable
-    from grader.runs.single import grade_one
+    from grader.runs.single import grade_one, reporting_to_prairielearn
     from grader.runs.task import GradingTask
 
-    chosen = options.chosen_assignment(course, assignment, path)
-    task = GradingTask(chosen, (path.resolve(),), "off" if no_sandbox else "required")
-    result = grade_one(task, path, gradescope, prairielearn)
-    click.echo(msgspec.json.format(msgspec.json.encode(result)) if as_json else text(result))
-    if result.fault:
-        click.echo(f"Error: {printable(result.fault)}", err=True)
-        sys.exit(1)
+    with reporting_to_prairielearn(prairielearn):
+        chosen = options.chosen_assignment(course, assignment, path)
+        task = GradingTask(chosen, (path.resolve(),), "off" if no_sandbox else "required")
+        result = grade_one(task, path, gradescope, prairielearn)
+        click.echo(msgspec.json.format(msgspec.json.encode(result)) if as_json else text(result))
+        if result.fault:
+            raise GraderFault(result.fault)
 
 
 @click.command()
@@ -75,36 +122,38 @@ def grade(
 @click.option(
     "--out", type=options.FOLDER, required=True, help="The output folder. Give it again to resume or regrade."
 )
-@click.option("--gradebook", type=TABLE, help="The platform's exported grade file, or a roster, to fill in.")
-@click.option("--column", metavar="TITLE", help="The grade file's column for the scores, if it has several.")
-@click.option("--overwrite", is_flag=True, help="Also replace scores in the grade file that the grader did not write.")
-@click.option("--due", metavar="TIME", help="The deadline, with its time zone: '2026-03-02 23:59 Europe/Paris'.")
-@click.option(
-    "--late-penalty",
-    metavar="AMOUNT",
-    help="The cost of each started day late: points (2), or a share of full marks (10%).",
-)
-@click.option("--late-limit", metavar="DAYS", help="Work more than this many days late earns nothing.")
-@click.option("--grace", metavar="MINUTES", help="Work up to this many minutes late counts as on time.")
+@_publishing_options
 @click.option(
     "--platform", type=PLATFORMS, help="Where the download came from. Default: recognised from the file names."
 )
 @click.option("--folder", metavar="NAME", help="Which assignment's folder to grade in nbgrader's submitted/.")
+@click.option("--regrade", is_flag=True, help="Grade everything again, as after a change of Python or a library.")
 @jobs
 @click.option("--cluster", metavar="ADDRESS", help="Grade on a Dask cluster, given its scheduler's address.")
 @options.course
 @options.assignment
 @no_sandbox
-def batch(path: Path, course: Path | None, assignment: str | None, no_sandbox: bool, **others: Any) -> None:
+def batch(
+    path: Path,
+    folder: str | None,
+    regrade: bool,
+    jobs: int | None,
+    cluster: str | None,
+    course: Path | None,
+    assignment: str | None,
+    no_sandbox: bool,
+    **others: Any,
+) -> None:
     """Grade a whole class into an output folder.
 
-    PATH is the bulk download from Canvas, Moodle, Blackboard or Brightspace, nbgrader's submitted/ folder, or any
-    folder or zip with one file or folder for each student.
+    PATH is the bulk download from Canvas, Moodle, Blackboard, Brightspace or GitHub Classroom, nbgrader's submitted/
+    folder, or any folder or zip with one file or folder for each student.
 
-    Afterwards, open report.html in the output folder. Enter marks and extensions in its marks.csv, then run the same
-    command again: only changed work is regraded.
+    Afterwards, open report.html in the output folder. Enter marks and extensions in its marks.csv, then run `grader
+    publish`, or the same command again: only changed work is regraded.
 
-    The output folder remembers --due, --late-penalty, --late-limit and --grace. Give the value "none" to drop one.
+    The output folder remembers --due, --late-penalty, --late-limit, --grace, --times and --extensions. Give the value
+    "none" to drop one.
 
     \b
     Examples:
@@ -115,12 +164,33 @@ def batch(path: Path, course: Path | None, assignment: str | None, no_sandbox: b
     """
     from grader.runs.options import BatchOptions
 
-    late = {name: others.pop(name.replace("-", "_")) for name in ("due", "late-penalty", "late-limit", "grace")}
-    typed = {name: text for name, text in late.items() if text is not None}
-    if not others["gradebook"] and (others["column"] or others["overwrite"]):
-        raise UsageError("--column and --overwrite need --gradebook.")
-    chosen = options.chosen_assignment(course, assignment, path)
-    _run(BatchOptions(chosen, path, sandbox="off" if no_sandbox else "required", late_options=typed, **others))
+    publishing, chosen = _publish_options(others), options.chosen_assignment(course, assignment, path)
+    _grade_class(
+        BatchOptions(chosen, path, publishing, "off" if no_sandbox else "required", jobs, cluster, folder, regrade)
+    )
+
+
+@click.command()
+@click.argument("out", type=click.Path(exists=True, file_okay=False, path_type=Path))
+@_publishing_options
+@click.option("--uploaded", is_flag=True, help="Note that the folder's feedback has just been uploaded.")
+@click.option("--platform", type=PLATFORMS, help="Where the download came from, if the folder does not say.")
+def publish(uploaded: bool, **others: Any) -> None:
+    """Apply marks and the late rule to a graded class.
+
+    OUT is the output folder of `grader batch`. This reads its marks.csv, and rewrites the scores, feedback, report,
+    grade file and feedback zip. It runs no student code, and needs no download, course or sandbox.
+
+    \b
+    Examples:
+      grader publish hw1 --gradebook export.csv
+      grader publish hw1 --late-penalty 5% --extensions term.csv
+      grader publish hw1 --uploaded
+    """
+    from grader.runs.publish import run_publish
+
+    publishing = _publish_options(others)
+    _report(lambda: run_publish(publishing, uploaded))
 
 
 @click.command()
@@ -138,20 +208,24 @@ def demo(out: Path, jobs: int | None, course: Path | None, assignment: str | Non
     Example:
       grader demo --out demo
     """
-    from grader.runs.options import BatchOptions
+    from grader.runs.options import BatchOptions, PublishOptions
 
     chosen = options.chosen_assignment(course, assignment, None)
     if not chosen.samples.is_dir():
         raise UsageError(f"{chosen.name} has no samples. Put some submissions in {chosen.samples}.")
-    _run(BatchOptions(chosen, chosen.samples, out, "preferred", jobs, platform="plain"))
+    _grade_class(BatchOptions(chosen, chosen.samples, PublishOptions(out, platform="plain"), "preferred", jobs))
 
 
-def _run(batch_options: "BatchOptions") -> None:
-    """Grades a class, prints the summary and exits with the run's status."""
+def _grade_class(batch_options: "BatchOptions") -> None:
+    from grader.runs.run import run_batch
+
+    _report(lambda: run_batch(batch_options))
+
+
+def _report(run: Callable[[], "RunOutcome"]) -> None:
+    """Does a class run, prints its summary and exits with its status."""
     try:
-        from grader.runs.run import run_batch
-
-        outcome = run_batch(batch_options)
+        outcome = run()
     except KeyboardInterrupt:
         click.echo("\nStopped. The same command goes on from here.", err=True)
         sys.exit(INTERRUPTED)
@@ -159,4 +233,4 @@ def _run(batch_options: "BatchOptions") -> None:
     sys.exit(0 if outcome.complete else 1)
 
 
-COMMANDS: list[click.Command] = [grade, batch, demo]
+COMMANDS: list[click.Command] = [grade, batch, publish, demo]

@@ -1,86 +1,202 @@
-"""Applies marks and lateness to a result, and removes them so that a stored result can be marked again."""
+"""Applies a TA's decisions to a student's verdicts, and takes them off again so that they can be applied afresh."""
 
+from collections.abc import Iterator, Sequence
+
+from msgspec import Struct
 from msgspec.structs import replace
 
 from grader.course.layout import digest
+from grader.marking.attempts import Candidate, choose_attempt
+from grader.marking.findings import ReviewCode
 from grader.marking.lateness import LateRule
-from grader.marking.marks import MARKS, Marks
-from grader.model.result import Mark, Marking, Result, total
+from grader.marking.marks import Marks
+from grader.marking.review import checked_keys, is_settled_by_marks, item_of, with_checked
+from grader.marking.surprises import flagged_by_grading, large_losses, surprise_of
+from grader.model.findings import Finding
+from grader.model.result import GradedAttempt, Mark, Marking, Result, total
+from grader.model.text import points
 from grader.platforms.hand_in import HandIn
 
 
-def apply_marking(result: Result, submission: HandIn, row: Marks, rule: LateRule, before: Marking | None) -> Result:
-    """Returns the result with the TA's marks, the late penalty and the platform's notes applied.
+class GradedWork(Struct, frozen=True):
+    """Holds one attempt's verdict, which has no marks, and the text that was graded."""
 
-    `result` must have no marking yet. `row` is the student's row of marks.csv, and `before` is their marking from the
-    last run, if any.
+    verdict: Result
+    text: dict[str, str]
+
+
+def apply_decisions(
+    work: Sequence[GradedWork], hand_in: HandIn, row: Marks, standing_days: float, rule: LateRule, before: Result | None
+) -> Result:
+    """Returns a student's final result. It reads and writes nothing.
+
+    `work` has an entry for each of the hand-in's attempts, and `row` is the student's row of marks.csv. `before` is
+    their result from the last run, which tells what the TA saw when they made each entry.
     """
-    marks = tuple(
-        Mark(question.name, row.scores[question.name], question.score)
-        for question in (result.questions if row.scores and not result.fault else ())
-        if question.name in row.scores
-    )
-    work_digest = _marked_work_digest(result, row)
-    # Marks stay tied to the work that they were entered for until the TA edits them, so a resubmission is flagged.
-    unchanged = before is not None and typed_marks(before) == (_scores(marks), row.override, row.comment)
-    entered_for = before.marked_submission if before and unchanged and before.marked_submission else work_digest
-    result = _with_scores(result, {mark.question: mark.score for mark in marks})
-    days = rule.days_late(submission.submitted, row.days_late, row.extension)
-    penalty = rule.penalty(days, result.max_score if result.score is None else result.score)
+    extensions = (row.extension, standing_days)
+    candidates = [
+        Candidate(
+            each.verdict, attempt.label, rule.days_late(attempt.submitted, row.days_late, extensions, hand_in.due)
+        )
+        for each, attempt in zip(work, hand_in.attempts, strict=True)
+    ]
+    chosen, about_attempts = choose_attempt(candidates, rule, may_prefer_earlier=row.days_late is None)
+    verdict, days, attempt = work[chosen].verdict, candidates[chosen].days_late, hand_in.attempts[chosen]
+    was = before.marking if before else None
+    has_entries = row.scores or row.override is not None
+    seen = remove_marking(before) if has_entries and before and not before.fault else verdict
 
-    attention = list(submission.attention)
-    if work_digest and entered_for != work_digest:
-        attention.append(f"The work changed after it was marked in {MARKS}. To confirm, edit the mark or the comment.")
-    if row.scores and not result.questions and not result.fault and row.override is None:
-        attention.append(f"Its marks in {MARKS} do not count, as nothing could be read. Enter an override.")
+    marks = tuple(_marks(verdict, row, seen, was))
+    marked = _with_scores(verdict, {mark.question: mark.score for mark in marks if mark.counts})
+    penalty = rule.penalty(days, verdict.max_score if marked.score is None else marked.score)
+    attempt_note = [f"Of {len(work)} attempts, this one counts: {attempt.label}."] if len(work) > 1 else []
     marking = Marking(
-        raw_score=result.score,
-        submitted=submission.submitted.isoformat(timespec="seconds") if submission.submitted else "",
-        late=submission.late if days is None else days > 0,
+        raw_score=marked.score,
+        submitted=attempt.submitted.isoformat(timespec="seconds") if attempt.submitted else "",
+        late=hand_in.late if days is None else days > 0,
         days_late=days,
         penalty=penalty,
         override=row.override,
+        bonus=row.bonus,
         comment=row.comment,
         marks=marks,
-        marked_submission=entered_for,
-        notes=submission.notes,
-        attention=tuple(attention),
+        marked_submission=_entered_for(row, seen, was),
+        overridden_score=_overridden_score(row, seen, was),
+        notes=(*hand_in.notes, *attempt_note),
+        section=hand_in.section,
+        verdict_attention=verdict.attention,
     )
-    earned = None if result.score is None else round(result.score - penalty, 6)
+    doubts = [ReviewCode.FROM_PLATFORM.found(doubt=line) for line in hand_in.attention]
+    marking, attention = _with_items(
+        marking, verdict, row, [*doubts, *_about_entries(verdict, row, marking)], about_attempts, was
+    )
+    earned = None if marked.score is None else round(marked.score - penalty + row.bonus, 6)
     return replace(
-        result,
-        name=submission.name,
+        marked,
+        name=hand_in.name,
         score=earned if row.override is None else row.override,
-        notes=marking.notes + result.notes,
-        attention=marking.attention + result.attention,
+        notes=marking.notes + verdict.notes,
+        attention=attention,
         marking=marking,
+        attempts=tuple(
+            GradedAttempt(None if at == chosen else each.verdict, each.text) for at, each in enumerate(work)
+        ),
     )
+
+
+def graded_work(result: Result) -> list[GradedWork]:
+    """Returns the verdict and the text of each attempt that a stored result holds."""
+    counted = remove_marking(result)
+    return [GradedWork(each.verdict or counted, each.text) for each in result.attempts] or [GradedWork(counted, {})]
 
 
 def remove_marking(result: Result) -> Result:
-    """Undoes `apply_marking`, and returns the result with its automatic scores.
+    """Returns the verdict of the attempt that counts, as it was before `apply_decisions`.
 
-    Marking puts its own notes and attention lines first, so they are removed by their number.
+    Marking puts its own notes first, so they are removed by their number. The first release did so with `attention`.
     """
     if (marking := result.marking) is None:
         return result
     bare = replace(
         result,
+        name="",
         score=marking.raw_score,
         notes=result.notes[len(marking.notes) :],
-        attention=result.attention[len(marking.attention) :],
+        attention=result.attention[len(marking.attention) :] if marking.items is None else marking.verdict_attention,
         marking=None,
+        attempts=(),
     )
-    return _with_scores(bare, {mark.question: mark.automatic for mark in marking.marks})
+    return _with_scores(bare, {mark.question: mark.automatic for mark in marking.marks if mark.counts})
 
 
 def typed_marks(marking: Marking) -> tuple[dict[str, float], float | None, str]:
     """Returns what the TA typed about the work itself: the scores by question, the override and the comment."""
-    return _scores(marking.marks), marking.override, marking.comment
+    return {mark.question: mark.score for mark in marking.marks}, marking.override, marking.comment
 
 
-def _scores(marks: tuple[Mark, ...]) -> dict[str, float]:
-    return {mark.question: mark.score for mark in marks}
+def has_changed_since_marked(verdict: Result, marking: Marking) -> bool:
+    """Says whether the marks or the override were entered for other work than the verdict's."""
+    scores, override, _ = typed_marks(marking)
+    now = _marked_work_digest(verdict, Marks(scores, override))
+    return bool(now and marking.marked_submission and not verdict.fault) and now != marking.marked_submission
+
+
+def _marks(verdict: Result, row: Marks, seen: Result, was: Marking | None) -> Iterator[Mark]:
+    """Yields the row's marks. One that raised a score stops counting once the automatic score is higher still."""
+    if not row.scores:
+        return
+    now = {question.name: question.score for question in verdict.questions}
+    then = now | {question.name: question.score for question in seen.questions}
+    for old in was.marks if was else ():
+        if row.scores.get(old.question) == old.score:
+            then[old.question] = old.automatic if old.entered_over is None else old.entered_over
+    for name in (name for name in now | row.scores if name in row.scores):
+        score, automatic, entered_over = row.scores[name], now.get(name), then.get(name) or 0.0
+        is_overtaken = automatic is not None and entered_over <= score < automatic
+        yield Mark(name, score, automatic, entered_over, name in now and not verdict.fault and not is_overtaken)
+
+
+def _entered_for(row: Marks, seen: Result, was: Marking | None) -> str:
+    """Returns a digest of the work that the marks were entered for. It stays until the TA edits them or the comment."""
+    if was and was.marked_submission and typed_marks(was) == (row.scores, row.override, row.comment):
+        return was.marked_submission
+    return _marked_work_digest(seen, row)
+
+
+def _overridden_score(row: Marks, seen: Result, was: Marking | None) -> float | None:
+    """Returns the automatic total at the time when the override was entered, or None if there is no override."""
+    if row.override is None:
+        return None
+    if was and was.override == row.override and was.overridden_score is not None:
+        return was.overridden_score
+    return _automatic_total(seen)
+
+
+def _about_entries(verdict: Result, row: Marks, marking: Marking) -> Iterator[Finding]:
+    """Yields the reasons to doubt that the TA's entries still say what the TA would want."""
+    if verdict.fault or not (row.scores or row.override is not None):
+        return
+    if has_changed_since_marked(verdict, marking):
+        yield ReviewCode.CHANGED_AFTER_MARKING.found()
+    if row.override is not None:
+        automatic = _automatic_total(verdict)
+        earned = round((automatic if marking.raw_score is None else marking.raw_score) - marking.penalty, 6)
+        if automatic > (marking.overridden_score or 0) and earned > row.override:
+            yield ReviewCode.OVERRIDE_OVERTAKEN.found(override=points(row.override), score=points(earned))
+    elif not verdict.questions:
+        yield ReviewCode.MARKS_WITHOUT_WORK.found()
+    else:
+        for mark in (mark for mark in marking.marks if not mark.counts):
+            yield ReviewCode.MARK_OVERTAKEN.found(
+                name=mark.question, mark=points(mark.score), score=points(mark.automatic)
+            )
+
+
+def _with_items(
+    marking: Marking,
+    verdict: Result,
+    row: Marks,
+    doubts: Sequence[Finding],
+    about_attempts: Sequence[Finding],
+    was: Marking | None,
+) -> tuple[Marking, tuple[str, ...]]:
+    """Adds the things to look at to a marking, and returns it with the sentences of those that are still open.
+
+    Only `checked` settles the `doubts`. Marks can settle the others too.
+    """
+    work_digest, flagged = verdict.digests.submission, flagged_by_grading(verdict)
+    items = [item_of(surprise_of(each), work_digest) for each in doubts]
+    for each in (*map(surprise_of, about_attempts), *large_losses(verdict), *flagged):
+        items.append(item_of(each, work_digest, is_settled_by_marks(each, row)))
+    keys = checked_keys(row, items, was)
+    settled = with_checked(items, keys)
+    added = tuple(item.text for item in settled[: len(settled) - len(flagged)] if not item.is_settled)
+    attention = (*(item.text for item in settled if not item.is_settled), *filter(None, [verdict.fault]))
+    return replace(marking, items=settled, attention=added, checked=row.checked, checked_keys=keys), attention
+
+
+def _automatic_total(verdict: Result) -> float:
+    return round(sum((question.score or 0.0 for question in verdict.questions), 0.0), 6)
 
 
 def _with_scores(result: Result, scores: dict[str, float | None]) -> Result:

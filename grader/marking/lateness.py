@@ -1,8 +1,9 @@
 """Works out how late a submission is, and what that costs."""
 
 import math
-from collections.abc import Callable, Mapping
-from datetime import datetime, timedelta
+import re
+from collections.abc import Callable, Mapping, Sequence
+from datetime import datetime, timedelta, tzinfo
 from typing import TypeVar
 
 from msgspec import Struct
@@ -25,19 +26,32 @@ class LateRule(Struct, frozen=True):
     grace: timedelta = timedelta()
     limit: float = math.inf  # days; later work earns nothing
 
-    def days_late(self, submitted: datetime | None, typed: float | None, extension: Extension) -> float | None:
-        """Returns the number of started days past the student's own deadline, or None if that is unknown.
+    def days_late(
+        self,
+        submitted: datetime | None,
+        typed: float | None,
+        extensions: Sequence[Extension] = (),
+        own_due: datetime | None = None,
+    ) -> float | None:
+        """Returns the number of started days past the student's deadline, or None if that is unknown.
 
-        `typed` is the TA's `days_late` from marks.csv, which takes the place of the platform's time.
+        That deadline is the latest of the class's, the student's own on the platform and their extensions. `typed` is
+        the TA's `days_late` from marks.csv, which takes the place of the platform's time.
         """
-        if typed is not None:
-            return max(0.0, typed - self._extra_days(extension))
-        if submitted is None or self.due is None:
-            return None
-        deadline = self._in_due_zone(extension) if isinstance(extension, datetime) else self.due + extension * DAY
-        past = (
-            self._in_due_zone(submitted) - deadline
-        )  # in one zone this goes by the wall clock, as a calendar day does
+        due = self.due or own_due
+        if due is None:
+            if typed is None:
+                return None
+            past = (typed - max((each for each in extensions if not isinstance(each, datetime)), default=0)) * DAY
+        else:
+            own = (_in_zone_of(due, each) if isinstance(each, datetime) else due + each * DAY for each in extensions)
+            deadline = max(due, _in_zone_of(due, own_due or due), *own)
+            if typed is not None:
+                past = typed * DAY - (deadline - due)
+            elif submitted is not None:
+                past = _in_zone_of(due, submitted) - deadline  # in one zone this goes by the clock, as a calendar does
+            else:
+                return None
         return 0.0 if past <= self.grace else float(math.ceil(past / DAY))
 
     def penalty(self, days: float | None, score: float) -> float:
@@ -56,16 +70,10 @@ class LateRule(Struct, frozen=True):
             clauses.append(f"no points after {points(self.limit)} days")
         return f"Late rule: {', '.join(clauses)}."
 
-    def _extra_days(self, extension: Extension) -> float:
-        """Converts an extension to a number of days past the due date."""
-        if not isinstance(extension, datetime):
-            return extension
-        return max(0, math.ceil((self._in_due_zone(extension) - self.due) / DAY)) if self.due else 0
 
-    def _in_due_zone(self, time: datetime) -> datetime:
-        """Converts a time to the due date's zone. A time without a zone is taken to be in it already."""
-        zone = self.due.tzinfo if self.due else None
-        return time.astimezone(zone) if time.tzinfo else time.replace(tzinfo=zone)
+def _in_zone_of(due: datetime, time: datetime) -> datetime:
+    """Converts a time to the due date's zone. Where either has no zone, both are taken to be in the same one."""
+    return time.astimezone(due.tzinfo) if time.tzinfo and due.tzinfo else time.replace(tzinfo=due.tzinfo)
 
 
 def late_rule(options: Mapping[str, str], max_score: float) -> LateRule:
@@ -94,12 +102,23 @@ def late_rule(options: Mapping[str, str], max_score: float) -> LateRule:
     )
 
 
+def due_zone(options: Mapping[str, str]) -> tzinfo | None:
+    """Returns the time zone of the due date among the options as typed, if there is one."""
+    due = late_rule({"due": options["due"]}, 0).due if "due" in options else None
+    return due.tzinfo if due else None
+
+
 def parse_amount(text: str, maximum: float) -> float:
     """Parses a number from 0 to `maximum`, or raises ValueError."""
     amount = parse_number(text)
     if not 0 <= amount <= maximum:
         raise ValueError(f"{text.strip()} is not between 0 and {points(maximum)}")
     return abs(amount)
+
+
+def parse_days(text: str) -> float:
+    """Parses a number of days, such as "2" or "2 days", or raises ValueError."""
+    return parse_amount(re.sub(r"(?<=\d)\s*(d|days?)$", "", text.strip(), flags=re.IGNORECASE), MAX_DAYS)
 
 
 def _parse_due(text: str) -> datetime:

@@ -49,7 +49,9 @@ def items(question: QuestionResult, reveal: Reveal) -> list[FeedbackItem]:
 
 
 def _marked(question: QuestionResult, check: CheckResult) -> bool:
-    return check.status == "ungraded" and question.score is not None
+    """Says whether a TA's mark has made this check's remark untrue."""
+    was_found_elsewhere = question.written is not None and check.status == "missing" and bool(question.score)
+    return was_found_elsewhere or (check.status == "ungraded" and question.score is not None)
 
 
 def headline(result: Result) -> str:
@@ -64,13 +66,15 @@ def adjustments(result: Result) -> list[str]:
     """Says how the score differs from the sum of the questions, and why."""
     lines = ["The grader had a fault of its own. Your TA will grade this again."] if result.fault else []
     if marking := result.marking:
-        if marking.penalty or marking.override is not None:
-            lines.append(f"The questions add up to {points(marking.raw_score) or 'no total yet'}.")
+        if marking.raw_score is not None and (marking.penalty or marking.bonus or marking.override is not None):
+            lines.append(f"The questions add up to {points(marking.raw_score)}.")
         if marking.penalty:
             lines.append(f"Late penalty: {points(marking.penalty)} (days late: {points(marking.days_late)}).")
+        if marking.bonus:
+            lines.append(f"Bonus from your TA: {points(marking.bonus)}.")
         if marking.override is not None:
             lines.append(f"Your TA set the score to {points(marking.override)}.")
-        lines += [f"Your TA gave {mark.question} {points(mark.score)}." for mark in marking.marks]
+        lines += [f"Your TA gave {mark.question} {points(mark.score)}." for mark in marking.marks if mark.counts]
         lines += [f"From your TA: {marking.comment}"] if marking.comment else []
     return lines
 

@@ -72,6 +72,10 @@ class QuestionResult(Struct, frozen=True, omit_defaults=True):
     written: str | None = None  # the text to mark ("" if there is none); None on other questions
     output: str = ""  # the student's prints, in public checks only
 
+    @property
+    def is_answered(self) -> bool:
+        return any(check.status != "missing" for check in self.checks)
+
 
 class Digests(Struct, frozen=True):
     """The contents that a result came from: while they stay the same, so does the result."""
@@ -82,15 +86,26 @@ class Digests(Struct, frozen=True):
 
 
 class Mark(Struct, frozen=True):
-    """A TA's score for one question. The question's own `score` holds it too."""
+    """A TA's score for one question. If it counts, the question's own `score` holds it too."""
 
     question: str
     score: float
     automatic: float | None  # what the question had without it
+    entered_over: float | None = None  # the automatic score that the TA saw; None in a result of the first release
+    counts: bool = True  # false if a regrade has overtaken it, or the work has no verdict
+
+
+class ReviewItem(Struct, frozen=True):
+    """One thing that a TA should look at."""
+
+    code: str
+    text: str
+    key: str  # changes with the work and with the item's data
+    is_settled: bool
 
 
 class Marking(Struct, frozen=True):
-    """What a class run adds to the checks' verdict: score = override, or else raw_score - penalty."""
+    """What a class run adds to the checks' verdict: score = override, or else raw_score - penalty + bonus."""
 
     raw_score: float | None = None  # the sum over the questions
     submitted: str = ""  # ISO 8601, where the platform gives a time
@@ -103,6 +118,13 @@ class Marking(Struct, frozen=True):
     marked_submission: str = ""  # digest of the work that the marks and the override were entered for
     notes: tuple[str, ...] = ()  # those of the result's notes that the class run added
     attention: tuple[str, ...] = ()  # likewise
+    bonus: float = 0
+    section: str = ""
+    items: tuple[ReviewItem, ...] | None = None  # None in a result of the first release
+    checked: str = ""  # the TA's text in that column of marks.csv
+    checked_keys: tuple[str, ...] = ()  # of the items that it settles
+    overridden_score: float | None = None  # the automatic total that the TA saw when they entered the override
+    verdict_attention: tuple[str, ...] = ()  # all of the verdict's own `attention`, settled or not
 
 
 class FindingRecord(Struct, frozen=True):
@@ -111,6 +133,13 @@ class FindingRecord(Struct, frozen=True):
     code: str
     audience: str
     data: dict[str, str]
+
+
+class GradedAttempt(Struct, frozen=True):
+    """One version of a student's work, as an output folder keeps it."""
+
+    verdict: "Result | None"  # without marks; None for the attempt that counts, which the enclosing result holds
+    text: dict[str, str]  # the code that was graded, by file or notebook cell
 
 
 class Result(Struct, frozen=True, kw_only=True):
@@ -132,6 +161,7 @@ class Result(Struct, frozen=True, kw_only=True):
     protections: tuple[str, ...] = ()
     digests: Digests = Digests()
     marking: Marking | None = None  # None outside a class run
+    attempts: tuple[GradedAttempt, ...] = ()  # oldest first; empty outside a class run
 
 
 def total(questions: tuple[QuestionResult, ...]) -> float | None:

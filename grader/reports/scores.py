@@ -7,10 +7,12 @@ from functools import lru_cache
 
 from msgspec import Struct
 
+from grader.judge.findings import SubmissionCode
 from grader.model.result import Marking, Result
 from grader.model.text import points, printable
 
 cached_points = lru_cache(4096)(points)  # a class has few distinct scores
+_OTHER_WORK = (SubmissionCode.OTHER_ASSIGNMENT.key, SubmissionCode.OTHER_COURSE.key)
 
 
 class ScoreRow(Struct, frozen=True):
@@ -25,13 +27,12 @@ class ScoreRow(Struct, frozen=True):
     fault: str
     attention: tuple[str, ...]  # what still needs a look
     unmarked: tuple[str, ...]  # written answers that keep the total blank
+    answered_nothing: bool = False  # it was read, and answers none of this assignment's questions
 
 
 def row_of(result: Result) -> ScoreRow:
-    """Reduces a result to its row. An override clears the grader's flags, but not those of the class run."""
-    marking = result.marking or Marking()
-    settled = marking.override is not None  # whoever entered it has looked at the work
-    attention = marking.attention if settled else result.attention
+    """Reduces a result to its row."""
+    marking, attention = result.marking or Marking(), result.attention
     if result.fault:
         others = (line for line in attention if line != result.fault)  # the result has it under `attention` too
         attention = (f"Not graded, through no fault of the student's: {result.fault}", *others)
@@ -45,8 +46,15 @@ def row_of(result: Result) -> ScoreRow:
         marking,
         result.fault,
         attention,
-        () if settled else tuple(unmarked),
+        tuple(unmarked) if marking.override is None else (),
+        _answered_nothing(result),
     )
+
+
+def _answered_nothing(result: Result) -> bool:
+    if result.questions:
+        return not any(question.is_answered for question in result.questions)
+    return any(finding.code in _OTHER_WORK for finding in result.findings)
 
 
 def as_text(cell: str) -> str:
@@ -64,7 +72,18 @@ def csv_bytes(rows: Iterable[Sequence[str]]) -> bytes:
 def scores_csv(rows: Sequence[ScoreRow], questions: Sequence[str]) -> bytes:
     """Returns the content of scores.csv, with a column for each of `questions`."""
     header = ["student", "score", "max_score", *questions]
-    header += ["name", "raw_score", "submitted", "late", "days_late", "penalty", "override", "comment"]
+    header += [
+        "name",
+        "raw_score",
+        "submitted",
+        "late",
+        "days_late",
+        "penalty",
+        "override",
+        "comment",
+        "bonus",
+        "section",
+    ]
     return csv_bytes([header]) + csv_bytes(_cells(row, questions) for row in rows)
 
 
@@ -80,4 +99,6 @@ def _cells(row: ScoreRow, questions: Sequence[str]) -> list[str]:
         "yes" if marking.late else "",
         *map(cached_points, (marking.days_late, marking.penalty, marking.override)),
         as_text(marking.comment),
+        cached_points(marking.bonus or None),
+        as_text(marking.section),
     ]

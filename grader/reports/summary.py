@@ -17,6 +17,7 @@ class SummarySection(Struct, frozen=True):
     title: str
     lines: Sequence[str]
     full_list_in: str = "report.html"
+    advice: str = ""  # what to do about the lines
 
 
 def label(student: str, name: str) -> str:
@@ -31,7 +32,9 @@ def attention_sections(rows: Sequence[ScoreRow]) -> list[SummarySection]:
     late = [row for row in rows if row.marking.late and row.marking.days_late is None]
     return [
         SummarySection(
-            "Needs a look", [f"{label(row.student, row.name)}: {' '.join(row.attention)}" for row in flagged]
+            "Needs a look",
+            [f"{label(row.student, row.name)}: {' '.join(row.attention)}" for row in flagged],
+            advice="To settle a student's items without changing the score, type anything under checked in marks.csv.",
         ),
         SummarySection(
             "Blank until marked in marks.csv; the answers are in report.html",
@@ -56,15 +59,26 @@ def overview(rows: Sequence[ScoreRow]) -> str:
     )
 
 
-def summary(rows: Sequence[ScoreRow], graded: int, remarks: Sequence[str], sections: Sequence[SummarySection]) -> str:
-    """Returns the whole summary. `graded` counts the submissions that this run graded, and `remarks` come last."""
+def summary(
+    rows: Sequence[ScoreRow], graded: int | None, remarks: Sequence[str], sections: Sequence[SummarySection]
+) -> str:
+    """Returns the whole summary. `remarks` come last.
+
+    `graded` counts the students whose work this run graded, and is None for a command that never grades.
+    """
     lines = list(_score_lines(rows))
     for section in sections:
         if section.lines:
             lines += [f"{section.title} ({len(section.lines)}):", *(f"  {line}" for line in section.lines[:MAX_LISTED])]
             more = len(section.lines) - MAX_LISTED
-            lines += [f"  and {more} more, in {section.full_list_in}", ""] if more > 0 else [""]
-    lines += [f"Graded {graded} of {len(rows)}; {len(rows) - graded} unchanged. {overview(rows)}", *remarks]
+            lines += [f"  and {more} more, in {section.full_list_in}"] if more > 0 else []
+            lines += [f"  {section.advice}", ""] if section.advice else [""]
+    done = (
+        f"Published {len(rows)}"
+        if graded is None
+        else f"Graded {graded} of {len(rows)}; {len(rows) - graded} unchanged"
+    )
+    lines += [f"{done}. {overview(rows)}", *remarks]
     return "\n".join(printable(line).replace("\n", " ") for line in lines)
 
 

@@ -1,7 +1,10 @@
 """Works out whose score changed since their last result, and why."""
 
-from collections.abc import Sequence
+import csv
+import io
+from contextlib import suppress
 from datetime import datetime
+from functools import cached_property
 from pathlib import Path
 
 from msgspec import Struct
@@ -16,7 +19,7 @@ from grader.reports.summary import SummarySection
 CHANGES = "changes.csv"
 
 
-class ScoreChange(Struct, frozen=True, order=True):
+class ScoreChange(Struct, frozen=True):
     """Describes a change in one student's score. The scores are text, which is empty for a blank score."""
 
     student: str
@@ -31,10 +34,13 @@ def score_change(before: Result, after: Result) -> ScoreChange | None:
         return None
     was, now = before.marking or Marking(), after.marking or Marking()
     changed = {
-        "the submission": before.digests.submission != after.digests.submission,
+        "the attempt that counts" if _is_another_attempt(before, after) else "the submission": (
+            before.digests.submission != after.digests.submission
+        ),
         "the course": before.digests.course != after.digests.course,
         "the grader": before.digests.grader != after.digests.grader,
         "its marks": typed_marks(was)[:2] != typed_marks(now)[:2],
+        "its bonus": was.bonus != now.bonus,
         "the late penalty": was.penalty != now.penalty,
     }
     causes = [cause for cause, holds in changed.items() if holds]
@@ -48,19 +54,44 @@ def score_change(before: Result, after: Result) -> ScoreChange | None:
     return ScoreChange(after.student, points(before.score), points(after.score), why)
 
 
-def record_changes(folder: Path, changes: Sequence[ScoreChange]) -> None:
-    """Appends the changes to changes.csv, with the current time."""
-    if changes:
-        path, now = folder / CHANGES, datetime.now().astimezone().isoformat(timespec="seconds")
-        earlier = path.read_bytes() if path.exists() else csv_bytes([("time", "student", "before", "after", "why")])
-        rows = ((now, as_text(each.student), each.before, each.after, each.why) for each in sorted(changes))
-        write_whole(path, earlier + csv_bytes(rows))
+def _is_another_attempt(before: Result, after: Result) -> bool:
+    """Says whether the work that counts now was already among the student's attempts."""
+    return any(each.verdict and each.verdict.digests.submission == after.digests.submission for each in before.attempts)
 
 
-def summary_section(changes: Sequence[ScoreChange]) -> SummarySection:
-    """Lists the changes for the summary."""
-    lines = [
-        f"{each.student}: {each.before or 'blank'} -> {each.after or 'blank'}, as {each.why}"
-        for each in sorted(changes)
-    ]
-    return SummarySection("Scores that moved", lines, CHANGES)
+class ChangeLog:
+    """Appends each change to changes.csv as it happens, so that a run that is killed loses none."""
+
+    def __init__(self, folder: Path) -> None:
+        self.path = folder / CHANGES
+        self.changes: list[ScoreChange] = []  # of this run
+
+    @cached_property
+    def _last_moves(self) -> dict[str, list[str]]:
+        """Returns each student's last recorded scores, before and after. It also makes the file ready for new rows."""
+        data = self.path.read_bytes() if self.path.exists() else b""
+        if not data.endswith(b"\n"):
+            data += b"\n" if data else csv_bytes([("time", "student", "before", "after", "why")])
+            write_whole(self.path, data)
+        with suppress(csv.Error):
+            rows = csv.reader(io.StringIO(data.decode(errors="replace"), newline=""))
+            return {row[1]: row[2:4] for row in rows if len(row) >= 4}
+        return {}
+
+    def add(self, change: ScoreChange) -> None:
+        """Records a change with the current time, unless a run that was killed just afterwards has recorded it."""
+        self.changes.append(change)
+        student, move = as_text(change.student), [change.before, change.after]
+        if self._last_moves.get(student) != move:
+            self._last_moves[student] = move
+            now = datetime.now().astimezone().isoformat(timespec="seconds")
+            with open(self.path, "ab") as file:
+                file.write(csv_bytes([(now, student, *move, change.why)]))
+
+    def summary_section(self) -> SummarySection:
+        """Lists this run's changes for the summary."""
+        lines = [
+            f"{each.student}: {each.before or 'blank'} -> {each.after or 'blank'}, as {each.why}"
+            for each in sorted(self.changes, key=lambda each: each.student)
+        ]
+        return SummarySection("Scores that moved", lines, CHANGES)

@@ -2,9 +2,9 @@
 
 import logging
 import os
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
 
 import msgspec
 from filelock import FileLock, Timeout
@@ -17,7 +17,7 @@ from grader.runs.names import file_stems
 from grader.runs.state import STATE, OutputState, read_state
 
 log = logging.getLogger(__name__)
-CLASS_FILES = ("scores.csv", "report.html", "feedback.zip")
+CLASS_FILES = ("scores.csv", "report.html", "feedback.zip", "feedback-changed.zip")
 _RESULT_FOLDERS = ("earlier", "results")
 _decode = msgspec.json.Decoder(Result).decode
 
@@ -25,11 +25,41 @@ _decode = msgspec.json.Decoder(Result).decode
 class OutputFolder:
     """Reads and writes the files of one output folder. Get one from `open_output`, which locks it."""
 
-    def __init__(self, root: Path, state: OutputState, students: Collection[str]) -> None:
+    def __init__(self, root: Path, state: OutputState) -> None:
         self.root = root
         self.state = state
-        self.stems = file_stems(students)  # by student, the name of their files without the extension
+        self.stems: dict[str, str] = {}  # by student, the name of their files without the extension
         self._class_files_removed = False
+
+    def enrol(self, students: Collection[str]) -> None:
+        """Says whose results the folder should hold. It changes no file."""
+        self.stems = file_stems(students)
+
+    def prepare(self) -> None:
+        """Saves the state, makes the subfolders, and clears away the partial files of a run that was killed."""
+        self.remember()
+        for place in (self.root, self.root / "results", self.root / "feedback"):
+            place.mkdir(exist_ok=True)
+            for name in _names_in(place):
+                if name.startswith(".") and name.endswith(".part"):
+                    os.unlink(place / name)
+
+    def table(self, option: str, given: str) -> Path:
+        """Returns the table that was given with an option or, where that file is absent, the folder's own copy."""
+        for path in (Path(given), self._copy_of(option, given)):
+            if path.is_file():
+                return path
+        raise UsageError(f"{given}, which was given with --{option}, is gone. Give that again, or --{option} none.")
+
+    def keep_tables(self, tables: Mapping[str, str]) -> None:
+        """Copies the table of each option into the folder, for use on a machine that lacks the file."""
+        for option, given in tables.items():
+            copy = self._copy_of(option, given)
+            copy.parent.mkdir(parents=True, exist_ok=True)
+            self.publish(str(copy.relative_to(self.root)), self.table(option, given).read_bytes())
+
+    def _copy_of(self, option: str, given: str) -> Path:
+        return self.root / ".tables" / option / PureWindowsPath(given).name  # this reads the paths of any system
 
     def remember(self, **changes: object) -> None:
         """Changes these fields of the folder's state, and saves it."""
@@ -53,9 +83,29 @@ class OutputFolder:
         """Returns the path of the student's feedback page."""
         return f"{self.root}/feedback/{self.stems[student]}.html"
 
+    def results(self) -> Iterator[Result]:
+        """Yields every result in results/. Raises UsageError if one is damaged."""
+        for name in _names_in(self.root / "results"):
+            if name.endswith(".json") and not name.startswith("."):
+                if (result := _read_result(f"{self.root}/results/{name}")) is None:
+                    raise UsageError(f"{self.root}/results/{name} is damaged. Run `grader batch` to grade it again.")
+                yield result
+
+    def has_result(self, student: str) -> bool:
+        """Says whether the student has a result in results/."""
+        return self.has_any_result([self.stems[student]])
+
+    def has_any_result(self, stems: Iterable[str]) -> bool:
+        """Says whether results/ has a file with any of these stems."""
+        return any(os.path.exists(f"{self.root}/results/{stem}.json") for stem in stems)
+
+    def has_results_set_aside(self) -> bool:
+        """Says whether any student has a result in earlier/ only."""
+        return bool(set(_names_in(self.root / "earlier")) - set(_names_in(self.root / "results")))
+
     def is_complete(self, student: str) -> bool:
         """Says whether the student has both a current result and a feedback page."""
-        return os.path.exists(self.page(student)) and os.path.exists(f"{self.root}/results/{self.stems[student]}.json")
+        return os.path.exists(self.page(student)) and self.has_result(student)
 
     def is_new(self, student: str) -> bool:
         """Says whether this folder has never stored a result for the student."""
@@ -81,6 +131,11 @@ class OutputFolder:
             (self.root / "earlier").mkdir(exist_ok=True)
             os.replace(f"{self.root}/results/{stem}.json", f"{self.root}/earlier/{stem}.json")
 
+    def bring_back(self, student: str) -> None:
+        """Copies a result that is current again from earlier/ to results/."""
+        name = f"{self.stems[student]}.json"
+        write_whole(self.root / "results" / name, (self.root / "earlier" / name).read_bytes())
+
     def absent(self) -> dict[str, str]:
         """Returns the student, by file stem, of each stored result whose work is not in this download."""
         stems = set(self.stems.values())
@@ -104,8 +159,14 @@ class OutputFolder:
 
 
 @contextmanager
-def open_output(root: Path, assignment: str, students: Collection[str]) -> Iterator[OutputFolder]:
-    """Creates or opens an output folder, and locks it against a second run until the block ends."""
+def open_output(root: Path, assignment: str | None) -> Iterator[OutputFolder]:
+    """Opens an output folder, and locks it against a second run until the block ends.
+
+    Given an assignment, it makes the folder if need be, and removes it again if nothing was written there.
+    """
+    if assignment is None and not (root / STATE).is_file():
+        raise UsageError(f"{root} is not an output folder: it has no {STATE}. Give the --out of `grader batch`.")
+    made = [path for path in (root, *root.parents) if not path.exists()]
     root.mkdir(parents=True, exist_ok=True)
     lock = FileLock(root / ".lock", timeout=0)
     try:
@@ -113,16 +174,14 @@ def open_output(root: Path, assignment: str, students: Collection[str]) -> Itera
     except Timeout:
         raise UsageError(f"Another run is writing to {root}. Wait for it to end, or give another --out.") from None
     try:
-        folder = OutputFolder(root, read_state(root, assignment) or _first_state(root, assignment), students)
-        folder.remember()
-        for place in (root, root / "results", root / "feedback"):
-            place.mkdir(exist_ok=True)
-            for name in _names_in(place):
-                if name.startswith(".") and name.endswith(".part"):  # left by a run that was killed
-                    os.unlink(place / name)
-        yield folder
+        yield OutputFolder(root, read_state(root, assignment) or _first_state(root, assignment or ""))
     finally:
         lock.release()
+        if made and set(_names_in(root)) <= {".lock"}:
+            with suppress(OSError):
+                _remove(f"{root}/.lock")
+                for path in made:
+                    path.rmdir()
 
 
 def _first_state(root: Path, assignment: str) -> OutputState:

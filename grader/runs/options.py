@@ -1,4 +1,4 @@
-"""Defines the options of a class run."""
+"""Defines the options of the commands that work on a whole class."""
 
 from pathlib import Path
 
@@ -8,18 +8,28 @@ from grader.course.layout import Assignment
 from grader.sandbox.opening import Mode
 
 
-class BatchOptions(Struct, frozen=True):
-    """Holds what `grader batch` was asked to do. Most fields are the command's options of the same name."""
+class PublishOptions(Struct, frozen=True):
+    """Holds the options that `grader batch` and `grader publish` share. Most fields have their option's name."""
 
-    assignment: Assignment
-    path: Path  # the download
     out: Path
-    sandbox: Mode
-    jobs: int | None = None
-    cluster: str | None = None
     platform: str | None = None
-    folder: str | None = None  # the assignment's folder in nbgrader's submitted/
     gradebook: Path | None = None
     column: str | None = None
     overwrite: bool = False
-    late_options: dict[str, str] = {}  # as typed; "none" drops one that the output folder remembers
+    zero_missing: bool = False
+    # Both as typed, by the option's name. "none" drops one that the output folder remembers.
+    late_options: dict[str, str] = {}
+    tables: dict[str, str] = {}
+
+
+class BatchOptions(Struct, frozen=True):
+    """Holds what `grader batch` was asked to do."""
+
+    assignment: Assignment
+    path: Path  # the download
+    publishing: PublishOptions
+    sandbox: Mode
+    jobs: int | None = None
+    cluster: str | None = None
+    folder: str | None = None  # the assignment's folder in nbgrader's submitted/
+    regrade: bool = False

@@ -21,9 +21,13 @@ class OutputState(msgspec.Struct, frozen=True, kw_only=True):
     gradebooks: tuple[str, ...] = ()  # names of the grade files written here
     written: dict[str, dict[str, tuple[float, ...]]] = {}  # column, then row: scores that may have been uploaded
     feedback: dict[str, str] = {}  # digest of each file in the last feedback zip
+    feedback_changed: tuple[str, ...] = ()  # the names of those that have changed since the last upload
+    tables: dict[str, str] = {}  # the paths given with --times and --extensions
+    title: str = ""  # of the report
+    is_grading: bool = False  # results are being replaced, so they may not all be there
 
 
-def read_state(root: Path, assignment: str) -> OutputState | None:
+def read_state(root: Path, assignment: str | None) -> OutputState | None:
     """Returns the folder's state, or None if it has none.
 
     Raises UsageError if the state is damaged, comes from a later release or belongs to another assignment.
@@ -36,7 +40,7 @@ def read_state(root: Path, assignment: str) -> OutputState | None:
         raise UsageError(f"{root / STATE} is damaged ({error}). Give a new --out and copy marks.csv there.") from None
     if state.format > FORMAT:
         raise UsageError(f"{root} was written by a later release of the grader. Use that release.")
-    if state.assignment != assignment:
+    if assignment not in (None, state.assignment):
         raise UsageError(
             f"{root} holds results for the assignment {state.assignment!r}, not {assignment!r}. "
             f"Give --assignment {state.assignment}, or another --out."

@@ -1,7 +1,5 @@
 """Holds what grading any number of submissions needs, and gives the one function that grades them."""
 
-import os
-import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -27,8 +25,9 @@ _ENGINE = ("cases", "checks", "course", "guest", "judge", "model", "questions", 
 
 @cache
 def engine_digest() -> str:
-    """Returns a digest of the code that decides a result."""
-    return digest([path.read_bytes() for name in _ENGINE for path in sorted((PACKAGE / name).rglob("*.py"))])
+    """Returns a digest of the code that decides a result. It is the same on every machine and Python."""
+    paths = (path for name in _ENGINE for path in sorted((PACKAGE / name).rglob("*.py"), key=Path.as_posix))
+    return digest([path.read_bytes().replace(b"\r\n", b"\n") for path in paths])
 
 
 @dataclass(frozen=True)
@@ -61,10 +60,7 @@ class GradingTask:
         """Returns the digests of the course and the grader. With a current lock, this loads nothing of the course."""
         if "plan" not in vars(self) and not current_lock(self.assignment):
             self.plan  # noqa: B018  Making it brings the lock up to date.
-        names = tuple(f"{name.lower()}-" for name in self.assignment.settings.libraries)
-        installed = [entry for root in sys.path if os.path.isdir(root) for entry in os.listdir(root)]
-        versions = sorted(entry for entry in installed if entry.lower().startswith(names) and entry.endswith("-info"))
-        return Digests("", self.assignment.digest(), digest(engine_digest(), sys.version, versions))
+        return Digests("", self.assignment.digest(), engine_digest())
 
     @contextmanager
     def grading(self) -> Iterator[Callable[["Entry | Gathered"], Result]]:

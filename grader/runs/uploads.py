@@ -3,7 +3,9 @@
 import hashlib
 import logging
 import re
-from collections.abc import Iterable, Iterator, Sequence
+import zipfile
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from contextlib import suppress
 from pathlib import Path
 
 from grader.disk import write_whole, zip_bytes
@@ -16,7 +18,7 @@ from grader.reports.summary import SummarySection, label
 from grader.runs.folder import OutputFolder
 
 log = logging.getLogger(__name__)
-FEEDBACK = "feedback.zip"
+FEEDBACK, CHANGED = "feedback.zip", "feedback-changed.zip"
 
 
 def check_gradebook_paths(folder: OutputFolder, book: Gradebook) -> None:
@@ -30,10 +32,10 @@ def check_gradebook_paths(folder: OutputFolder, book: Gradebook) -> None:
 
 
 def write_gradebook(
-    folder: OutputFolder, book: Gradebook, rows: Sequence[ScoreRow], overwrite: bool
+    folder: OutputFolder, book: Gradebook, rows: Sequence[ScoreRow], overwrite: bool, zero_missing: bool
 ) -> FilledGradebook:
     """Writes the filled-in grade file, and records which scores came from this output folder."""
-    filled = fill(book, rows, folder.state.written.get(book.column_key, {}), overwrite)
+    filled = fill(book, rows, folder.state.written.get(book.column_key, {}), overwrite, zero_missing)
     folder.remember(  # first: a score that could be uploaded must be known as ours
         written=folder.state.written | {book.column_key: filled.history},
         gradebooks=tuple(sorted({*folder.state.gradebooks, book.file_name})),
@@ -43,26 +45,27 @@ def write_gradebook(
 
 
 def write_feedback(
-    folder: OutputFolder, download: Download, rows: Sequence[ScoreRow]
+    folder: OutputFolder, download: Download, rows: Sequence[ScoreRow], withheld: Collection[str]
 ) -> tuple[list[str], SummarySection]:
-    """Writes feedback.zip, and after a rerun a numbered zip of only the feedback that changed.
+    """Writes feedback.zip, and a zip of only the feedback that has changed since the last upload.
 
-    Returns the summary's remarks about the zips, and a section that lists the students who are left out.
+    The `withheld` students are in neither. Returns the summary's remarks about the zips, and a section that lists the
+    students whose feedback the platform cannot take.
     """
     names, left_out = {}, []
     for submission, row in zip(download.submissions, rows, strict=True):
         name = download.platform.feedback_name(submission)
         if name is None:
             left_out.append(label(row.student, row.name))
-        elif not row.fault:
+        elif not row.fault and row.student not in withheld:
             names[name] = row.student
     title = "Not in the feedback zip, as no file of theirs can carry it; send their page from feedback/"
     section = SummarySection(title, left_out if download.platform.takes_feedback else [])
     if not names:
         return [], section
-    remarks, sent = [f"{FEEDBACK}: for {len(names)} of {len(rows)}."], folder.state.feedback
+    sent = folder.state.feedback
     if (folder.root / FEEDBACK).exists() and names.keys() == sent.keys():  # any change to a result removes it
-        return remarks, section
+        return _zip_remarks(folder, names, len(rows)), section
 
     digests = {}
 
@@ -77,18 +80,45 @@ def write_feedback(
 
     (folder.root / FEEDBACK).unlink(missing_ok=True)
     everything = zip_bytes(files(names))
-    if sent and (changed := [name for name in names if digests[name] != sent.get(name)]):
-        path = _next_changed_zip(folder.root)
-        write_whole(path, zip_bytes(files(changed)))
-        log.info("Wrote %s", printable(str(path)))
-        remarks.append(f"{path.name}: for the {len(changed)} whose feedback changed.")
-    folder.remember(feedback=digests)
+    numbered = _numbered_zips(folder.root)
+    unsent = {*folder.state.feedback_changed, *(name for path in numbered for name in _names_in_zip(path))}
+    unsent |= {name for name in names if sent and digests[name] != sent.get(name)}
+    folder.remember(feedback=digests, feedback_changed=tuple(sorted(unsent)))
+    for path in (*numbered, folder.root / CHANGED):
+        path.unlink(missing_ok=True)
+    if changed := [name for name in names if name in unsent]:
+        folder.publish(CHANGED, zip_bytes(files(changed)))
     write_whole(folder.root / FEEDBACK, everything)
     log.info("Wrote %s", printable(str(folder.root / FEEDBACK)))
-    return remarks, section
+    return _zip_remarks(folder, names, len(rows)), section
 
 
-def _next_changed_zip(root: Path) -> Path:
-    """Returns the next unused feedback-changed-N.zip. Earlier ones stay, as they may not have been uploaded yet."""
-    taken = [re.fullmatch(r"feedback-changed-(\d+)\.zip", path.name) for path in root.iterdir()]
-    return root / f"feedback-changed-{max((int(each[1]) for each in taken if each), default=0) + 1}.zip"
+def _zip_remarks(folder: OutputFolder, names: Collection[str], students: int) -> list[str]:
+    """Says whose feedback the zips hold."""
+    remarks = [f"{FEEDBACK}: for {len(names)} of {students}."]
+    if changed := sum(name in names for name in folder.state.feedback_changed):
+        remarks.append(
+            f"{CHANGED}: for the {changed} whose feedback changed. "
+            f"After each upload, run: grader publish {folder.root} --uploaded"
+        )
+    return remarks
+
+
+def note_upload(folder: OutputFolder) -> None:
+    """Records that the folder's feedback has been uploaded, so that the zip of changes starts again from nothing."""
+    if not (folder.root / FEEDBACK).exists():
+        raise UsageError(f"{folder.root} has no {FEEDBACK} that could have been uploaded. Leave out --uploaded.")
+    for path in (*_numbered_zips(folder.root), folder.root / CHANGED):
+        path.unlink(missing_ok=True)
+    folder.remember(feedback_changed=())
+
+
+def _numbered_zips(root: Path) -> list[Path]:
+    """Returns the zips of changes that the first release wrote, one for each rerun."""
+    return [path for path in root.iterdir() if re.fullmatch(r"feedback-changed-\d+\.zip", path.name)]
+
+
+def _names_in_zip(path: Path) -> list[str]:
+    with suppress(zipfile.BadZipFile), zipfile.ZipFile(path) as archive:
+        return archive.namelist()
+    return []

@@ -8,6 +8,8 @@ from harness import write
 from grader.marking.lateness import late_rule
 from grader.marking.marks import Marks, add_students, read_marks
 from grader.model.errors import UsageError
+from grader.platforms.hand_in import HandIn
+from grader.submission.entry import Entry
 from grader.tables.values import parse_deadline
 
 RULE = late_rule({"due": "2026-03-28 12:00 Europe/Paris", "late-penalty": "10%"}, 20)  # the clocks change that night
@@ -65,7 +67,7 @@ def test_marks_saved_as_a_workbook_are_not_ignored(tmp_path):
 
 def test_new_students_are_appended_in_the_tables_own_form(tmp_path):
     write(tmp_path, {"marks.csv": "why;student\n1;7"})
-    add_students(tmp_path, [], {"007": "", "=s2": ""}, ["007", "=s2"])
+    add_students(tmp_path, ["why"], [], [HandIn(Entry(each, ())) for each in ("007", "=s2")], ["007", "=s2"])
     assert (tmp_path / "marks.csv").read_text() == "why;student\n1;7\n;'=s2\n"
 
 
@@ -89,13 +91,13 @@ def test_a_date_means_all_of_that_day(text):
     ],
 )
 def test_days_late(submitted, extension, days):
-    assert RULE.days_late(datetime.fromisoformat(submitted), None, extension) == days
+    assert RULE.days_late(datetime.fromisoformat(submitted), None, [extension]) == days
 
 
 def test_grace_and_limit():
     rule = late_rule({"due": "2 March 2026 5 pm UTC+1", "late-penalty": "1,5", "grace": "10", "late-limit": "2"}, 20)
     times = [datetime.fromisoformat(f"2026-03-02 16:{minute}:30+00:00") for minute in (10, 11)]
-    assert [rule.days_late(time, None, 0.0) for time in times] == [0, 1]
+    assert [rule.days_late(time, None) for time in times] == [0, 1]
     assert [rule.penalty(days, 19) for days in (None, 2, 3)] == [0, 3, 19]
 
 

@@ -1,0 +1,38 @@
+"""Lists what a class run can notice, beyond the findings of grading."""
+
+from grader.model.findings import Audience, Code
+
+
+class ReviewCode(Code):
+    """A reason for a TA to look at one student's score."""
+
+    # About the verdict.
+    STOPPED_AT_LIMIT = Audience.TA, "It ran out of time or memory in {questions}, which lost {points} points."
+    LOAD_FAILURE = Audience.TA, "Code that did not load cost {points} points, in {questions}."
+    SPREAD_FROM_ANSWER = Audience.TA, "{points} points were lost in `{name}` and answers that use it: {questions}."
+    SAME_ACCIDENT = Audience.TA, "{points} points were lost in one way ({kind}), in {questions}."
+
+    # About the attempts.
+    EARLIER_ATTEMPT_COUNTS = (
+        Audience.TA,
+        "An earlier attempt ({label}) counts: after the late penalty it earns {score}, and the latest earns {latest}.",
+    )
+    EARLIER_ATTEMPT_BETTER = (
+        Audience.TA,
+        "The latest attempt counts and earns {latest}, but an earlier attempt ({label}) would earn {score}.",
+    )
+
+    # About the TA's own entries.
+    MARK_OVERTAKEN = Audience.TA, "A regrade has overtaken the mark of {mark} for `{name}`, so its {score} counts."
+    OVERRIDE_OVERTAKEN = Audience.TA, "The override of {override} still counts, but a regrade would now give {score}."
+    CHANGED_AFTER_MARKING = (
+        Audience.TA,
+        "The work changed after it was marked in marks.csv. To confirm, edit the mark or the comment.",
+    )
+    MARKS_WITHOUT_WORK = (
+        Audience.TA,
+        "Its marks in marks.csv do not count, as nothing could be read. Enter an override.",
+    )
+
+    # About the download.
+    FROM_PLATFORM = Audience.TA, "{doubt}"

@@ -1,0 +1,109 @@
+"""Reads and checks all that the TAs have decided, so that a mistake stops a run before it changes anything."""
+
+import logging
+from collections.abc import Collection, Mapping
+from pathlib import Path
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from grader.marking.extensions import StandingExtensions, read_extensions
+from grader.marking.lateness import LateRule, late_rule
+from grader.marking.marks import MarkSheet, read_marks
+from grader.model.errors import UsageError
+from grader.model.text import printable
+from grader.platforms.download import Download
+from grader.platforms.gradebook import Gradebook, read_gradebook, with_gradebook_details
+from grader.platforms.times import with_times
+from grader.runs.class_record import ClassRecord
+from grader.runs.folder import OutputFolder
+from grader.runs.options import PublishOptions
+from grader.runs.uploads import check_gradebook_paths
+
+log = logging.getLogger(__name__)
+
+
+class Decisions(Struct, frozen=True):
+    """Holds all that turns verdicts into scores, and says where those go."""
+
+    record: ClassRecord  # with the details of the grade file, if one was given
+    download: Download  # with those details, and with the table of times
+    sheet: MarkSheet
+    extensions: StandingExtensions
+    rule: LateRule
+    late_options: dict[str, str]  # the rule as it was typed, for the output folder to remember
+    tables: dict[str, str]  # likewise, the paths given with --times and --extensions
+    book: Gradebook | None
+    former: Collection[str]  # the students of stored results whose work is not in the download
+
+
+def options_in_force(remembered: Mapping[str, str], typed: Mapping[str, str]) -> dict[str, str]:
+    """Returns the remembered options, updated by the typed ones. The value "none" drops an option."""
+    return {name: text for name, text in {**remembered, **typed}.items() if text.strip().casefold() != "none"}
+
+
+def table_paths(options: PublishOptions, folder: OutputFolder) -> dict[str, str]:
+    """Returns the full path of each table in force, by its option. Raises UsageError if a typed one is missing."""
+    typed = options_in_force({}, options.tables)
+    for name, text in typed.items():
+        if not Path(text).is_file():
+            raise UsageError(f"--{name}: {text} is not a file.")
+    resolved = {name: str(Path(text).resolve()) for name, text in typed.items()}
+    return options_in_force(folder.state.tables, options.tables | resolved)
+
+
+def read_decisions(
+    options: PublishOptions,
+    record: ClassRecord,
+    folder: OutputFolder,
+    max_points: Mapping[str, float],
+    former: Collection[str],
+) -> Decisions:
+    """Reads the late rule, marks.csv, the grade file and the other tables, and checks them against the class.
+
+    `max_points` gives each question's points. Raises UsageError if anything is wrong.
+    """
+    late_options, tables = options_in_force(folder.state.late_rule, options.late_options), table_paths(options, folder)
+    rule = late_rule(late_options, sum(max_points.values()))
+    sheet = read_marks(folder.root, max_points, rule, folder.stems, former)
+    book = None
+    if options.gradebook:
+        typed_ids = {student: marks.gradebook_id for student, marks in sheet.marks.items() if marks.gradebook_id}
+        book = read_gradebook(options.gradebook, options.column, folder.state.assignment, record.download(), typed_ids)
+        log.info(
+            "Read %s as a %s grade file: scores go under '%s', and %d of %d submissions have a row",
+            printable(str(options.gradebook)),
+            book.platform.title,
+            printable(book.column.title),
+            len(book.matches.rows),
+            len(record.hand_ins),
+        )
+        check_gradebook_paths(folder, book)
+        record = _with_details(record, book)
+    download = record.download(with_details=True)
+    if "times" in tables:
+        download = with_times(download, folder.table("times", tables["times"]))
+    elif rule.due and download.platform.times_in_grade_file and not record.has_platforms_times:
+        raise UsageError(
+            f"{download.platform.title}'s download has no times to set against the due date; its grade file has. "
+            "Give that with --gradebook, or give --due none."
+        )
+    extensions = StandingExtensions()
+    if "extensions" in tables:
+        ids = {each.student: [each.login, *record.other_ids.get(each.student, ())] for each in download.submissions}
+        known = {student: list(filter(None, found)) for student, found in ids.items()}
+        extensions = read_extensions(folder.table("extensions", tables["extensions"]), known)
+    return Decisions(record, download, sheet, extensions, rule, late_options, tables, book, former)
+
+
+def _with_details(record: ClassRecord, book: Gradebook) -> ClassRecord:
+    """Returns the record with what the grade file adds: names, sections, times and more ids."""
+    download = record.download()
+    other_ids = {
+        student: [printable(cell) for line in lines for at in book.layout.ids if (cell := line.cells[at].strip())]
+        for student, lines in book.matches.rows.items()
+    }
+    detailed = with_gradebook_details(download, book).submissions
+    return replace(
+        record, detailed=detailed, other_ids=other_ids, has_platforms_times=book.platform is download.platform
+    )
