@@ -2,15 +2,18 @@
 
 import math
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from typing import Literal
 
 from grader.model.result import Result
+from grader.platforms.claims import Claim
 from grader.platforms.file_types import as_file, writable_type
 from grader.platforms.hand_in import HandIn
 from grader.platforms.listing import DownloadItem
-from grader.platforms.platform import GradebookLayout, Platform, ScoreColumn, Upload
-from grader.tables.table import Line, Table, header_key
+from grader.platforms.platform import GradebookLayout, Platform, ScoreColumn, Upload, Wanted
+from grader.tables.table import Line, Table, header_key, id_key
 
 _ATTACHMENT = r"(?:(?P<attachment>[1-9]\d*)_(?P<file>.+)|(?P<typed>(?:text|link)\.html))"
 _ANONYMOUS = re.compile(rf"(?P<name>)(?P<late>LATE_)?(?P<user>anon_[A-Za-z0-9]+)_{_ATTACHMENT}")
@@ -26,8 +29,9 @@ class Canvas(Platform):
     key = "canvas"
     title = "Canvas"
     takes_feedback = True
+    shortens_names = True
 
-    def uploads(self, folder: DownloadItem, items: Sequence[DownloadItem], assignment: str) -> Iterator[Upload]:
+    def uploads(self, folder: DownloadItem, items: Sequence[DownloadItem], wanted: Wanted) -> Iterator[Upload]:
         """Yields each file with its user's id, and flags a name in which the id had to be guessed."""
         named = [(item, readings) for item in items if (readings := _readings(item.name))]
         # One site's ids have much the same length, so the clear names show how to read the ambiguous ones.
@@ -47,7 +51,7 @@ class Canvas(Platform):
         titled = table.columns("section|sisuserid") and any(map(_ASSIGNMENT.fullmatch, table.header.cells))
         return bool(table.columns("id") and (titled or _points_line(table)))
 
-    def layout(self, table: Table, column: str | None) -> GradebookLayout:
+    def layout(self, table: Table) -> GradebookLayout:
         """Finds the score columns, whose headers are like `HW1 (12345)`, above a row of Points Possible."""
         ids, names = table.columns("id")[0], table.columns(_NAMES)
         points = _points_line(table)
@@ -64,6 +68,19 @@ class Canvas(Platform):
         return GradebookLayout(
             students, columns, kept, table.columns(_IDS), names, [line.cells[ids] for line in students]
         )
+
+    def claims(self, submissions: Sequence[HandIn], table: Table, layout: GradebookLayout) -> dict[str, Claim]:
+        """Matches by id. Work that is not under the name of its row may be a group's, with one member's id."""
+        claims = super().claims(submissions, table, layout) or {}
+        known = set(map(id_key, layout.keys or ()))
+        for each in submissions:
+            claim = claims.get(each.student)
+            if claim is None or _is_spelling_of(each.name, "".join(claim.rows[0].cells[at] for at in layout.names)):
+                continue
+            rivals = {found["user"] for label in each.labels for found in _readings(label)} & known - {each.student}
+            problem = f"its file's name also has the id {min(rivals)}" if rivals else ""
+            claims[each.student] = Claim(claim.rows, problem, may_be_shared=True)
+        return claims
 
     def feedback_name(self, submission: HandIn) -> str | None:
         """Names the feedback after whichever of the student's files has the best type for reading it."""
@@ -92,6 +109,15 @@ def _readings(name: str) -> list[re.Match[str]]:
     while first and first["attachment"] and (first := _NAMED.fullmatch(name, first.end("user"))) and not first["name"]:
         readings.append(first)
     return readings
+
+
+def _is_spelling_of(short: str, name: str) -> bool:
+    """Says whether a name in the download, such as garcadev or garciadev, is how Canvas shortens "García, Dev"."""
+
+    def letters(text: str, form: Literal["NFC", "NFD"]) -> str:
+        return re.sub("[^a-z0-9]", "", unicodedata.normalize(form, text).lower())
+
+    return letters(short, "NFC") in (letters(name, "NFC"), letters(name, "NFD"))
 
 
 def _id_lengths(reading: re.Match[str]) -> tuple[int, int]:

@@ -1,9 +1,19 @@
 """Chooses which of a repository's commits count as attempts."""
 
-from collections.abc import Mapping
+import math
+from collections.abc import Mapping, Sequence
 from datetime import datetime, timedelta
 
+from msgspec.structs import replace
+
 from grader.platforms.download import Download
+from grader.platforms.github import GitHubClassroom
+from grader.platforms.hand_in import Attempt, HandIn
+from grader.submission.entry import Entry, Part
+from grader.submission.repository import Commit, UnreadableHistory, open_repository
+
+MAX_EARLIER_COMMITS = 10  # for one student; the least late ones are kept
+_DAY = timedelta(days=1)
 
 
 def with_earlier_commits(download: Download, deadlines: Mapping[str, datetime], grace: timedelta) -> Download:
@@ -11,4 +21,53 @@ def with_earlier_commits(download: Download, deadlines: Mapping[str, datetime], 
 
     `deadlines` holds each student's own deadline, with its zone and after any extension. Call this before grading.
     """
-    return download
+    if not isinstance(download.platform, GitHubClassroom):
+        return download
+    submissions = [
+        _with_commits(each, deadlines[each.student], grace) if each.student in deadlines else each
+        for each in download.submissions
+    ]
+    return replace(download, submissions=submissions)
+
+
+def _with_commits(submission: HandIn, deadline: datetime, grace: timedelta) -> HandIn:
+    """Puts earlier commits before the latest attempt, which is the folder as it lies on disk."""
+    if submission.submitted and _days_late(submission.submitted, deadline, grace) == 0:
+        return submission
+    parts = submission.entry.parts
+    if len(parts) != 1 or parts[0].member is not None:
+        return submission.flagged(
+            "Its commits were not read. Give the download as a folder of repositories, not a zip."
+        )
+    try:
+        with open_repository(parts[0].path) as repository:
+            commits, is_whole = repository.history()
+    except UnreadableHistory as error:
+        return submission.flagged(f"Its commits were not read: {error}.")
+    earlier = _last_of_each_day(commits, deadline, grace)
+    if not is_whole and not (earlier and _days_late(earlier[0].time, deadline, grace) == 0):
+        submission = submission.flagged("Only its latest commits could be read, and an earlier one may be on time.")
+    attempts = [
+        Attempt(Entry(submission.student, (Part("", parts[0].path, commit=each.id),)), each.time, _label(each))
+        for each in earlier
+    ]
+    return replace(submission, attempts=(*attempts, replace(submission.attempts[-1], label=_label(commits[0]))))
+
+
+def _last_of_each_day(commits: Sequence[Commit], deadline: datetime, grace: timedelta) -> list[Commit]:
+    """Returns the last commit of each day that is less late than the checked-out commit, which is given first."""
+    by_days: dict[int, Commit] = {}
+    for each in sorted(commits, key=lambda commit: commit.time, reverse=True):  # within one second, children stay first
+        by_days.setdefault(_days_late(each.time, deadline, grace), each)
+    latest = _days_late(commits[0].time, deadline, grace)
+    return [by_days[days] for days in sorted(by_days) if days < latest][:MAX_EARLIER_COMMITS]
+
+
+def _days_late(time: datetime, deadline: datetime, grace: timedelta) -> int:
+    """Returns the number of started days past the deadline, by the wall clock of the deadline's zone."""
+    past = time.astimezone(deadline.tzinfo) - deadline
+    return 0 if past <= grace else math.ceil(past / _DAY)
+
+
+def _label(commit: Commit) -> str:
+    return f"commit {commit.id[:7]}"

@@ -1,8 +1,7 @@
 """Splits a download into one submission for each student, and accounts for every file that is left over."""
 
 from collections import defaultdict
-from collections.abc import Collection, Sequence
-from datetime import tzinfo
+from collections.abc import Sequence
 from pathlib import Path
 
 from msgspec import Struct
@@ -13,8 +12,9 @@ from grader.platforms.attempts import hand_in_of
 from grader.platforms.hand_in import HandIn
 from grader.platforms.known import PLAIN, PLATFORMS
 from grader.platforms.listing import DownloadItem, open_download
-from grader.platforms.platform import Platform, Skipped, Upload
+from grader.platforms.platform import Platform, Skipped, Upload, Wanted
 
+__all__ = ["Download", "Wanted", "read_download"]
 ClassifiedItems = list[Upload | Skipped]
 
 
@@ -24,16 +24,6 @@ class Download(Struct, frozen=True):
     platform: Platform
     submissions: list[HandIn]  # by student id
     skipped: list[str]  # each file that is not graded, and why
-
-
-class Wanted(Struct, frozen=True):
-    """Tells `read_download` what to look for, and what to leave out."""
-
-    assignment: str  # its folder's name, where the download has several
-    exercises: Collection[str]  # their names tell one student's folder from a class's
-    excluded: Collection[Path] = ()  # the TA's own files and folders, which may lie among the work
-    platform: str | None = None  # a platform's key; None to recognise it from the file names
-    zone: tzinfo | None = None  # that of --due, which gives meaning to an abbreviation such as EST
 
 
 def read_download(path: Path, wanted: Wanted) -> Download:
@@ -68,8 +58,12 @@ def _read_folder(folder: DownloadItem, wanted: Wanted) -> tuple[Platform, Classi
         return platform, found + [Skipped(item, f"not in {inner.name}") for item in items if item is not inner] + within
     platform, named = _recognise(folder, items, wanted)
     claimed = {id(each.item) for each in named}
-    strays = PLAIN.uploads(folder, [item for item in items if id(item) not in claimed], wanted.assignment)
-    flagged = [replace(each, attention=f"{each.item.name} is not named in {platform.title}'s way.") for each in strays]
+    strays = PLAIN.uploads(folder, [item for item in items if id(item) not in claimed], wanted)
+    flagged = [
+        replace(each, attention=f"{each.item.name} is not named in {platform.title}'s way.")
+        for each in strays
+        if isinstance(each, Upload)
+    ]
     return platform, found + named + flagged
 
 
@@ -92,9 +86,9 @@ def _wrapped_class_folder(folder: DownloadItem, items: Sequence[DownloadItem], w
 def _recognise(folder: DownloadItem, items: Sequence[DownloadItem], wanted: Wanted) -> tuple[Platform, ClassifiedItems]:
     """Returns the platform that was asked for, or the first that explains half of the items, with its records."""
     for platform in PLATFORMS:
-        if wanted.platform not in (None, platform.key):
+        if wanted.platform not in (None, platform.key) or not (wanted.platform or platform.is_own_download(items)):
             continue
-        found = list(platform.uploads(folder, items, wanted.assignment))
+        found = list(platform.uploads(folder, items, wanted))
         uploads = [each for each in found if isinstance(each, Upload)]
         if wanted.platform or (uploads and len(found) * 2 >= len(items) and _one_name_each(uploads)):
             return platform, found

@@ -1,16 +1,100 @@
 """Supports GitHub Classroom: one cloned repository a student, and the classroom's roster."""
 
+import os
+import re
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from pathlib import Path
 
+from msgspec.structs import replace
+
+from grader.platforms.claims import Claim, Ids, by_group, by_id, index_ids
+from grader.platforms.hand_in import HandIn
 from grader.platforms.listing import DownloadItem
-from grader.platforms.platform import Platform, Upload
+from grader.platforms.plain import PlainPlatform
+from grader.platforms.platform import GradebookLayout, Skipped, Upload, Wanted
+from grader.submission.repository import UnreadableHistory, open_repository
+from grader.tables.table import Table, read_table
+
+ROSTER = "classroom_roster.csv"
+_LOGIN = "githubusername"
 
 
-class GitHubClassroom(Platform):
-    """Reads repositories named like `hw1-kim9`, where kim9 is the student's login."""
+class GitHubClassroom(PlainPlatform):
+    """Reads repositories named like `hw1-kim9`. That name is the student's id, and kim9 is their login."""
 
     key = "github"
     title = "GitHub Classroom"
 
-    def uploads(self, folder: DownloadItem, items: Sequence[DownloadItem], assignment: str) -> Iterator[Upload]:
-        return iter(())
+    def is_own_download(self, items: Sequence[DownloadItem]) -> bool:
+        repositories = [item.name for item in items if _is_repository(item)]
+        return bool(_prefixes(repositories)) and len(repositories) * 2 >= sum(item.is_folder for item in items)
+
+    def uploads(
+        self, folder: DownloadItem, items: Sequence[DownloadItem], wanted: Wanted
+    ) -> Iterator[Upload | Skipped]:
+        """Yields each repository with its latest commit's time. A roster beside them gives each student's own id."""
+        repositories, identifiers = [item for item in items if item.is_folder], {}
+        for roster in (item for item in items if item.name == ROSTER and not item.is_folder):
+            yield Skipped(roster, "the classroom's roster")
+            if roster.members is None and not roster.is_link:
+                identifiers = _identifiers(Path(roster.path), [item.stem for item in repositories])
+        for item in repositories:
+            upload = Upload(item, item.stem, "", login=identifiers.get(item.stem, ""))
+            if item.members is None:
+                with suppress(UnreadableHistory), open_repository(item.path) as repository:  # flagged under a late rule
+                    upload = replace(upload, submitted=repository.head().time)
+            yield upload
+
+    def id_kinds(self, submissions: Sequence[HandIn]) -> list[Ids]:
+        return [*super().id_kinds(submissions), *_logins([each.student for each in submissions])]
+
+    def is_own_gradebook(self, table: Table) -> bool:
+        return bool(table.columns("identifier") and table.columns(_LOGIN))
+
+    def claims(self, submissions: Sequence[HandIn], table: Table, layout: GradebookLayout) -> dict[str, Claim] | None:
+        """Matches the repositories of a group assignment, whose roster has each student's team."""
+        team = table.column("groupname")
+        if team is None:
+            return None
+        students = [each.student for each in submissions]
+        readings = [by_group(names, layout.students, team, _slug) for names in _logins(students)]
+        best = [claims for claims in readings if len(claims) == max(map(len, readings))]
+        if not best or not best[0]:
+            return None
+        if len(best) > 1:
+            return dict.fromkeys(students, Claim([], "its name could end in that of several teams"))
+        return dict.fromkeys(students, Claim([], "no row has its team")) | best[0]
+
+
+def _is_repository(item: DownloadItem) -> bool:
+    if item.members is None:
+        return item.is_folder and os.path.lexists(os.path.join(item.path, ".git"))
+    return any(below.startswith(".git/") for below, _ in item.members)
+
+
+def _prefixes(names: Sequence[str]) -> list[str]:
+    """Returns each start, up to a hyphen, that most of the names share. One of them is the assignment's."""
+    middle = sorted(names)[len(names) // 2] if names else ""  # a start that most names share is this one's too
+    starts = [middle[: hyphen.end()] for hyphen in re.finditer("-", middle)]
+    return [start for start in starts if sum(name.startswith(start) for name in names) * 2 > len(names)]
+
+
+def _logins(names: Sequence[str]) -> list[Ids]:
+    """Returns each way to read the repositories' names as logins, since a login may hold a hyphen too."""
+    return [{name: name.removeprefix(start) for name in names if name.startswith(start)} for start in _prefixes(names)]
+
+
+def _identifiers(roster: Path, names: Sequence[str]) -> dict[str, str]:
+    """Returns the id that the teacher entered in the roster for each repository's owner."""
+    table = read_table(roster, _LOGIN, "the columns identifier and github_username")
+    identifier, login = table.column("identifier"), table.columns(_LOGIN)[0]
+    if identifier is None:
+        raise table.error(table.header, "no column is called identifier. Download the roster again.")
+    claims = by_id(_logins(names), [index_ids((line.cells[login] for line in table.lines), table.lines)], table)
+    return {name: claim.rows[0].cells[identifier].strip() for name, claim in claims.items() if not claim.problem}
+
+
+def _slug(team: str) -> str:
+    """Returns a team's name as it is in a repository's name."""
+    return re.sub(r"[^\w]+", "-", team.casefold()).strip("-")

@@ -1,26 +1,16 @@
 """Finds each submission's row in a grade file: by id, and by name only where no id is shared."""
 
-import re
-import unicodedata
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Mapping, Sequence
-from enum import Enum
 
 from msgspec import Struct
 
+from grader.platforms.claims import Claim, RowIndex, by_id, by_name, index_ids
 from grader.platforms.download import Download
 from grader.platforms.platform import GradebookLayout, Platform
 from grader.tables.table import Line, Table, id_key, is_garbled
 
-RowIndex = dict[str, list[Line]]  # the rows that have each key
-
-
-class MatchBy(Enum):
-    """Says what a submission and its row have in common."""
-
-    ID = "id"
-    NAME = "name"
-    GROUP = "group"
+NO_ROW = "none"  # as a gradebook_id, it says that the work belongs to nobody in the grade file
 
 
 class Matches(Struct, frozen=True):
@@ -28,6 +18,8 @@ class Matches(Struct, frozen=True):
 
     rows: dict[str, list[Line]]  # by student; a group has several
     unmatched: dict[str, str]  # by student, the reason
+    rivals: dict[int, str]  # by row number, a student whose work might belong in that row
+    unplaced: list[str]  # the students whose work might belong in any row
 
 
 def match(
@@ -38,83 +30,65 @@ def match(
     `platform` is the grade file's, which may differ from the download's. `typed_ids` holds the `gradebook_id` entries
     of marks.csv, which overrule any other match.
     """
-    by_id = [_index(layout, [id_key(line.cells[column]) for line in layout.students]) for column in layout.ids]
-    by_own_id = _index(layout, list(map(id_key, layout.keys))) if layout.keys else {}
-    ids = {each.student: id_key(each.student) for each in download.submissions}
-    names = {each.student: _name_key(each.name or each.student) for each in download.submissions}
-    own = platform is download.platform
-    groups = platform.groups(table, layout) if own else None
-    if groups is not None:  # the download's ids are then groups', and may equal a student's by chance
-        kind, keys, index = MatchBy.GROUP, names, _index(layout, list(map(_name_key, groups)))
-    elif own and layout.keys is not None:
-        kind, keys, index = MatchBy.ID, ids, by_own_id
-    else:
-        # Of the file's id columns, use the one that matches the most submissions.
-        shared = by_id if download.platform.shares_ids else []
-        kind, keys, index = MatchBy.ID, ids, max(shared, key=lambda each: len(each.keys() & ids.values()), default={})
-        if download.platform.may_match_by_name and not index.keys() & ids.values():
-            if garbled := next((line for line in layout.students if is_garbled(name_in(line, layout))), None):
-                raise table.error(
-                    garbled, "the name is not UTF-8, so it cannot be matched. Save the file as CSV UTF-8."
-                )
-            kind, keys = MatchBy.NAME, names
-            index = _index(layout, [_name_key(name_in(line, layout)) for line in layout.students])
+    columns = [index_ids((line.cells[at] for line in layout.students), layout.students) for at in layout.ids]
+    is_own = platform is download.platform or (platform.is_roster and download.platform.is_roster)
+    found = platform.claims(download.submissions, table, layout) if is_own else None
+    if found is None:
+        found = _general_claims(download, platform if is_own else download.platform, table, layout, columns)
+    if layout.keys:
+        columns.append(index_ids(layout.keys, layout.students))
+    claims = {}
+    for student in (each.student for each in download.submissions):
+        if student not in typed_ids:
+            claims[student] = found.get(student, Claim([], "no row has its id"))
+        elif id_key(typed_ids[student]) != NO_ROW:
+            claims[student] = _typed_claim(typed_ids[student], columns)
+    return _settle(claims)
 
-    rows, unmatched = {}, {}
-    for student, key in keys.items():
-        found = (
-            _rows_for_typed_ids(typed_ids[student], [by_own_id, *by_id]) if student in typed_ids else index.get(key, [])
-        )
-        if len(found) > 1 and kind is MatchBy.ID and student not in typed_ids:
-            raise table.error(found[1], f"{student} is in row {found[0].number} too. Keep one row.")
-        if not found:
-            unmatched[student] = (
-                f"no row has the id {typed_ids[student]}" if student in typed_ids else f"no row has its {kind.value}"
-            )
-        elif len(found) > 1 and kind is MatchBy.NAME and student not in typed_ids:
-            unmatched[student] = f"rows {', '.join(str(line.number) for line in found)} have its name"
+
+def _general_claims(
+    download: Download, platform: Platform, table: Table, layout: GradebookLayout, columns: Sequence[RowIndex]
+) -> dict[str, Claim]:
+    """Matches a download to a grade file that does not have the download's own ids in a known place."""
+    submissions = download.submissions
+    kinds = [kind for each in dict.fromkeys((download.platform, platform)) for kind in each.id_kinds(submissions)]
+    claims = by_id(kinds, columns, table)
+    if claims or not download.platform.may_match_by_name:
+        return claims
+    if garbled := next((line for line in layout.students if is_garbled(name_in(line, layout))), None):
+        raise table.error(garbled, "the name is not UTF-8, so it cannot be matched. Save the file as CSV UTF-8.")
+    rows = (([line.cells[at] for at in layout.names], line) for line in layout.students)
+    return by_name({each.student: each.name or each.student for each in submissions}, rows)
+
+
+def _typed_claim(typed: str, columns: Sequence[RowIndex]) -> Claim:
+    """Claims a row for each id in a list like "s1;s2". Each must be the id of just one row."""
+    rows: dict[int, Line] = {}
+    for key in typed.split(";"):
+        found = {line.number: line for column in columns for line in column.get(id_key(key), [])}
+        if len(found) != 1:
+            return Claim([], f"{'several rows have' if found else 'no row has'} the id {key.strip()}")
+        rows |= found
+    return Claim(list(rows.values()))
+
+
+def _settle(claims: Mapping[str, Claim]) -> Matches:
+    """Grants the claims that have no problem. Two claims to one row both fail, as either score could be wrong."""
+    counts = Counter(line.number for claim in claims.values() if not claim.problem for line in claim.rows)
+    matches = Matches({}, {}, {}, [])
+    for student, claim in claims.items():
+        contested = [line.number for line in claim.rows if counts[line.number] > 1]
+        if claim.problem or contested:
+            matches.unmatched[student] = claim.problem or f"another submission matches row {contested[0]} too"
+            matches.rivals.update((line.number, student) for line in claim.rows)
         else:
-            rows[student] = found
-    return _without_contested_rows(Matches(rows, unmatched))
-
-
-def _without_contested_rows(matches: Matches) -> Matches:
-    """Unmatches the submissions that claim the same row, since either score could be the wrong one."""
-    claims = Counter(line.number for found in matches.rows.values() for line in found)
-    rows, unmatched = {}, dict(matches.unmatched)
-    for student, found in matches.rows.items():
-        if contested := [line.number for line in found if claims[line.number] > 1]:
-            unmatched[student] = f"another submission matches row {contested[0]} too"
-        else:
-            rows[student] = found
-    return Matches(rows, unmatched)
+            matches.rows[student] = claim.rows
+        # Of two submissions with a claim to one row, one may belong anywhere.
+        if claim.may_be_shared or contested or not claim.rows:
+            matches.unplaced.append(student)
+    return matches
 
 
 def name_in(line: Line, layout: GradebookLayout) -> str:
     """Returns the student's name in a row, which may be spread over several columns."""
     return " ".join(line.cells[column].strip() for column in layout.names).strip()
-
-
-def _rows_for_typed_ids(typed: str, by_id: Sequence[RowIndex]) -> list[Line]:
-    """Returns a row for each id in a list like "s1;s2", or no rows if any id is unknown or ambiguous."""
-    rows: dict[int, Line] = {}
-    for key in map(id_key, typed.split(";")):
-        found = {line.number: line for index in by_id for line in index.get(key, [])}
-        if len(found) != 1:
-            return []
-        rows |= found
-    return list(rows.values())
-
-
-def _index(layout: GradebookLayout, keys: Sequence[str]) -> RowIndex:
-    """Groups the students' rows by key. `keys` has one for each row, and empty ones are left out."""
-    index = defaultdict(list)
-    for key, line in zip(keys, layout.students, strict=True):
-        if key:
-            index[key].append(line)
-    return dict(index)
-
-
-def _name_key(name: str) -> str:
-    """Normalises a name for comparison: "Sample, Sam" and "sam sample" give the same key."""
-    return " ".join(sorted(re.split(r"[\s,._]+", unicodedata.normalize("NFKC", name).casefold()))).strip()

@@ -1,10 +1,11 @@
 """Supports nbgrader's submitted/<student>/<assignment>/ folders, with the hand-in time in timestamp.txt."""
 
 from collections.abc import Iterator, Sequence
+from datetime import timezone, tzinfo
 
 from grader.model.errors import UsageError
 from grader.platforms.listing import DownloadItem
-from grader.platforms.platform import Platform, Skipped, Upload
+from grader.platforms.platform import Platform, Skipped, Upload, Wanted
 from grader.tables.values import parse_time
 
 TIMESTAMP = "timestamp.txt"
@@ -17,7 +18,7 @@ class Nbgrader(Platform):
     title = "nbgrader"
 
     def uploads(
-        self, folder: DownloadItem, items: Sequence[DownloadItem], assignment: str
+        self, folder: DownloadItem, items: Sequence[DownloadItem], wanted: Wanted
     ) -> Iterator[Upload | Skipped]:
         """Yields each student's files for the assignment, or nothing if the folder is not laid out as nbgrader's."""
         if folder.name != "submitted" and not _has_timestamps(items):
@@ -27,7 +28,7 @@ class Nbgrader(Platform):
         names = {each.name for _, found in students for each in found}
         if len(students) * 2 < len(items) or not names:
             return
-        chosen = [name for name in names if name.casefold() == assignment.casefold()] or sorted(names)
+        chosen = [name for name in names if name.casefold() == wanted.assignment.casefold()] or sorted(names)
         if len(chosen) > 1:
             raise UsageError(f"{folder.name} holds several assignments. Give --folder, one of: {', '.join(chosen)}.")
         for item, found in students:
@@ -35,7 +36,7 @@ class Nbgrader(Platform):
             if not work:
                 yield Skipped(item, f"it has no folder {chosen[0]}")
             for each in work:
-                yield from _uploads(item, each)
+                yield from _uploads(item, each, wanted.zone)
 
 
 def _has_timestamps(items: Sequence[DownloadItem]) -> bool:
@@ -52,14 +53,14 @@ def _has_timestamp(student: DownloadItem) -> bool:
         return False  # reported when that student is graded
 
 
-def _uploads(student: DownloadItem, work: DownloadItem) -> Iterator[Upload]:
+def _uploads(student: DownloadItem, work: DownloadItem, zone: tzinfo | None) -> Iterator[Upload]:
     """Yields a record of the hand-in, then each of its files. A timestamp without a zone is in UTC."""
     files = work.children()
     submitted, problem = None, ""
     for stamp in (file for file in files if file.name == TIMESTAMP):
         try:
-            text = stamp.read_start().strip()
-            submitted = parse_time(text if parse_time(text).tzinfo else f"{text} UTC")
+            time = parse_time(stamp.read_start(), zone)
+            submitted = time if time.tzinfo else time.replace(tzinfo=timezone.utc)
         except ValueError as error:
             problem = f"Its {TIMESTAMP} was not used: {error}."
     yield Upload(student, student.stem, None, submitted=submitted, attention=problem)

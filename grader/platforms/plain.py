@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from grader.platforms.listing import DownloadItem
-from grader.platforms.platform import GradebookLayout, Platform, ScoreColumn, Upload
+from grader.platforms.platform import GradebookLayout, Platform, ScoreColumn, Skipped, Upload, Wanted
 from grader.tables.table import Table, header_key
 
 IDS = (
@@ -22,14 +22,17 @@ class PlainPlatform(Platform):
     key = "plain"
     title = "plain"
     may_match_by_name = True
+    is_roster = True
 
-    def uploads(self, folder: DownloadItem, items: Sequence[DownloadItem], assignment: str) -> Iterator[Upload]:
+    def uploads(
+        self, folder: DownloadItem, items: Sequence[DownloadItem], wanted: Wanted
+    ) -> Iterator[Upload | Skipped]:
         return (Upload(item, item.stem, "" if item.is_folder else item.name) for item in items)
 
     def is_own_gradebook(self, table: Table) -> bool:
         return True
 
-    def layout(self, table: Table, column: str | None) -> GradebookLayout:
+    def layout(self, table: Table) -> GradebookLayout:
         """Guesses the id and name columns from their headers. Any other column can take scores."""
         ids, names = id_columns(table), table.columns(_NAMES)
         kept = list(range(len(table.header.cells)))

@@ -1,14 +1,26 @@
 """Defines the interface that every platform implements, and the records that it returns."""
 
-from collections.abc import Iterator, Sequence
-from datetime import datetime
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from datetime import datetime, tzinfo
+from pathlib import Path
 
 from msgspec import Struct
 
 from grader.model.result import Result
+from grader.platforms.claims import Claim, Ids, by_id, index_ids
 from grader.platforms.hand_in import HandIn
 from grader.platforms.listing import DownloadItem
 from grader.tables.table import Line, Table
+
+
+class Wanted(Struct, frozen=True):
+    """Tells `read_download` what to look for, and what to leave out."""
+
+    assignment: str  # its folder's name, where the download has several
+    exercises: Collection[str]  # their names tell one student's folder from a class's
+    excluded: Collection[Path] = ()  # the TA's own files and folders, which may lie among the work
+    platform: str | None = None  # a platform's key; None to recognise it from the file names
+    zone: tzinfo | None = None  # that of --due, which gives meaning to an abbreviation such as EST
 
 
 class Upload(Struct, frozen=True):
@@ -52,6 +64,8 @@ class GradebookLayout(Struct, frozen=True):
     names: list[int]  # columns that together hold the name
     keys: list[str] | None = None  # for each student, the id that the platform's own download uses
     locked: frozenset[int] = frozenset()  # numbers of the rows whose score cannot be changed
+    handed_in: frozenset[int] = frozenset()  # numbers of the rows that the file itself shows to have work
+    comments: int | None = None  # the column for the TA's comment
 
 
 class Platform:
@@ -67,9 +81,18 @@ class Platform:
     may_match_by_name = False  # a name may find a student's row, if no id does
     times_in_grade_file = False  # hand-in times are there, and not in the download
     takes_feedback = False  # it has a bulk upload for feedback files
+    takes_bonus = True  # its importer accepts a score above the column's points
+    may_cap_bonus = False  # it accepts one, but a setting decides whether the score is kept whole
+    translates_headers = False  # its grade file may have no English word in it
+    shortens_names = False  # its download spells names worse than its grade file does
+    is_roster = False  # its grade file only lists students, and a column for scores may be added
+
+    def is_own_download(self, items: Sequence[DownloadItem]) -> bool:
+        """Says whether the items could be this platform's download, where each one's name alone cannot tell."""
+        return True
 
     def uploads(
-        self, folder: DownloadItem, items: Sequence[DownloadItem], assignment: str
+        self, folder: DownloadItem, items: Sequence[DownloadItem], wanted: Wanted
     ) -> Iterator[Upload | Skipped]:
         """Yields a record for each of the folder's items that is named in this platform's way."""
         return iter(())
@@ -78,17 +101,29 @@ class Platform:
         """Says whether the table is a grade file that this platform exported."""
         return False
 
-    def layout(self, table: Table, column: str | None) -> GradebookLayout:
-        """Finds the students and the score columns in this platform's grade file. `column` is from --column."""
+    def layout(self, table: Table) -> GradebookLayout:
+        """Finds the students and the score columns in this platform's grade file."""
         raise NotImplementedError
 
-    def groups(self, table: Table, layout: GradebookLayout) -> list[str] | None:
-        """Returns the group of each student in the grade file, or None if work is not handed in by groups."""
-        return None
+    def id_kinds(self, submissions: Sequence[HandIn]) -> list[Ids]:
+        """Returns each kind of id under which a table from elsewhere may list the submissions."""
+        logins = {each.student: each.login for each in submissions if each.login}
+        return [{each.student: each.student for each in submissions}, logins] if self.shares_ids else [logins]
 
-    def with_row(self, submission: HandIn, table: Table, line: Line) -> HandIn:
-        """Returns the submission with what its row of the grade file adds, such as the hand-in time."""
-        return submission
+    def claims(self, submissions: Sequence[HandIn], table: Table, layout: GradebookLayout) -> dict[str, Claim] | None:
+        """Matches this platform's download to its own grade file, or returns None to leave it to the general rule."""
+        if layout.keys is None:
+            return None
+        ids = {each.student: each.student for each in submissions}
+        return by_id([ids], [index_ids(layout.keys, layout.students)], table)
+
+    def with_rows(self, submissions: Sequence[HandIn], table: Table, rows: Mapping[str, list[Line]]) -> list[HandIn]:
+        """Returns the submissions with what their rows of the grade file add, such as hand-in times."""
+        return list(submissions)
+
+    def comment_cell(self, comment: str) -> str:
+        """Returns a TA's comment as the grade file's column of comments must hold it."""
+        return comment
 
     def feedback_name(self, submission: HandIn) -> str | None:
         """Returns the name of the submission's file in the feedback zip, or None if it cannot have one."""

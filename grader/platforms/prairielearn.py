@@ -1,11 +1,22 @@
 """Supports PrairieLearn: builds the results file of an external grader."""
 
+from pathlib import Path
 from typing import Any
 
 from grader.model.feedback import question_text
 from grader.model.result import Result
 
 MAX_CHARACTERS = 120_000  # characters in all: even escaped, they stay under the platform's 1 MB
+FAILED = {"gradable": False, "format_errors": ["The grader failed. This is not your fault: tell your TA."]}
+
+
+def other_copies(work: Path, course: Path) -> list[Path]:
+    """Returns where PrairieLearn puts a second copy of the course, given the student's folder and the course's."""
+    roots = [
+        work.resolve().parent,
+        *(each.parent for each in (course, *course.parents) if each.name == "serverFilesCourse"),
+    ]
+    return [root / "shared" for root in dict.fromkeys(roots)]
 
 
 def results(result: Result) -> dict[str, Any]:
@@ -16,7 +27,7 @@ def results(result: Result) -> dict[str, Any]:
     """
     notes = [note[: MAX_CHARACTERS // 4 // len(result.notes)] for note in result.notes]
     if result.fault:
-        return {"gradable": False, "format_errors": ["The grader failed. This is not your fault: tell your TA."]}
+        return FAILED
     if not result.questions:
         return {"gradable": False, "format_errors": notes or ["Nothing could be read."]}
     questions = [question for question in result.questions if question.written is None]

@@ -1,16 +1,16 @@
 """Reads a TA's table of submission times, for a download that has none of its own."""
 
 import re
-from collections import defaultdict
-from datetime import datetime
+from datetime import datetime, tzinfo
 from pathlib import Path
 
 from msgspec.structs import replace
 
+from grader.model.text import printable
+from grader.platforms.claims import by_id, index_ids
 from grader.platforms.download import Download
-from grader.platforms.hand_in import HandIn
 from grader.platforms.plain import IDS, id_columns
-from grader.tables.table import Line, Table, header_key, id_key, read_table
+from grader.tables.table import Line, Table, header_key, read_table
 from grader.tables.values import parse_time
 
 _TIMES = (
@@ -20,47 +20,35 @@ _TIMES = (
 _NO_TIME = ("", "na", "none", "null")  # as header keys, so "-" is among them
 
 
-def with_times(download: Download, table_path: Path) -> Download:
+def with_times(download: Download, table_path: Path, zone: tzinfo | None = None) -> Download:
     """Returns the download with the table's time for the latest attempt of each student that it lists.
 
-    The table has a column of ids and a column of times. A submission that is left with no time is flagged. Raises
-    UsageError if the table is wrong or ambiguous.
+    The table has a column of ids and a column of times. A submission that is left with no time is flagged. `zone` is
+    that of --due, and gives meaning to an abbreviation such as EST.
+
+    Raises UsageError if the table is wrong or ambiguous.
     """
     table = read_table(table_path, IDS, "a column called student or id, and one called submitted")
-    ids, times = _id_column(table, download), _time_column(table)
-    rows = defaultdict(list)
-    for line in table.lines:
-        if header_key(line.cells[times]) not in _NO_TIME:
-            rows[id_key(line.cells[ids])].append(line)
+    times = _time_column(table)
+    lines = [line for line in table.lines if header_key(line.cells[times]) not in _NO_TIME]
+    lines = list({tuple(line.cells): line for line in lines}.values())  # a row that is only repeated does no harm
+    columns = [index_ids((line.cells[at] for line in lines), lines) for at in id_columns(table)]
+    own_ids = {each.student: each.student for each in download.submissions}
+    claims = by_id([own_ids, *download.platform.id_kinds(download.submissions)], columns, table)
+    if not claims:
+        example = download.submissions[0].student
+        raise table.error(table.header, f"no row below has a time and the id of a submission, such as {example}.")
     submissions = []
     for each in download.submissions:
-        if lines := [line for key in _keys(each) for line in rows.get(key, ())]:
-            if other := next((line for line in lines if line.cells[times] != lines[0].cells[times]), None):
-                raise table.error(other, f"{each.student} has another time in row {lines[0].number}. Keep one row.")
-            each = each.at(_time(table, lines[0], times))
+        claim = claims.get(each.student)
+        if claim and claim.problem:
+            raise table.error(claim.rows[0], f"for {each.student}, {claim.problem}. Keep one column of ids.")
+        if claim:
+            each = each.at(_time(table, claim.rows[0], times, zone))
         elif each.submitted is None:
-            each = each.flagged(f"{table_path.name} has no time for it.")
+            each = each.flagged(printable(f"{table_path.name} has no time for it."))
         submissions.append(each)
     return replace(download, submissions=submissions)
-
-
-def _keys(submission: HandIn) -> set[str]:
-    """Returns the ids under which the table may list a submission."""
-    return {id_key(submission.student), id_key(submission.login)} - {""}
-
-
-def _id_column(table: Table, download: Download) -> int:
-    """Returns the id column that lists the most submissions."""
-    wanted = {key for each in download.submissions for key in _keys(each)}
-    cells = {at: [id_key(line.cells[at]) for line in table.lines] for at in id_columns(table)}
-    counts = {at: len(wanted.intersection(keys)) for at, keys in cells.items()}
-    if not any(counts.values()):
-        example = download.submissions[0].student
-        raise table.error(table.header, f"no row below has the id of a submission, such as {example}.")
-    best = [at for at, count in counts.items() if count == max(counts.values())]
-    if any(cells[at] != cells[best[0]] for at in best):
-        raise table.error(table.header, f"the ids could be under {_titles(table, best)}. Keep one of these columns.")
-    return best[0]
 
 
 def _time_column(table: Table) -> int:
@@ -69,21 +57,18 @@ def _time_column(table: Table) -> int:
     if not found:
         raise table.error(table.header, "no column holds the times. Call it submitted.")
     if len(found) > 1:
-        raise table.error(table.header, f"the times could be under {_titles(table, found)}. Keep one, with both parts.")
+        titles = " or ".join(repr(table.header.cells[at]) for at in found)
+        raise table.error(table.header, f"the times could be under {titles}. Keep one column, with date and time.")
     return found[0]
 
 
-def _time(table: Table, line: Line, column: int) -> datetime:
+def _time(table: Table, line: Line, column: int, zone: tzinfo | None) -> datetime:
     """Reads a row's time. A date alone is refused, since it could lie on either side of a deadline."""
     text = line.cells[column]
     try:
-        time = parse_time(text)
+        time = parse_time(text, zone)
     except ValueError as error:
         raise table.error(line, f"{error}.") from None
     if not (time.hour or time.minute or re.search(r"\d:\d\d|\d\s*am", text, re.IGNORECASE)):
         raise table.error(line, f"{text!r} has no time of day. Write it like 2026-03-05 17:00.")
     return time
-
-
-def _titles(table: Table, columns: list[int]) -> str:
-    return " or ".join(repr(table.header.cells[at]) for at in columns)

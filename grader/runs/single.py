@@ -1,6 +1,9 @@
 """Grades one submission, with none of the machinery of a class."""
 
 import os
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 
@@ -9,9 +12,12 @@ import msgspec
 from grader.course.layout import find_course
 from grader.course.modules import deactivate
 from grader.disk import write_whole
-from grader.model.errors import UsageError
+from grader.model.errors import GraderFault, UsageError
 from grader.model.result import Result
+from grader.model.text import printable
 from grader.platforms.listing import single_item
+from grader.platforms.prairielearn import FAILED, other_copies
+from grader.platforms.prairielearn import results as prairielearn_results
 from grader.runs.task import GradingTask
 from grader.submission.entry import Entry
 
@@ -68,16 +74,32 @@ def grade_one(
 
         task = replace(task, assignment=with_container_limits(task.assignment))
     if prairielearn:  # where students read their feedback, and then submit again
-        task = replace(task, hides_scored_cases=True)
+        secrets = (*task.other_secrets, *other_copies(path, task.assignment.root))
+        task = replace(task, hides_scored_cases=True, other_secrets=secrets)
     with task.grading() as grade_entry:
         result = grade_entry(entry)
     if prairielearn:
-        from grader.platforms.prairielearn import results
-
-        write_whole(prairielearn, msgspec.json.encode(results(result)))
+        write_whole(prairielearn, msgspec.json.encode(prairielearn_results(result)))
     if gradescope and not result.fault:  # with no file, Gradescope reports the autograder's failure, and no score
         _write_for_gradescope(task, entry, result, gradescope)
     return result
+
+
+@contextmanager
+def reporting_to_prairielearn(path: Path | None) -> Iterator[None]:
+    """Turns any failure into a "not gradable" results file at `path`, and logs the cause for the course's staff.
+
+    PrairieLearn reads that file only after an exit status of 0, so the failure goes no further. With no path, it does.
+    """
+    try:
+        yield
+    except Exception as error:
+        if path is None:
+            raise
+        is_worded = isinstance(error, (UsageError, GraderFault, OSError))
+        print(f"Error: {printable(str(error) if is_worded else repr(error))}", file=sys.stderr)
+        path.parent.mkdir(parents=True, exist_ok=True)
+        write_whole(path, msgspec.json.encode(FAILED))
 
 
 def _write_for_gradescope(task: GradingTask, entry: Entry, hidden: Result, path: Path) -> None:

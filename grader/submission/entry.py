@@ -9,6 +9,7 @@ class Part(Struct, frozen=True):
     name: str  # the student's own name for it, with / between folders; "" for a folder that is the whole submission
     path: str  # a file or folder on disk
     member: str | None = None  # a file inside the zip at `path`
+    commit: str | None = None  # a commit of the git repository at `path`, whose files stand for the folder's
 
 
 class Entry(Struct, frozen=True):

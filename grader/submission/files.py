@@ -18,6 +18,7 @@ from grader.model.findings import Finding
 from grader.model.settings import MB, Limits
 from grader.submission.entry import Entry, Part
 from grader.submission.findings import FileCode, Unreadable
+from grader.submission.repository import Repository, UnreadableHistory, open_repository
 
 if TYPE_CHECKING:
     from zipfile import ZipFile, ZipInfo
@@ -95,6 +96,8 @@ class _Gatherer:
                 archive = _class_zip(part.path, os.getpid())
                 with self.unpacking(part.name):
                     self.add_zip_member(part.name, archive, archive.getinfo(part.member), 0)
+            elif part.commit is not None:
+                self.add_commit(part.name, part.path, part.commit)
             elif os.path.isdir(part.path):
                 self.add_folder(part.name, part.path)
             else:
@@ -113,6 +116,27 @@ class _Gatherer:
                 self.add_file(inner, entry.path, entry.is_file(follow_symlinks=False))
             elif self.admit(inner, True) and inner.count("/") < _MAX_FOLDER_DEPTH:
                 self.add_folder(inner, entry.path)
+
+    def add_commit(self, name: str, path: str, commit: str) -> None:
+        try:
+            with open_repository(path) as repository:
+                self.add_tree(name, repository, commit)
+        except UnreadableHistory:
+            self.note(FileCode.DAMAGED_ARCHIVE, f"commit {commit[:7]}")
+
+    def add_tree(self, name: str, repository: Repository, tree: str) -> None:
+        entries = repository.listing(tree)
+        if any(entry.name == "pyvenv.cfg" for entry in entries):
+            entries = [entry for entry in entries if entry.name not in _ENVIRONMENT]
+        for entry in entries:
+            inner = f"{name}/{entry.name}" if name else entry.name
+            if not self.admit(inner, entry.is_folder or entry.is_file):
+                continue
+            if entry.is_file:
+                data = repository.content(entry.id)
+                self.add(inner, len(data), io.BytesIO(data).read, 0)
+            elif inner.count("/") < _MAX_FOLDER_DEPTH:
+                self.add_tree(inner, repository, entry.id)
 
     def add_file(self, name: str, path: str, regular: bool) -> None:
         if self.admit(name, regular):

@@ -2,8 +2,8 @@
 
 import re
 import unicodedata
-from datetime import datetime, timezone, tzinfo
-from functools import lru_cache
+from datetime import datetime, timedelta, timezone, tzinfo
+from functools import lru_cache, partial
 from zoneinfo import ZoneInfo
 
 _ZONE_NAME = re.compile(r"[A-Za-z_]+(/[A-Za-z_][\w+-]*)+$")
@@ -22,10 +22,21 @@ def parse_number(text: str) -> float:
     return float(digits.replace(",", "."))
 
 
+def number_or_none(text: str) -> float | None:
+    """Parses a number, or returns None if the text is not one."""
+    try:
+        return parse_number(text)
+    except ValueError:
+        return None
+
+
 @lru_cache(4096)
-def parse_time(text: str) -> datetime:
-    """Returns the first instant that the text can mean. It has no time zone unless the text names one."""
-    return _earliest_and_latest(text)[0]
+def parse_time(text: str, home: tzinfo | None = None) -> datetime:
+    """Returns the first instant that the text can mean. It has no time zone unless the text names one.
+
+    An abbreviation such as EST is read only if it is one that the zone `home` uses.
+    """
+    return _earliest_and_latest(text, home)[0]
 
 
 def parse_deadline(text: str) -> datetime:
@@ -36,15 +47,16 @@ def parse_deadline(text: str) -> datetime:
     return last.replace(microsecond=999_999)
 
 
-def _earliest_and_latest(text: str) -> tuple[datetime, datetime]:
+def _earliest_and_latest(text: str, home: tzinfo | None = None) -> tuple[datetime, datetime]:
     """Parses the text twice, with opposite defaults and day order. If the two dates differ, it is ambiguous."""
     from dateutil.parser import parse
 
     rest, zone = _split_zone(text.strip().lstrip("'"))
     year_first = bool(re.match(r"\d{4}", rest))
     try:
-        first = parse(rest, default=_DEFAULTS[0], tzinfos=_abbreviated_zone)
-        last = parse(rest, default=_DEFAULTS[1], tzinfos=_abbreviated_zone, dayfirst=not year_first)
+        zones = partial(_abbreviated_zone, _abbreviations(home, parse(rest, ignoretz=True).year) if home else {})
+        first = parse(rest, default=_DEFAULTS[0], tzinfos=zones)
+        last = parse(rest, default=_DEFAULTS[1], tzinfos=zones, dayfirst=not year_first)
         first.utcoffset()
     except LookupError as error:
         raise ValueError(f"{error.args[0]} names several time zones. Write one like Europe/Paris or +01:00") from None
@@ -67,8 +79,14 @@ def _split_zone(text: str) -> tuple[str, tzinfo | None]:
         raise ValueError(f"{named[0]!r} is not a time zone. Write one like Europe/Paris") from None
 
 
-def _abbreviated_zone(name: str | None, offset: int | None) -> tzinfo | int | None:
-    """Tells dateutil the zone for an offset. Raises LookupError for an ambiguous abbreviation such as CST."""
+def _abbreviations(zone: tzinfo, year: int) -> dict[str | None, int]:
+    """Returns the offset in seconds for each abbreviation that a zone uses in a year."""
+    times = (datetime(year, month, 15, tzinfo=zone) for month in range(1, 13))
+    return {time.tzname(): int((time.utcoffset() or timedelta()).total_seconds()) for time in times}
+
+
+def _abbreviated_zone(known: dict[str | None, int], name: str | None, offset: int | None) -> tzinfo | None:
+    """Tells dateutil the zone for an offset or an abbreviation. Raises LookupError for one that is not `known`."""
     if offset is None and name:
-        raise LookupError(name)
-    return timezone.utc if offset == 0 else offset
+        offset = known[name]
+    return None if offset is None else timezone(timedelta(seconds=offset))

@@ -1,15 +1,30 @@
 """Grading on a platform's own machines: Gradescope's autograder and PrairieLearn's results file."""
 
+import errno
 import json
 import os
 import shutil
 import subprocess
 import sys
+import tempfile
 from pathlib import Path
 
 import pytest
-from harness import HINT, MISTAKEN, RIGHT, course_out_of_20, unzipped, with_second, write
+from harness import (
+    HINT,
+    MISTAKEN,
+    RIGHT,
+    course_out_of_20,
+    is_root,
+    run,
+    unzipped,
+    with_a_faked_call,
+    with_second,
+    write,
+)
 
+LANDLOCK_CREATE_RULESET = 444
+NOT_GRADABLE = {"gradable": False, "format_errors": ["The grader failed. This is not your fault: tell your TA."]}
 HOARDER = RIGHT.replace("n + 1", "len(b'x' * 700 * 2**20) and n + 1")
 
 
@@ -77,5 +92,35 @@ def test_prairielearn(tmp_path, room, assignment, files, expected):
 def test_the_graders_fault_is_never_reported_as_a_score(room):
     course_out_of_20(room.course, libraries=["absent_library"])
     write(room.work, {"work.py": with_second("absent_library.use()", "import absent_library")})
-    room.run("grade", room.work, "--gradescope", "g.json", "--prairielearn", "p.json", status=1)
-    assert not (room.root / "g.json").exists() and not json.loads((room.root / "p.json").read_text())["gradable"]
+    room.run("grade", room.work, "--gradescope", "g.json", status=1)
+    assert not (room.root / "g.json").exists()
+    assert "absent_library" in room.run("grade", room.work, "--prairielearn", "p.json")
+    assert json.loads((room.root / "p.json").read_text()) == NOT_GRADABLE
+
+
+@pytest.mark.parametrize("fault", ["course", "reference", "sandbox"])
+def test_prairielearn_is_told_of_a_fault_before_grading(room, fault):
+    path, environment = room.root / "grade/results/results.json", dict(os.environ)
+    if fault == "course":
+        (room.course / "reference/course.toml").unlink()
+    elif fault == "reference":
+        write(room.course, {"reference/hw/work.py": "1 / 0"})
+    else:
+        environment["PYTHONPATH"] = str(write(room.root / "libraries", {"pyseccomp.py": "raise RuntimeError"}))
+    assert "Error: " in room.run("grade", write(room.work, {"work.py": RIGHT}), "--prairielearn", path, env=environment)
+    assert json.loads(path.read_text()) == NOT_GRADABLE
+
+
+@pytest.mark.skipif(not is_root(), reason="only root can do without Landlock")
+def test_prairielearns_second_copy_of_the_course_must_be_closed():
+    with tempfile.TemporaryDirectory() as name:
+        grade = Path(name)
+        grade.chmod(0o755)
+        course = course_out_of_20(grade / "serverFilesCourse/course")
+        shutil.copytree(course, grade / "shared/course")
+        student, path = write(grade / "student", {"work.py": RIGHT}), grade / "results/results.json"
+        for folder in (course.parent, student):
+            folder.chmod(0o700)
+        command = with_a_faked_call(LANDLOCK_CREATE_RULESET, errno.ENOSYS)
+        done = run("grade", student, "--course", course, "--prairielearn", path, command=command)
+        assert f"can read {grade / 'shared'}" in done.stderr and json.loads(path.read_text()) == NOT_GRADABLE

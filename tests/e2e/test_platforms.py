@@ -56,7 +56,7 @@ def test_canvas(room):
     write(room.out, {"marks.csv": "student,days_late,gradebook_id\n1002,2,\n"})
     room.batch(*options, work=download)
     assert room.scores()["1002"] == "4"
-    assert list(unzipped(room.out / "feedback-changed-1.zip")) == ["sample_b2_LATE_1002_70002_feedback.ipynb"]
+    assert list(unzipped(room.out / "feedback-changed.zip")) == ["sample_b2_LATE_1002_70002_feedback.ipynb"]
     assert unzipped(room.out / "feedback.zip").keys() == feedback.keys()
 
 
@@ -80,6 +80,32 @@ def test_moodle(room):
     assert "Sample D_4204_assignsubmission_file/feedback.html" in unzipped(room.out / "feedback.zip")
 
 
+def test_moodles_own_deadlines_hold_in_a_translation(room):
+    write(room.work, {f"Sample {each}_{each}_assignsubmission_file/work.py": RIGHT for each in (1, 2)})
+    worksheet = (
+        "ID,Vollständiger Name,Status,Abgabebeginn,Fälligkeitsdatum,Letzte Abgabemöglichkeit,Bewertung,Bestwertung,"
+        "Bewertung kann geändert werden,Zuletzt geändert (Abgabe),Zuletzt geändert (Bewertung),Feedback als Kommentar\n"
+        'Teilnehmer/in1,Sample 1,Abgegeben,,"Freitag, 6. März 2026, 09:15",,{},"10,00",Ja,'
+        '"Freitag, 6. März 2026, 09:15",-,{}\n'
+        'Teilnehmer/in2,Sample 2,Abgegeben,,"Montag, 2. März 2026, 09:15",,{},"10,00",Ja,'
+        '"Freitag, 6. März 2026, 09:15",-,\n'
+        'Teilnehmer/in3,Sample 3,Keine Abgabe,,"Montag, 2. März 2026, 09:15",,{},"10,00",Ja,-,-,\n'
+    )
+    write(room.root, {"sheet.csv": worksheet.format("", "", "", "")})
+    write(room.out, {"marks.csv": "student,bonus,comment\n1,2,<b> is bold\n"})
+    assert "Capped" in room.batch("--gradebook", "sheet.csv", "--zero-missing", *DUE)
+    expected = worksheet.format('"10,00"', "&lt;b&gt; is bold", '"6,00"', '"0,00"')
+    assert (room.out / "gradebook.csv").read_text("utf-8") == expected
+
+
+def test_canvas_takes_times_from_a_table_and_names_from_the_gradebook(room):
+    write(room.work, {"smplea_LATE_1001_71_work.py": RIGHT})
+    export = 'Student,ID,Section,HW (5)\nPoints Possible,,,20\n"Sámple, A",1001,Lab 2,\n'
+    write(room.root, {"export.csv": export, "times.csv": "id,submitted\n1001,2026-03-03T08:16:00Z\n"})
+    room.batch("--gradebook", "export.csv", "--times", "times.csv", *DUE)
+    assert {"score": "16", "name": "Sámple, A", "section": "Lab 2"}.items() <= room.rows()["1001"].items()
+
+
 def test_blackboard(room):
     files = {
         "HW_1_sample_a_attempt_2026-03-01-10-00-00_work.py": MISTAKEN,
@@ -97,9 +123,8 @@ def test_blackboard(room):
     said = room.batch("--gradebook", "gc.xls", *DUE, work=zipped(room.root / "gradebook_hw.zip", files))
     assert (room.out / "gradebook.xls").read_bytes() == export.format("", "", "8.00", "").encode("utf-16-le")
     assert room.scores() == {"sample_a": "16", "sample_b": ""}
-    assert "Only an earlier attempt, which was not graded, has extra.py" in said
-    assert "2026-03-01-10-00-00_work.py: another attempt was graded" in said
-    assert room.result("sample_a")["notes"] == ["Of 2 attempts, the one of 2026-03-03 10:00 was graded."]
+    assert "Only an earlier attempt has extra.py" in said
+    assert room.result("sample_a")["notes"] == ["Of 2 attempts, this one counts: 2026-03-03 10:00."]
 
 
 def test_brightspace(room):
@@ -131,9 +156,10 @@ def test_nbgrader(room):
     write(work, {"s3/ps1/work.py": RIGHT, "s3/ps1/timestamp.txt": "soon", "s1/ps2/work.py": MISTAKEN})
     write(work, {"s4/ps2/work.py": RIGHT, "s5/ps1/timestamp.txt": "2026-03-01 08:16:00.000000 UTC"})
     (work / "s5/ps1/work.py").symlink_to(work / "s1/ps1/work.py")
+    write(work, {"s6/ps1/work.py": RIGHT, "s6/ps1/timestamp.txt": "2026-03-02 09:16:00.000000 CET"})
     assert "--folder, one of: ps1, ps2" in room.batch(work=work, status=2)
     said = room.batch("--folder", "ps1", *DUE, work=work)
-    assert room.scores() == {"s1": "20", "s2": "18", "s3": "20", "s5": ""}
+    assert room.scores() == {"s1": "20", "s2": "18", "s3": "20", "s5": "", "s6": "18"}
     assert "s3: Its timestamp.txt was not used" in said and "s4: it has no folder ps1" in said
 
 

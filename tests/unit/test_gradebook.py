@@ -6,7 +6,8 @@ from harness import write
 from grader.model.errors import UsageError
 from grader.model.result import Result
 from grader.platforms.download import Wanted, read_download
-from grader.platforms.gradebook import fill, read_gradebook
+from grader.platforms.filling import fill
+from grader.platforms.gradebook import read_gradebook
 from grader.reports.scores import row_of
 
 CANVAS = "Student,ID,Section,HW (5)\n    Points Possible,,,10.00\nSample A,1001,One,{}\nSample B,1002,One,{}\n"
@@ -53,7 +54,7 @@ def test_titles_and_empty_rows_do_not_reach_the_importer(tmp_path):
         ("No.,Login\n2,S1\n1,s2\n", ["s1.py", "s2.py"], None, "No.,Login,hw\n2,S1,17.00\n1,s2,5.00\n"),
         ("Student,ID,Section\nA,s1,1\n", ["s1.py"], None, "Student,ID,Section,hw\nA,s1,1,17.00\n"),
         ("id,Score,Out of\n7,,40\n", ["007.py"], None, "id,Score,Out of\n7,34.00,40\n"),
-        ("name,A,B\nSample Z,1,\n", ["z_sample.py"], "b", "name,A,B\nSample Z,1,17.00\n"),
+        ("name,A,B\nSample Z,1,\n", ["sample_z.py"], "b", "name,A,B\nSample Z,1,17.00\n"),
         ("id,name\n1,Sample Z\ns1,x\n", ["s1.py", "z sample.py"], None, "id,name,hw\n1,Sample Z,\ns1,x,17.00\n"),
         (
             MOODLE + "Participant 1,A,Blue,,20,-\nParticipant 2,B,Red,,20,-\nParticipant 3,C,Red,,20,-\n",

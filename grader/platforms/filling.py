@@ -1,0 +1,206 @@
+"""Fills in a checked grade file, and lists every cell that is left alone."""
+
+from __future__ import annotations
+
+import html
+import re
+import zlib
+from collections import defaultdict
+from collections.abc import Sequence
+from enum import Enum
+from typing import TYPE_CHECKING
+
+from msgspec import Struct
+
+from grader.model.text import points, printable
+from grader.platforms.matching import name_in
+from grader.reports.scores import ScoreRow
+from grader.reports.summary import SummarySection, label
+from grader.tables.table import Line, header_key, id_key, is_garbled
+from grader.tables.values import number_or_none
+
+if TYPE_CHECKING:
+    from grader.platforms.gradebook import Gradebook
+
+# By row, the scores written for it that may be on the platform, oldest first. A row's comments have a key of their
+# own, and are remembered by their checksums.
+ScoreHistory = dict[str, tuple[float, ...]]
+_EXCUSED = ("ex", "excused", "exempt", "exempted", "na")
+_NO_SCORE = ("", "needsgrading", "inprogress")  # as header keys, so "-" is among them
+
+
+class Listed(Enum):
+    """Gives the title under which a row is listed in the summary."""
+
+    UNMATCHED = "Not in the gradebook; enter a gradebook_id in marks.csv"
+    KEPT = "Kept a score from elsewhere; --overwrite replaces it"
+    KEPT_COMMENT = "Kept a comment from elsewhere; --overwrite replaces it"
+    CAPPED = "Capped at the column's points, as the platform takes no more"
+    MAY_BE_CAPPED = "Above the column's points; the platform caps these unless the item may exceed them"
+    BLANK = "Kept the cell: no score yet"
+    EXCUSED = "Kept the cell: excused, not assigned or locked"
+    ABSENT = "Kept the cell: no submission"
+    NOT_ZEROED = "Not given 0, as they may have handed in"
+    ZEROED = "Given 0: no submission"
+
+
+class FilledGradebook(Struct, frozen=True):
+    """Holds a filled-in grade file, and what to remember and report about it."""
+
+    data: bytes
+    history: ScoreHistory
+    remark: str  # a line for the summary
+    sections: list[SummarySection]
+
+
+def fill(
+    book: Gradebook, rows: Sequence[ScoreRow], history: ScoreHistory, overwrite: bool, zero_missing: bool = False
+) -> FilledGradebook:
+    """Writes the scores into a copy of the grade file, scaled to the column's points, and comments where it takes them.
+
+    A score or comment that is already there is replaced only if `history` shows that this output folder wrote it, or
+    with `overwrite`. With `zero_missing`, an empty cell gets 0 if its student certainly handed in nothing.
+    """
+    by_line = {line.number: row for row in rows for line in book.matches.rows.get(row.student, ())}
+    names, filler = {row.student: row.name for row in rows}, _Filler(book, history, overwrite)
+    for student, why in sorted(book.matches.unmatched.items()):
+        filler.listed[Listed.UNMATCHED].append(printable(f"{label(student, names.get(student, ''))}: {why}"))
+    for line in book.layout.students:
+        filler.fill_row(line, by_line.get(line.number), zero_missing)
+
+    columns = sorted({*book.layout.kept, book.column.index})
+    lines = (book.table.header, *book.table.lines)
+    data = book.table.style.file(
+        [filler.cells.get((line.number, at), line.cells[at]) for at in columns] for line in lines
+    )
+    count = sum(at == book.column.index for _, at in filler.cells)
+    scale = f"scaled to {points(book.points)} points" if book.points else "not scaled, as the file gives no points"
+    return FilledGradebook(
+        data,
+        filler.history,
+        f"{book.file_name}: {count} filled in under {book.column.title!r}, {scale}.",
+        [SummarySection(kind.value, filler.listed[kind]) for kind in Listed],
+    )
+
+
+class _Filler:
+    """Decides each row's new cells, and collects them with what to list and to remember."""
+
+    def __init__(self, book: Gradebook, history: ScoreHistory, overwrite: bool) -> None:
+        self.book, self.history, self.overwrite = book, dict(history), overwrite
+        self.cells: dict[tuple[int, int], str] = {}  # by row number and column index
+        self.listed: dict[Listed, list[str]] = defaultdict(list)
+        self.decimal_mark = _decimal_mark(book)
+        self.is_unicode = not any(is_garbled("".join(line.cells)) for line in (book.table.header, *book.table.lines))
+
+    def fill_row(self, line: Line, row: ScoreRow | None, zero_missing: bool) -> None:
+        cell = self.score_cell(line)
+        if header_key(cell) in _EXCUSED or line.number in self.book.layout.locked:
+            self.list_row(Listed.EXCUSED, line, cell or "locked")
+        elif row is None and zero_missing:
+            self.write_zero(line)
+        elif row is None:
+            self.list_row(Listed.ABSENT, line)
+        elif row.score is None:
+            self.list_row(Listed.BLANK, line)
+        elif self.write_score(line, self.scaled(line, row.score, row.max_score)):
+            self.write_comment(line, row.marking.comment)
+
+    def scaled(self, line: Line, score: float, max_score: float) -> float:
+        """Returns a score in the column's points. A bonus is capped where the platform would refuse it."""
+        maximum, platform = self.book.points, self.book.platform
+        score = round(score * maximum / max_score if maximum and max_score else score, 2)
+        if maximum and score > maximum and not platform.takes_bonus:
+            self.list_row(Listed.CAPPED, line, f"earned {points(score)}")
+            return int(round(maximum * 100, 6)) / 100  # rounding up would pass the maximum again
+        if maximum and score > maximum and platform.may_cap_bonus:
+            self.list_row(Listed.MAY_BE_CAPPED, line, points(score))
+        return score
+
+    def write_score(self, line: Line, score: float) -> bool:
+        """Writes a score, unless the cell has one from elsewhere. Says whether the cell now has this score."""
+        cell, key = self.score_cell(line), self.key(line)
+        old, ours = number_or_none(cell), self.history.get(key, ())
+        if old != score and not (header_key(cell) in _NO_SCORE or old in ours or self.overwrite):
+            self.list_row(Listed.KEPT, line, f"has {cell}, and would get {points(score)}")
+            return False
+        if old != score:
+            self.cells[line.number, self.book.column.index] = f"{score:.2f}".replace(".", self.decimal_mark)
+        self.remember(key, old, score)
+        return True
+
+    def write_zero(self, line: Line) -> None:
+        """Writes 0 for a row with no submission, unless it has a score or there is any sign of work."""
+        cell, matches = self.score_cell(line), self.book.matches
+        if number_or_none(cell) is not None:
+            self.list_row(Listed.ABSENT, line)
+        elif header_key(cell) or line.number in self.book.layout.handed_in:
+            self.list_row(Listed.NOT_ZEROED, line, "the grade file shows work that is not in the download")
+        elif any(self.history.get(self.key(line), ())):
+            self.list_row(Listed.NOT_ZEROED, line, "an earlier run gave them a score")
+        elif rival := matches.rivals.get(line.number) or next(iter(matches.unplaced), None):
+            self.list_row(Listed.NOT_ZEROED, line, f"the work of {rival} could be theirs; enter its gradebook_id")
+        else:
+            self.write_score(line, 0.0)
+            self.list_row(Listed.ZEROED, line)
+
+    def write_comment(self, line: Line, comment: str) -> None:
+        """Writes the TA's comment, or clears one that was withdrawn. A comment from elsewhere stays."""
+        if (column := self.book.layout.comments) is None:
+            return
+        text, key = self.book.platform.comment_cell(comment), f"comment for {self.key(line)}"
+        if not self.is_unicode:  # the file's encoding is unknown, but any of them has ASCII
+            text = text.encode("ascii", "xmlcharrefreplace").decode()
+        cell = line.cells[column].strip()
+        old, new = _checksum(cell), _checksum(text)
+        is_ours = old in self.history.get(key, ())
+        if not text and not is_ours:
+            return
+        if cell and old != new and not is_ours and not self.overwrite:
+            self.list_row(Listed.KEPT_COMMENT, line)
+            return
+        if old != new:
+            self.cells[line.number, column] = text
+        self.remember(key, old, new)
+
+    def remember(self, key: str, old: float | None, new: float) -> None:
+        """Notes which values of ours the platform may have, now that it shows `old` and is to be given `new`."""
+        ours = self.history.get(key, ())
+        if old == new:  # the platform has it already, so no earlier value of ours is still there
+            self.history[key] = (new,) if old in ours else ours
+        else:
+            since = ours[ours.index(old) :] if old in ours else ours  # earlier ones have been replaced for good
+            self.history[key] = (*(each for each in since if each != new), new)
+
+    def list_row(self, kind: Listed, line: Line, detail: str = "") -> None:
+        self.listed[kind].append(printable(f"{self.who(line)}: {detail}") if detail else self.who(line))
+
+    def score_cell(self, line: Line) -> str:
+        return line.cells[self.book.column.index].strip()
+
+    def first_id(self, line: Line) -> str:
+        return next((text for at in self.book.layout.ids if (text := line.cells[at].strip())), "")
+
+    def who(self, line: Line) -> str:
+        """Returns the row's student as the summary names them."""
+        first_id, name = self.first_id(line), name_in(line, self.book.layout)
+        return printable(label(first_id, name) if first_id else name)
+
+    def key(self, line: Line) -> str:
+        """Returns the row's key in the history."""
+        return printable(id_key(self.first_id(line))) or self.who(line)
+
+
+def _checksum(comment: str) -> float:
+    """Returns a checksum of a comment's words, which stays the same when a platform rewrites its markup."""
+    text = html.unescape(re.sub(r"<[^<>]*>", "", comment))
+    return float(zlib.crc32("".join(text.split()).encode(errors="replace")))
+
+
+def _decimal_mark(book: Gradebook) -> str:
+    """Returns the decimal mark of the file's own scores. If it has none, semicolons suggest a decimal comma."""
+    scores = (line.cells[column.index] for column in (book.column, *book.layout.columns) for line in book.table.lines)
+    for cell in (book.column.points or "", *scores):
+        if found := re.fullmatch(r"\s*[\d.,]*\d([.,])(\d\d?|\d{4,})\s*", cell):
+            return found[1]
+    return "," if book.table.style.delimiter == ";" else "."
