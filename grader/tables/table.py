@@ -95,11 +95,11 @@ def is_garbled(cell: str) -> bool:
 def id_key(cell: str) -> str:
     """Normalises an id for comparison.
 
-    It ignores what spreadsheets and platforms add or drop: letter case, a leading ' or #, leading zeros and a final
-    ".0".
+    It ignores what spreadsheets and platforms add or drop: letter case, a leading ' or #, leading zeros, a final
+    ".0" and the width of digits.
     """
     text = unicodedata.normalize("NFC", cell).strip().lstrip("'#").casefold()
-    number = re.fullmatch(r"0*(\d+?)([.,]0+)?", text)
+    number = re.fullmatch(r"0*(\d+?)([.,]0+)?", unicodedata.normalize("NFKC", text))
     return number[1] if number else text
 
 

@@ -20,6 +20,7 @@ def timed(tmp_path, table):
     [
         ("student,submitted\n1001,2026-03-02 09:15\n1002,\n9,soon\n", None),
         ("Name;SIS User ID;User ID;Date;Submitted At\nA;7;1001;x;2026-03-02T09:15:00Z\n", timezone.utc),
+        ("id,time\n\uff11\uff10\uff10\uff11,2026-03-02 09:15\n", None),
         ("id,time\n1001.0,2 March 2026 9:15 am\n1001.0,2 March 2026 9:15 am\n", None),
     ],
 )
