@@ -10,8 +10,7 @@ from grader.marking.attempts import Candidate, choose_attempt
 from grader.marking.findings import ReviewCode
 from grader.marking.lateness import LateRule
 from grader.marking.marks import Marks
-from grader.marking.review import checked_keys, is_settled_by_marks, item_of, with_checked
-from grader.marking.surprises import flagged_by_grading, large_losses, surprise_of
+from grader.marking.review import checked_keys, items_to_review, with_checked
 from grader.model.findings import Finding
 from grader.model.result import GradedAttempt, Mark, Marking, Result, total
 from grader.model.text import points
@@ -26,12 +25,19 @@ class GradedWork(Struct, frozen=True):
 
 
 def apply_decisions(
-    work: Sequence[GradedWork], hand_in: HandIn, row: Marks, standing_days: float, rule: LateRule, before: Result | None
+    work: Sequence[GradedWork],
+    hand_in: HandIn,
+    row: Marks,
+    standing_days: float,
+    rule: LateRule,
+    before: Result | None,
+    shown: Result | None,
 ) -> Result:
     """Returns a student's final result. It reads and writes nothing.
 
     `work` has an entry for each of the hand-in's attempts, and `row` is the student's row of marks.csv. `before` is
-    their result from the last run, which tells what the TA saw when they made each entry.
+    their last result, which remembers what the TA saw when they made each entry in it. `shown` is the result that they
+    saw when they made any newer entry, and is usually the same one.
     """
     extensions = (row.extension, standing_days)
     candidates = [
@@ -44,7 +50,7 @@ def apply_decisions(
     verdict, days, attempt = work[chosen].verdict, candidates[chosen].days_late, hand_in.attempts[chosen]
     was = before.marking if before else None
     has_entries = row.scores or row.override is not None
-    seen = remove_marking(before) if has_entries and before and not before.fault else verdict
+    seen = remove_marking(shown) if has_entries and shown and not shown.fault else verdict
 
     marks = tuple(_marks(verdict, row, seen, was))
     marked = _with_scores(verdict, {mark.question: mark.score for mark in marks if mark.counts})
@@ -66,17 +72,20 @@ def apply_decisions(
         section=hand_in.section,
         verdict_attention=verdict.attention,
     )
-    doubts = [ReviewCode.FROM_PLATFORM.found(doubt=line) for line in hand_in.attention]
-    marking, attention = _with_items(
-        marking, verdict, row, [*doubts, *_about_entries(verdict, row, marking)], about_attempts, was
-    )
+    doubts = [ReviewCode.FROM_PLATFORM.found(doubt=line) for line in dict.fromkeys(hand_in.attention)]
+    items = items_to_review(verdict, row, [*doubts, *_about_entries(verdict, row, marking)], about_attempts)
+    keys = checked_keys(row, items, was, shown.marking if shown else None)
+    items = with_checked(items, keys)
+    unsettled = tuple(item.text for item in items if not item.is_settled)
+    added = tuple(text for text in unsettled if text not in verdict.attention)
+    marking = replace(marking, items=items, attention=added, checked=row.checked, checked_keys=keys)
     earned = None if marked.score is None else round(marked.score - penalty + row.bonus, 6)
     return replace(
         marked,
         name=hand_in.name,
         score=earned if row.override is None else row.override,
         notes=marking.notes + verdict.notes,
-        attention=attention,
+        attention=(*unsettled, verdict.fault) if verdict.fault else unsettled,
         marking=marking,
         attempts=tuple(
             GradedAttempt(None if at == chosen else each.verdict, each.text) for at, each in enumerate(work)
@@ -170,29 +179,6 @@ def _about_entries(verdict: Result, row: Marks, marking: Marking) -> Iterator[Fi
             yield ReviewCode.MARK_OVERTAKEN.found(
                 name=mark.question, mark=points(mark.score), score=points(mark.automatic)
             )
-
-
-def _with_items(
-    marking: Marking,
-    verdict: Result,
-    row: Marks,
-    doubts: Sequence[Finding],
-    about_attempts: Sequence[Finding],
-    was: Marking | None,
-) -> tuple[Marking, tuple[str, ...]]:
-    """Adds the things to look at to a marking, and returns it with the sentences of those that are still open.
-
-    Only `checked` settles the `doubts`. Marks can settle the others too.
-    """
-    work_digest, flagged = verdict.digests.submission, flagged_by_grading(verdict)
-    items = [item_of(surprise_of(each), work_digest) for each in doubts]
-    for each in (*map(surprise_of, about_attempts), *large_losses(verdict), *flagged):
-        items.append(item_of(each, work_digest, is_settled_by_marks(each, row)))
-    keys = checked_keys(row, items, was)
-    settled = with_checked(items, keys)
-    added = tuple(item.text for item in settled[: len(settled) - len(flagged)] if not item.is_settled)
-    attention = (*(item.text for item in settled if not item.is_settled), *filter(None, [verdict.fault]))
-    return replace(marking, items=settled, attention=added, checked=row.checked, checked_keys=keys), attention
 
 
 def _automatic_total(verdict: Result) -> float:

@@ -1,4 +1,4 @@
-"""Reads marks.csv, the TA's own table. The grader starts it and adds rows for new students, but never edits a row."""
+"""Reads marks.csv, the TA's own table."""
 
 import csv
 import io
@@ -11,21 +11,14 @@ from typing import Any
 
 from msgspec import Struct
 
-from grader.disk import write_whole
+from grader.marking.columns import COLUMNS, IGNORED_HEADERS, NUMBER_OR_DATE, title_of, with_question_titles
 from grader.marking.lateness import MAX_DAYS, Extension, LateRule, parse_amount, parse_days
 from grader.marking.students import STUDENT_HEADERS, StudentLookup
 from grader.model.errors import UsageError
-from grader.platforms.hand_in import HandIn
-from grader.reports.scores import as_text
-from grader.tables.table import Line, Table, TableFormat, header_key, is_garbled, read_table
+from grader.tables.table import Line, Table, header_key, is_garbled, read_table
 from grader.tables.values import parse_deadline
 
 MARKS = "marks.csv"
-# The comment comes last, where an unquoted comma in it cannot fill another column.
-COLUMNS = ("override", "bonus", "days_late", "extension", "gradebook_id", "checked", "comment")
-_IGNORED_HEADERS = "name|section|notes?"
-_FIRST_RELEASE_COLUMNS = ("student", "name", "override", "days_late", "extension", "comment", "gradebook_id")
-_NUMBER_OR_DATE = re.compile(r"\W*\d.*|\w+ \d+,? \d{4}.*")
 
 
 class Marks(Struct, frozen=True):
@@ -65,7 +58,7 @@ def read_marks(
     are listed as unused. Raises UsageError, naming the row, if an entry is wrong.
     """
     _refuse_newer_workbook(folder / MARKS)
-    table = _read_if_present(folder / MARKS)
+    table = read_if_present(folder / MARKS)
     if table is None:
         return MarkSheet()
     fields, unused = _mark_columns(table, max_points, rule)
@@ -93,61 +86,8 @@ def read_marks(
     return MarkSheet(marks, unused)
 
 
-def add_students(
-    folder: Path, questions: Collection[str], written: Collection[str], hand_ins: Sequence[HandIn], new: Collection[str]
-) -> None:
-    """Creates marks.csv with a row for each student, or appends the `new` students that it lacks.
-
-    The `written` ones among the questions each get a column. A table that is still as the grader made it is made
-    again, so that it gains the names and sections of a grade file that was given later.
-    """
-    path, table = folder / MARKS, _read_if_present(folder / MARKS)
-    titles = [_title_of(name) for name in questions if name in written or _title_of(name) != name]
-    about = {
-        each.student: {"student": as_text(each.student), "name": as_text(each.name), "section": as_text(each.section)}
-        for each in hand_ins
-    }
-    if table is None or _is_untouched(table, [*titles, *COLUMNS], about):
-        header = ["student", "name", *["section"] * any(each.section for each in hand_ins), *titles, *COLUMNS]
-        data = TableFormat().file([header, *([cells.get(title, "") for title in header] for cells in about.values())])
-        if table is None or table.data != data:
-            write_whole(path, data)
-    elif new:
-        id_column, known = table.columns(STUDENT_HEADERS)[0], StudentLookup(about)
-        present = {student for line in table.lines for student in known.find(line.cells[id_column])}
-        keys = [header_key(title) if title not in questions else "" for title in table.header.cells]
-        keys[id_column] = "student"
-        if added := [[about[each].get(key, "") for key in keys] for each in new if each not in present]:
-            text = table.style.text(added)
-            ended = table.data.endswith((table.style.encode("\n"), table.style.encode("\r")))
-            write_whole(path, table.data + table.style.encode(text if ended else table.style.newline + text))
-
-
-def _is_untouched(table: Table, titles: list[str], about: Mapping[str, Mapping[str, str]]) -> bool:
-    """Says whether the table has the grader's own columns and rows, and nothing that making it again would lose."""
-    header = table.header.cells
-    if table.style != TableFormat() or header not in (
-        ["student", "name", *titles],
-        ["student", "name", "section", *titles],
-    ):
-        return False
-    if table.header.number != 1 or len(table.lines) != len(about):
-        return False
-    # The download's form of a name, such as "samplea" for "Sample, A", has no spaces or capitals. A typed one has.
-    return all(
-        not cell or cell == cells.get(title) or (title == "name" and cells["name"] and cell == header_key(cell))
-        for line, cells in zip(table.lines, about.values(), strict=True)
-        for title, cell in zip(header, line.cells, strict=True)
-    )
-
-
-def _title_of(question: str) -> str:
-    """Returns the title of a question's column, which differs from its name if another column has that name."""
-    is_taken = re.fullmatch(f"{STUDENT_HEADERS}|{_IGNORED_HEADERS}|comments", header_key(question))
-    return f"{question} (question)" if is_taken or header_key(question) in map(header_key, COLUMNS) else question
-
-
-def _read_if_present(path: Path) -> Table | None:
+def read_if_present(path: Path) -> Table | None:
+    """Returns marks.csv as a table, or None if there is no such file."""
     return read_table(path, STUDENT_HEADERS, "a column called student") if path.exists() else None
 
 
@@ -164,7 +104,7 @@ def _mark_columns(
     """Returns the known columns that hold entries, by index, and a description of each column that is ignored."""
     full_marks = round(sum(max_points.values()), 6)
     questions = {
-        _title_of(name): _MarkColumn(name, partial(_parse_score, maximum=maximum), True)
+        title_of(name): _MarkColumn(name, partial(_parse_score, maximum=maximum), True)
         for name, maximum in max_points.items()
     }
     others = [
@@ -179,8 +119,8 @@ def _mark_columns(
     exact = questions | {field.name: field for field in others}
     alike = {header_key(title): field for title, field in exact.items()}
     alike.setdefault("comments", alike["comment"])
-    titles = _with_question_titles(table, max_points)
-    unread = {index for index, title in enumerate(titles) if re.fullmatch(_IGNORED_HEADERS, header_key(title))}
+    titles = with_question_titles(table, max_points)
+    unread = {index for index, title in enumerate(titles) if re.fullmatch(IGNORED_HEADERS, header_key(title))}
     unread.add(table.columns(STUDENT_HEADERS)[0])
     fields: dict[int, _MarkColumn] = {}
     ignored = []
@@ -188,7 +128,7 @@ def _mark_columns(
         field = exact.get(title) or alike.get(header_key(title))
         if index in unread or not any(line.cells[index].strip() for line in table.lines):
             continue
-        if field is None and not any(_NUMBER_OR_DATE.fullmatch(line.cells[index]) for line in table.lines):
+        if field is None and not any(NUMBER_OR_DATE.fullmatch(line.cells[index]) for line in table.lines):
             ignored.append(f"the column {title!r}")
             continue
         if field is None:  # numbers under a misspelt header must not pass for notes
@@ -198,25 +138,6 @@ def _mark_columns(
             raise table.error(table.header, f"two columns are called {field.name}. Keep one.")
         fields[index] = field
     return fields, ignored
-
-
-def _with_question_titles(table: Table, questions: Collection[str]) -> list[str]:
-    """Returns the header, with `(question)` added where a question's bare name is also another column's.
-
-    The first release wrote such a question's column under its bare name, beside its own columns. Raises UsageError if
-    a column could be either.
-    """
-    titles = list(table.header.cells)
-    for name in questions:
-        title = _title_of(name)
-        found = [index for index, cell in enumerate(titles) if header_key(cell) == header_key(name)]
-        if title == name or not found or header_key(title) in map(header_key, titles):
-            continue
-        if len(found) > 1 or name not in _FIRST_RELEASE_COLUMNS:
-            titles[found[-1 if name in ("student", "name") else 0]] = title
-        elif name != "student" and any(_NUMBER_OR_DATE.fullmatch(line.cells[found[0]]) for line in table.lines):
-            raise table.error(table.header, f"{name} is also a question. Add a column {title!r} for its marks.")
-    return titles
 
 
 def _refuse_split_comments(table: Table, fields: Mapping[int, _MarkColumn]) -> None:

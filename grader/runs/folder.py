@@ -79,6 +79,10 @@ class OutputFolder:
         result = _read_result(current if os.path.exists(current) else f"{self.root}/earlier/{self.stems[student]}.json")
         return result if result and result.student == student else None
 
+    def earlier(self, student: str) -> Result | None:
+        """Returns the student's result in earlier/, or None."""
+        return _read_result(f"{self.root}/earlier/{self.stems[student]}.json")
+
     def page(self, student: str) -> str:
         """Returns the path of the student's feedback page."""
         return f"{self.root}/feedback/{self.stems[student]}.html"

@@ -6,7 +6,8 @@ import msgspec
 from msgspec.structs import replace
 
 from grader.marking.apply import GradedWork, apply_decisions, graded_work
-from grader.marking.marks import MARKS, Marks, add_students, read_marks
+from grader.marking.marks import MARKS, Marks, read_marks
+from grader.marking.new_rows import add_students
 from grader.model.errors import UsageError
 from grader.model.result import Result
 from grader.reports.class_report import Tally, class_report
@@ -56,6 +57,7 @@ class Publisher:
 
     def __init__(self, options: PublishOptions, folder: OutputFolder, decisions: Decisions) -> None:
         self.options, self.folder, self.changes = options, folder, ChangeLog(folder.root)
+        self.regraded: set[str] = set()  # whose result this run has replaced; the one before it is in earlier/
         self._start_over(decisions)
 
     def _start_over(self, decisions: Decisions) -> None:
@@ -77,7 +79,11 @@ class Publisher:
         """Applies the decisions to a student's verdicts, and saves the result if it differs from `before`."""
         decisions = self.decisions
         row, standing_days = decisions.sheet.marks.get(student, _NO_MARKS), decisions.extensions.days.get(student, 0.0)
-        result = apply_decisions(work, self.hand_ins[student], row, standing_days, decisions.rule, before)
+        # An entry that is saved during a regrade was made for the result from before the run.
+        shown = self.folder.earlier(student) if student in self.regraded else before
+        if before and not self.folder.has_result(student):
+            self.regraded.add(student)
+        result = apply_decisions(work, self.hand_ins[student], row, standing_days, decisions.rule, before, shown)
         if result != before or not self.folder.is_complete(student):
             self.folder.remove_class_files()
             if before and (change := score_change(before, result)):
@@ -110,10 +116,11 @@ class Publisher:
         folder, decisions, options = self.folder, self.decisions, self.options
         rows = [self.rows[student] for student in self.hand_ins]
         is_mostly_empty = 2 * sum(row.answered_nothing for row in rows) > len(rows)
+        may_be_wrong_class = is_mostly_empty and any(row.answered_nothing and row.attention for row in rows)
         held = [row for row in rows if is_mostly_empty and _is_unsettled_zero(row)]
         withheld = {row.student for row in held}
         remarks = list(_remarks(decisions, rows))
-        if is_mostly_empty and any(row.answered_nothing and row.attention for row in rows):
+        if may_be_wrong_class:
             remarks.append(
                 f"Most of the class answered no question of {folder.state.assignment}. "
                 "Check the download, --assignment and --course."
@@ -125,7 +132,6 @@ class Publisher:
         folder.publish("scores.csv", scores_csv(rows, list(folder.state.outline.worth)))
         if decisions.book:
             sent = [replace(row, score=None) if row.student in withheld else row for row in rows]
-            may_be_wrong_class = is_mostly_empty and any(row.answered_nothing and row.attention for row in rows)
             zero_missing = options.zero_missing and not may_be_wrong_class
             filled = write_gradebook(folder, decisions.book, sent, options.overwrite, zero_missing)
             remarks, sections = [*remarks, filled.remark], sections + filled.sections

@@ -9,6 +9,7 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from grader.marking.lateness import due_zone
+from grader.model.errors import UsageError
 from grader.model.result import Result
 from grader.model.text import printable
 from grader.runs.class_record import record_of
@@ -46,7 +47,7 @@ def run_batch(options: BatchOptions) -> RunOutcome:
         graded = sum(bool(each.to_grade) for each in pending)
 
         with closing(grade_all(task, entries, options.jobs, options.cluster)) as verdicts:
-            first = list(islice(verdicts, 1))  # a machine that cannot grade refuses here, before any file has changed
+            first = _first_verdict(verdicts, folder)
             folder.state = replace(
                 folder.state, outline=outline, title=f"{assignment.settings.title}: {assignment.name}"
             )
@@ -59,6 +60,17 @@ def run_batch(options: BatchOptions) -> RunOutcome:
                 each.fresh.clear()
         folder.remember(is_grading=False)
         return publisher.finish(graded)
+
+
+def _first_verdict(verdicts: Iterator[Result], folder: OutputFolder) -> list[Result]:
+    """Waits for the first verdict, if any is due. A machine that cannot grade refuses here, before any file changes."""
+    try:
+        return list(islice(verdicts, 1))
+    except UsageError as error:
+        if not folder.state.outline.worth or folder.state.is_grading:
+            raise
+        advice = f"Nothing was changed. To apply marks without grading, run: grader publish {folder.root}"
+        raise UsageError(f"{error} {advice}") from None
 
 
 def _make_room(folder: OutputFolder, pending: Sequence[PendingStudent], absent: Mapping[str, str]) -> None:

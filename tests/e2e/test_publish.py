@@ -92,6 +92,19 @@ def test_marks_saved_during_a_run_count(room):
     assert running.returncode == 0 and room.scores() == {"s1": "15", "s2": "20"}
 
 
+def test_a_mark_saved_during_a_regrade_is_for_the_score_before_it(room):
+    write(room.work, {"s1.py": MISTAKEN, "s2.py": RIGHT})
+    room.batch()
+    write(room.work, {"s1.py": RIGHT, "s2.py": SLOW})
+    with subprocess.Popen(room.command("batch", room.work, "--out", room.out, "--jobs", 1)) as running:
+        while not ((room.out / "earlier/s2.json").exists() and (room.out / "feedback/s1.html").exists()):
+            assert running.poll() is None
+            time.sleep(0.02)
+        write(room.out, {"marks.csv": "student,first\ns1,6\n"})
+    assert running.returncode == 0 and room.scores()["s1"] == "20"
+    assert "mark_overtaken" in [item["code"] for item in room.result("s1")["marking"]["items"]]
+
+
 @pytest.mark.parametrize("file", ["results/s3.json", "feedback/s3.html"])
 def test_a_killed_regrade_loses_no_change_and_repeats_none(room, file):
     students = [f"s{index}" for index in range(8)]

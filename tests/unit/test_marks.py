@@ -6,7 +6,8 @@ import pytest
 from harness import write
 
 from grader.marking.lateness import late_rule
-from grader.marking.marks import Marks, add_students, read_marks
+from grader.marking.marks import Marks, read_marks
+from grader.marking.new_rows import add_students
 from grader.model.errors import UsageError
 from grader.platforms.hand_in import HandIn
 from grader.submission.entry import Entry
