@@ -45,7 +45,12 @@ def _files_used(program: Program, path: str, candidates: list[str]) -> Iterator[
         usage = Usage(statement)
         texts.update(usage.now.texts, usage.later.texts)
     parts = {part for text in texts for part in text.replace("\\", "/").split("/")}
+    # A name that is put together, as in f"run{i}.dat" or "*.csv", shows only its ending.
+    endings = {
+        f".{part.rpartition('.')[2]}" for part in parts - set(map(posixpath.basename, candidates)) if "." in part
+    }
     for candidate in candidates:
         folder, name = posixpath.split(candidate)
-        if not name.endswith(".py") and (name in parts or (folder and posixpath.basename(folder) in parts)):
+        is_named = name in parts or posixpath.splitext(name)[1] in endings
+        if not name.endswith((".py", ".ipynb")) and (is_named or (folder and posixpath.basename(folder) in parts)):
             yield candidate

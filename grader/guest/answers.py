@@ -95,12 +95,12 @@ class Answers:
             statement = failure.statement
             if not statement.is_import and name in statement.text and name in Usage(statement).binds:
                 return Absence(Lack.FAILED_TO_LOAD, "", self.describe(failure), statement.text[:MAX_SOURCE])
-        similar = self.similar_name(name)
-        if not similar and any(name in vars(module) for module in self.loader.modules.values()):
-            return Absence(Lack.NOT_STARTED)
         guards = (each for each in self.loader.program.statements if each.role is Role.MAIN_GUARD)
         if any(name in guard.text and name in Usage(guard).binds for guard in guards):
             return Absence(Lack.UNDER_MAIN_GUARD)
+        similar = self.similar_name(name)
+        if not similar and any(name in vars(module) for module in self.loader.modules.values()):
+            return Absence(Lack.NOT_STARTED)
         return Absence(Lack.NOT_FOUND, similar)
 
     def similar_name(self, name: str) -> str:

@@ -1,6 +1,6 @@
 """Keeps the history of each question's name while a submission loads, so that a stub never replaces an answer."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, MutableMapping
 from types import CodeType
 from typing import Any, NamedTuple
 
@@ -23,13 +23,15 @@ class Definitions:
         self.made: dict[str, list[Definition]] = {}
         self.replaced: dict[tuple[str, str], list[object]] = {}  # earlier answers, by path and question
 
-    def watch(self, statement: Statement, code: CodeType, scope: dict[str, Any]) -> dict[str, object]:
+    def watch(self, statement: Statement, code: CodeType, scope: MutableMapping[str, Any]) -> dict[str, object]:
         """Returns the present values of the questions that a statement is about to mention, for `record`."""
         is_star = statement.is_import and ("*",) in code.co_consts
         names = self.questions if is_star else self.questions.intersection(code.co_names)
         return {name: scope.get(name, _UNBOUND) for name in names}
 
-    def record(self, statement: Statement, code: CodeType, scope: dict[str, Any], before: dict[str, object]) -> None:
+    def record(
+        self, statement: Statement, code: CodeType, scope: MutableMapping[str, Any], before: dict[str, object]
+    ) -> None:
         """Notes the answers that a statement has made, and puts back any that it should not have replaced."""
         for name, old in before.items():
             new = scope.get(name, old)
@@ -50,7 +52,7 @@ class Definitions:
             state is not None and state == state_of(value) for state in states
         )
 
-    def answers_in(self, scope: dict[str, Any]) -> dict[str, object]:
+    def answers_in(self, scope: MutableMapping[str, Any]) -> dict[str, object]:
         return {name: scope[name] for name in self.questions & scope.keys() if not self.is_stub(name, scope[name])}
 
     def first_of(self, name: str, value: object) -> Definition | None:

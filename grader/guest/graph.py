@@ -8,8 +8,9 @@ from typing import NamedTuple
 
 from grader.guest import effects
 from grader.guest.program import Program
-from grader.guest.statements import ParsedFile, Role, Statement
+from grader.guest.statements import Import, ParsedFile, Role, Statement
 from grader.guest.usage import FUNCTIONS, Access, CallSite, Usage
+from grader.wire.messages import OWN_MODULES
 
 BUILTIN_NAMES = frozenset(vars(builtins))
 _MAX_CALL_DEPTH = 20  # past which a function is taken to change its arguments
@@ -62,6 +63,7 @@ class FileGraph:
         self.usages = [Usage(statement) for statement in file.statements if statement.role is not Role.MAIN_GUARD]
         self.binders: dict[str, list[Usage]] = defaultdict(list)
         self.libraries: dict[str, tuple[str, ...]] = {}  # `plt` is ("matplotlib", "pyplot")
+        self.own_imports: list[Import] = []  # of the submission's other files
         self.starred: list[tuple[str, ...]] = []  # the libraries of `import *`
         self.methods: dict[str, list[tuple[ast.FunctionDef | ast.AsyncFunctionDef, Usage]]] = defaultdict(list)
         for usage in self.usages:
@@ -69,6 +71,7 @@ class FileGraph:
         self.fixed = {name for name, some in self.binders.items() if all(is_fixed(each.statement) for each in some)}
         self.fixed -= {name for usage in self.usages for name in usage.declared}
         self.fixed -= {each.bound_name for usage in self.usages for each in usage.imports} - self.libraries.keys()
+        self.attributes = {name for usage in self.usages for name in (*usage.now.attributes, *usage.later.attributes)}
         self.iterators = {name for usage in self.usages if self.makes_iterator(usage) for name in usage.overwrites}
         self.changed_locals: dict[Usage, set[str]] = {}
         self.now = {usage: self.effect(usage, usage.now) for usage in self.usages}
@@ -85,8 +88,8 @@ class FileGraph:
         for each in usage.imports:
             path = tuple(each.module.split("."))
             if self.program.files_imported(each, self.file.path):
-                continue
-            if each.member == "*":
+                self.own_imports.append(each)
+            elif each.member == "*":
                 self.starred.append(path)
             elif each.member:
                 self.libraries[each.bound_name] = (*path, each.member)
@@ -132,7 +135,15 @@ class FileGraph:
             assigns |= state_changed
         reads |= {effects.library_state(self.libraries[name][0]) for name in access.reads & self.libraries.keys()}
         assigns |= {effects.library_state(self.libraries[name][0]) for name in access.assigns & self.libraries.keys()}
+        for names, found in ((access.reads, reads), (access.assigns, assigns), (changed, may_change)):
+            if any(self.import_of(name, usage) for name in names if self.own_imports):
+                found.add(OWN_MODULES)
         return Effect(reads, assigns, may_change)
+
+    def import_of(self, name: str, usage: Usage) -> Import | None:
+        """Returns the import from another of the submission's files that a name may come from."""
+        is_unbound = name in usage.globals and name not in self.binders and name not in BUILTIN_NAMES
+        return next((each for each in self.own_imports if each.bound_name in (name, is_unbound and "*")), None)
 
     def changed_by(self, usage: Usage, access: Access, depth: int) -> set[str]:
         """Returns the variables, local ones too, whose objects some code may change."""
@@ -140,7 +151,10 @@ class FileGraph:
         for call in access.calls:
             in_library = self.library_path(call.path, usage) is not None
             is_read_only = call.path[-1] in effects.READ_ONLY_METHODS and call.path[-1] not in self.methods
-            if not in_library and (len(call.path) == 1 or not is_read_only or "inplace" in call.arguments):
+            # What another file's function changes is found from that file's own graph.
+            imported = self.import_of(call.path[0], usage)
+            is_elsewhere = in_library or (imported and len(call.path) == (1 if imported.member else 2))
+            if not is_elsewhere and (len(call.path) == 1 or not is_read_only or "inplace" in call.arguments):
                 changed.add(call.path[0])
             for place, names in call.arguments.items():
                 if not names <= changed and self.changes_argument(call, place, in_library, depth):
@@ -179,7 +193,10 @@ class FileGraph:
         return place >= len(names) or names[place] in self.changed_locals[usage]
 
     def global_aliases(self, usage: Usage) -> list[tuple[str, str]]:
-        pairs = (*usage.now.aliases, *usage.later.aliases)
+        pairs = [*usage.now.aliases, *usage.later.aliases]
+        makers = (binder for call in usage.now.calls for binder in self.binders.get(call.path[0], ()))
+        if len(usage.binds) > 1 and any(maker.later.defines_code for maker in makers):  # closures share their variables
+            pairs += [(min(usage.binds), name) for name in usage.binds]
         return [pair for pair in pairs if usage.globals.issuperset(pair)]
 
     def alias_edges(self, pairs: Iterable[tuple[str, str]]) -> dict[str, set[str]]:
@@ -221,7 +238,10 @@ class FileGraph:
         now = self.now[usage]
         through = self.called(now.reads)
         assigns = now.assigns | through.assigns
-        return Effect(through.reads, assigns, closure(assigns | now.may_change | through.may_change, self.aliases))
+        may_change = closure(assigns | now.may_change | through.may_change, self.aliases)
+        if any(each.bound_name in may_change for each in self.own_imports):  # through another name for it
+            may_change.add(OWN_MODULES)
+        return Effect(through.reads, assigns, may_change)
 
     def latest_definitions(self, name: str) -> list[Statement]:
         """Returns the last statement to bind a name, and the same for each name that those statements read."""

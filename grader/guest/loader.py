@@ -5,7 +5,8 @@ import builtins
 import os
 import posixpath
 import sys
-from collections.abc import Callable, Collection, MutableSequence
+from collections import ChainMap
+from collections.abc import Callable, Collection, MutableMapping, MutableSequence
 from contextlib import suppress
 from types import CodeType, ModuleType
 from typing import Any, NamedTuple
@@ -17,6 +18,7 @@ from grader.guest.recovery import UNPARSABLE
 from grader.guest.selection import Selection
 from grader.guest.statements import LAZY_ANNOTATIONS, Role, Statement
 from grader.guest.stubs import Stubs
+from grader.guest.usage import Usage
 from grader.wire.calls import Raised, describe_exception
 from grader.wire.framing import STEP
 from grader.wire.messages import TooComplex, Unparsable
@@ -38,6 +40,11 @@ class Overlay(dict[str, Any]):
     def __init__(self, scope: dict[str, Any]) -> None:
         self.scope = scope
         self.names: set[str] = set()
+
+    @property
+    def visible(self) -> MutableMapping[str, Any]:
+        """Returns the variables as a top-level statement sees them."""
+        return ChainMap(self, self.scope) if self.names else self.scope
 
     def __setitem__(self, name: str, value: Any) -> None:
         if name in self.names:
@@ -75,10 +82,13 @@ class Loader:
         self.modules: dict[str, ModuleType] = {}
         self.answers: dict[str, dict[str, object]] = {}  # by path, as each file left them
         self.failures: list[FailedStatement] = []
+        self.ended_cells: set[str] = set()
 
     def load_all(self) -> None:
-        for path, file in self.program.files.items():
-            if file.may_answer:
+        """Loads each file that may hold answers from its own folder, unless a less nested one imports it first."""
+        for path in sorted(self.program.files, key=lambda path: path.count("/")):
+            if self.program.files[path].may_answer:
+                self.enter(posixpath.dirname(path))
                 self.load(path)
 
     def enter(self, folder: str) -> None:
@@ -107,20 +117,18 @@ class Loader:
         own = {"__builtins__": builtins, "__name__": name, SOURCE: path, "__file__": os.path.join(self.root, path)}
         scope.update(own)
         rebound = [] if self.selection.runs_everything else self.selection.rebound_in(path)
-        overlay, outer_step, outer_folder = Overlay(scope), self.position[STEP], self.folder
-        self.enter(posixpath.dirname(path))
+        overlay, outer_step = Overlay(scope), self.position[STEP]
         for statement in self.program.files[path].statements:
             if rebound:
                 overlay.names.update(each.name for each in rebound if each.statement is statement)
-            if self.selection.runs(statement):
+            if self.selection.runs(statement) and statement.label not in self.ended_cells:
                 self.position[STEP] = statement.number
                 self.run(statement, scope, overlay)
                 if SOURCE not in scope:  # it has cleared its variables
                     scope.update(own)
                 self.after_statement()
         self.position[STEP] = outer_step
-        self.enter(outer_folder)
-        self.answers[path] = self.definitions.answers_in(scope)
+        self.answers[path] = self.definitions.answers_in(overlay.visible)
         return module
 
     def run(self, statement: Statement, scope: dict[str, Any], overlay: Overlay, flags: int = 0) -> None:
@@ -136,10 +144,13 @@ class Loader:
         if statement.role is Role.OPTIONAL_IMPORT:
             _run_optional_import(code, scope)
             return
-        before = self.definitions.watch(statement, code, scope)
+        before = self.definitions.watch(statement, code, overlay.visible)
         needs_overlay = overlay.names and (statement.is_import or not overlay.names.isdisjoint(code.co_names))
         try:
-            exec(code, scope, overlay if needs_overlay else scope)
+            if awaitable := eval(code, scope, overlay if needs_overlay else scope):  # it has a top-level `await`
+                import asyncio
+
+                asyncio.run(awaitable)
         except MemoryError:
             raise
         except BaseException as error:
@@ -147,10 +158,23 @@ class Loader:
             if is_definition and not flags and isinstance(error, NameError | AttributeError):
                 self.run(statement, scope, overlay, LAZY_ANNOTATIONS)  # the name may only be in a type hint
                 return
+            if self.ends_its_cell(statement, error):
+                self.ended_cells.add(statement.label)
             errno = [Tree(error.errno)] if isinstance(error, OSError) and type(error.errno) is int else []
             cause = describe_exception(error, args=errno)
             self.failures.append(FailedStatement(statement, cause, self.program.locate(error.__traceback__)))
-        self.definitions.record(statement, code, scope, before)
+        self.definitions.record(statement, code, overlay.visible, before)
+
+    def ends_its_cell(self, statement: Statement, error: BaseException) -> bool:
+        """Says whether to skip the rest of a cell, as Jupyter does.
+
+        Only a whole run does, and only for an error that the student would have met too, outside the sandbox.
+        """
+        if not self.selection.is_whole_run or statement.label == statement.path:
+            return False
+        if isinstance(error, NameError):
+            return all(error.name not in Usage(failure.statement).binds for failure in self.failures)
+        return not isinstance(error, ImportError | OSError | EOFError)
 
 
 def _run_optional_import(code: CodeType, scope: dict[str, Any]) -> None:

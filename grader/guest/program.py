@@ -3,8 +3,8 @@
 import posixpath
 import re
 import sys
-from collections.abc import Collection
-from types import TracebackType
+from collections.abc import Collection, Mapping
+from types import CodeType, TracebackType
 
 from grader.guest.statements import Import, ParsedFile
 from grader.model.source import Block, Source
@@ -27,13 +27,16 @@ def show_line(label: str, lines: list[str], line: int, function: str = "<module>
 
 
 class Program:
-    """Parses every file of a submission, and those that its notebooks write with `%%writefile`."""
+    """Parses every file of a submission, and those that its notebooks write with `%%writefile`.
 
-    def __init__(self, sources: list[Source], libraries: Collection[str]) -> None:
+    `codes` holds the files that are already compiled, to be run in one piece.
+    """
+
+    def __init__(self, sources: list[Source], libraries: Collection[str], codes: Mapping[str, CodeType] = {}) -> None:
         self.sources, self.libraries = sources, libraries
         # The course's library that each permitted top-level module belongs to.
         self.permitted = {name: library for library in libraries for name in (library, *_COMPANIONS.get(library, ()))}
-        self.files = {source.path: ParsedFile(source) for source in sources}
+        self.files = {source.path: ParsedFile(source, codes.get(source.path)) for source in sources}
         for path, text in self.written_files().items():
             self.files[path] = ParsedFile(Source(path, [Block(path, text)], True))
         self.statements = [statement for file in self.files.values() for statement in file.statements]

@@ -15,20 +15,22 @@ def report(selection: Selection) -> list[StatementReport]:
     for path in selection.program.files:
         graph = selection.graph(path)
         hidden = set() if selection.runs_everything else {each.statement for each in selection.rebound_in(path)}
-        for usage in graph.usages:
+        for usage, before in zip(graph.usages, [None, *graph.usages], strict=False):
             statement = usage.statement
+            follows = bool(before and before.statement.label == statement.label != path)
             is_skipped = statement in hidden or not (selection.runs(statement) and selection.expects_to_load(path))
-            reports[statement] = _report(graph, usage, is_skipped, selection)
+            reports[statement] = _report(graph, usage, follows, is_skipped, selection)
     return [
-        reports.get(statement) or StatementReport(statement.label, statement.line, [], [], [], True, False, False)
+        reports.get(statement)
+        or StatementReport(statement.label, statement.line, [], [], [], True, False, False, False)
         for statement in selection.program.statements
     ]
 
 
-def _report(graph: FileGraph, usage: Usage, is_skipped: bool, selection: Selection) -> StatementReport:
+def _report(graph: FileGraph, usage: Usage, follows: bool, is_skipped: bool, selection: Selection) -> StatementReport:
     statement, path = usage.statement, graph.file.path
     effect, later = graph.run(usage), graph.later[usage]
-    names = graph.now[usage].reads | later.reads | later.assigns | {_BUILTINS}
+    names = graph.now[usage].reads | later.reads | later.assigns | {_BUILTINS} | _generators_named(graph, usage)
     binds = set(usage.binds)
     if is_skipped and "*" in binds:
         binds |= {each.name for each in selection.rebound_in(path) if each.statement is statement}
@@ -36,8 +38,23 @@ def _report(graph: FileGraph, usage: Usage, is_skipped: bool, selection: Selecti
     fixed = is_fixed(statement) and not usage.binds & (effect.assigns | later.assigns)
     changes = _qualified(path, effect.may_change)
     return StatementReport(
-        statement.label, statement.line, _qualified(path, binds), reads, changes, fixed, statement.is_import, is_skipped
+        statement.label,
+        statement.line,
+        _qualified(path, binds),
+        reads,
+        changes,
+        fixed,
+        statement.is_import,
+        follows,
+        is_skipped,
     )
+
+
+def _generators_named(graph: FileGraph, usage: Usage) -> set[str]:
+    """Returns the shared generators that a statement names without a call, as `noise(np.random)` does."""
+    attribute = {"random"} & (usage.now.attributes | usage.later.attributes)
+    libraries = (graph.libraries[name] for name in (usage.now.reads | usage.later.reads) & graph.libraries.keys())
+    return {effects.generator_drawn_from((*library, *attribute), in_library=True) for library in libraries} - {""}
 
 
 def _read_elsewhere(graph: FileGraph, usage: Usage, names: set[str]) -> list[str]:

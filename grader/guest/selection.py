@@ -10,7 +10,7 @@ from grader.guest.graph import BUILTIN_NAMES, FileGraph, is_fixed
 from grader.guest.program import Program
 from grader.guest.statements import Role, Statement
 from grader.guest.usage import Usage
-from grader.wire.messages import FILES, SHARED_STATE, Setup
+from grader.wire.messages import NUMPY_RANDOM, OWN_MODULES, PYTHON_RANDOM, Setup
 
 
 class Rebound(NamedTuple):
@@ -44,14 +44,16 @@ class Slice:
         hidden = {(each.statement, each.name) for each in self.selection.rebound_in(path)}
         # `live` holds the names whose values matter at this point; `read_at_top` those that a later statement reads.
         live = graph.called(self.wanted[path] | (answers - self.setup.variables)).reads
-        live -= SHARED_STATE - {FILES} - self.wanted[path]  # each question starts with seeded generators
-        read_at_top, mentioned = set(self.wanted[path]), set(live)
+        live -= {PYTHON_RANDOM, NUMPY_RANDOM} - self.wanted[path]  # each question starts with seeded generators
+        read_at_top, mentioned = self.wanted[path] | answers, set(live)
         chosen = []
         for usage in reversed(graph.usages):
             effect, statement = graph.run(usage), usage.statement
             binds = {name for name in usage.binds if (statement, name) not in hidden or name in read_at_top}
             changes = effect.assigns if statement.number > self.strict_from else effect.may_change
             changes = (changes - (usage.binds - binds)) | binds | self.changed_by_imports(usage)
+            if OWN_MODULES in effect.reads:
+                changes |= self.changed_by_calls(graph, effect.reads)
             if not (changes & live or changes & answers or effects.PROCESS in changes or "*" in binds):
                 continue
             chosen.append(usage)
@@ -67,8 +69,19 @@ class Slice:
         """Returns the shared state, such as a seed, that is changed by importing the student's own files."""
         paths = (other for each in usage.imports for other in self.program.files_imported(each, usage.statement.path))
         graphs = (self.selection.graph(path) for path in paths)
-        changed = (graph.run(each).assigns for graph in graphs for each in graph.usages)
+        changed = (graph.run(each).may_change for graph in graphs for each in graph.usages)
         return {name for names in changed for name in names if effects.is_shared_state(name)}
+
+    def changed_by_calls(self, graph: FileGraph, reads: set[str]) -> set[str]:
+        """Returns the shared state that may be changed by the other files' functions that some code uses."""
+        changed: set[str] = set()
+        for each in graph.own_imports:
+            if each.bound_name in reads or each.member == "*" or each.bound_name not in graph.binders:
+                names = reads if each.member == "*" else {each.member} | graph.attributes
+                for path in self.program.files_imported(each, graph.file.path):
+                    effect = self.selection.graph(path).called(names)
+                    changed |= effect.assigns | effect.may_change
+        return {name if effects.is_shared_state(name) else OWN_MODULES for name in changed}
 
     def follow_imports(self, path: str, chosen: list[Usage], mentioned: set[str]) -> None:
         """Asks of each imported file for every name that the importer's needed statements mention."""
@@ -87,6 +100,7 @@ class Selection:
         self.program, self.setup, self.strict_from = program, setup, strict_from
         self.graphs: dict[str, FileGraph] = {}
         self.rebound: dict[str, list[Rebound]] = {}
+        self.is_whole_run = whole
         self.runs_everything = whole or all(map(self.only_defines, program.files))
 
     def only_defines(self, path: str) -> bool:
@@ -169,7 +183,7 @@ def _find_rebound(graph: FileGraph, setup: Setup) -> list[Rebound]:
                 found.append(Rebound(statement, name, list(relied_on[name])))
         last_binder.update(dict.fromkeys(usage.binds - relied_on.keys(), usage))
         users = [question for question in called if usage.binds & uses[question]]
-        for name in graph.later[usage].reads - setup.questions.keys() if users else ():
+        for name in graph.later[usage].reads.difference(called) if users else ():
             binder = last_binder.get(name)
             if any(each.bound_name == name for each in binder.imports) if binder else name in BUILTIN_NAMES:
                 relied_on.setdefault(name, {}).update(dict.fromkeys(users))

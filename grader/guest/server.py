@@ -18,6 +18,7 @@ from grader.guest.program import Program
 from grader.guest.randomness import SeededRandom
 from grader.guest.report import report
 from grader.guest.selection import Selection
+from grader.guest.shortcut import compile_whole
 from grader.guest.stubs import Stubs
 from grader.wire import framing
 from grader.wire.calls import decode_calls
@@ -128,8 +129,12 @@ class Server:
     def prepare(self, request: Prepare) -> Prepared:
         """Does all that can be done before student code runs."""
         sys.stdout = sys.stderr = self.printed.stream
-        program = Program(request.sources, self.setup.libraries)
-        self.selection = selection = Selection(program, self.setup, request.whole, request.strict_from)
+        may_take_shortcut = request.may_take_shortcut and self.stubs.are_placeholders
+        codes = compile_whole(request.sources, self.setup) if may_take_shortcut else None
+        self.took_shortcut = codes is not None
+        program = Program(request.sources, self.setup.libraries, codes or {})
+        selection = Selection(program, self.setup, request.whole or self.took_shortcut, request.strict_from)
+        self.selection = selection
         self.stopped = request.stopped
         statements = selection.expected()
         wanted = imports.library_imports(program, statements)
@@ -138,7 +143,8 @@ class Server:
         if is_ready:
             imports.import_ahead(wanted)
         analysis = report(selection) if request.analyse else []
-        return Prepared(len(program.statements), libraries, is_ready, selection.runs_everything, analysis)
+        count, is_whole = len(program.statements), selection.runs_everything
+        return Prepared(count, libraries, is_ready, is_whole, analysis, self.took_shortcut)
 
     def load(self, request: Load) -> Loaded:
         folder, budget = os.getcwd(), request.scratch_budget
@@ -155,7 +161,10 @@ class Server:
             self.setup.support, loader.importer.own, loader.program.locate, self.answers_by_name
         )
         self.printed.take()
-        return self.answers.summary()
+        if not self.took_shortcut:
+            return self.answers.summary()
+        is_missing_some = len(self.answers.found) < len(self.setup.questions)
+        return Loaded(needs_analysis=bool(is_missing_some or loader.failures or self.answers.rivals))
 
     def answers_by_name(self) -> dict[str, Any]:
         return {name: answer.value for name, answer in self.answers.found.items()}

@@ -47,6 +47,7 @@ class Statement:
     error: BaseException | None = None  # why it has no node
     number = 0  # within the submission
     role = Role.ORDINARY
+    code: CodeType | None = None  # of a whole file that is run in one piece, which has no node
     flags = 0  # for `compile`
     in_broken_cell = False
     imports: Sequence[Import] = ()  # those inside its functions too
@@ -62,9 +63,12 @@ class Statement:
 
     def compile(self, flags: int = 0) -> CodeType:
         """Returns its code, or raises one of `UNPARSABLE`."""
+        if self.code:
+            return self.code
         if self.node is None:
             raise self.error or SyntaxError()
-        code: CodeType = compile(ast.Module([self.node], []), self.label, "exec", self.flags | flags, dont_inherit=True)
+        flags |= self.flags | ast.PyCF_ALLOW_TOP_LEVEL_AWAIT
+        code: CodeType = compile(ast.Module([self.node], []), self.label, "exec", flags, dont_inherit=True)
         return code
 
     def excerpt(self) -> Excerpt:
@@ -73,15 +77,18 @@ class Statement:
 
 
 class ParsedFile:
-    """The statements of one file, in order, with what parsing it turned up."""
+    """The statements of one file, in order, with what parsing it turned up. With `code`, it is one statement."""
 
-    def __init__(self, source: Source) -> None:
+    def __init__(self, source: Source, code: CodeType | None = None) -> None:
         self.path, self.may_answer = source.path, source.may_answer
         self.statements: list[Statement] = []
         self.reindented: list[Statement] = []  # the first of each stretch whose indentation was forgiven
         self.written: list[magics.Magic] = []  # its `%%writefile`s of Python files
         self.flags = 0
-        for block in source.blocks:
+        if code:
+            lines = source.blocks[0].text.split("\n")
+            self.add(Statement(self.path, self.path, lines, 1, len(lines), None)).code = code
+        for block in () if code else source.blocks:
             self.add_block(block)
 
     def add_block(self, block: Block) -> None:

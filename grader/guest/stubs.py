@@ -1,7 +1,7 @@
 """Tells an untouched stub from an answer."""
 
 import ast
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterator
 from types import CodeType, FunctionType
 
 from grader.guest.statements import ParsedFile
@@ -19,7 +19,7 @@ def described(): 'To do.'
 class Stubs:
     """Knows the statements of the handout's exercises, and the usual ways to leave a function unwritten."""
 
-    def __init__(self, sources: Iterable[str]) -> None:
+    def __init__(self, sources: Collection[str]) -> None:
         self.unwritten = {(code.co_code, code.co_names) for code in _nested(compile(_UNWRITTEN, "<stub>", "exec"))}
         codes = [
             statement.compile()
@@ -28,6 +28,9 @@ class Stubs:
             for statement in ParsedFile(Source("<stub>", [Block("<stub>", text)], True)).statements
             if not statement.is_import
         ]
+        # Whether an untouched stub can be told by its value alone. One with starter code is told by its statement.
+        nodes = [node for source in sources for node in ast.parse(source).body]
+        self.are_placeholders = all(map(_is_plainly_unwritten, nodes))
         self.outlines, self.fingerprints = set(map(_outline, codes)), set(map(code_fingerprint, codes))
 
     def is_placeholder(self, value: object) -> bool:
@@ -62,6 +65,15 @@ def code_fingerprint(code: CodeType) -> tuple[object, ...]:
 def _outline(code: CodeType) -> tuple[object, ...]:
     """Returns a quicker fingerprint, which is enough to tell most answers from their stubs."""
     return code.co_names, *[item.co_names for item in code.co_consts if type(item) is CodeType]
+
+
+def _is_plainly_unwritten(node: ast.stmt) -> bool:
+    match node:
+        case ast.FunctionDef(body=[ast.Expr(ast.Constant()), last] | [last], decorator_list=[]):
+            return ast.unparse(last) in ("raise NotImplementedError", "raise NotImplementedError()")
+        case ast.Import() | ast.ImportFrom() | ast.Expr(ast.Constant()) | ast.Assign(value=ast.Constant(None)):
+            return True
+    return False
 
 
 def _members(kind: type) -> list[object]:

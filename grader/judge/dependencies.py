@@ -57,8 +57,13 @@ class Dependencies:
         return [statement for statement in self.statements if statement.is_skipped]
 
     @cached_property
-    def written_by_skipped(self) -> set[str]:
-        return {name for statement in self.skipped for name in (*statement.binds, *statement.changes)}
+    def written_differently(self) -> set[str]:
+        """Returns the names that a whole run may write differently: it also ends a cell at its first error."""
+        names = {name for statement in self.skipped for name in (*statement.binds, *statement.changes)}
+        for statement in self.statements if self.skipped else ():
+            if statement.follows_in_cell and not statement.is_import:
+                names.update(statement.changes, (name for name in statement.binds if len(self.binders[name]) > 1))
+        return names
 
     @cached_property
     def touched_by_skipped(self) -> set[str]:
@@ -72,7 +77,7 @@ class Dependencies:
         if not _SEE_EVERYTHING.isdisjoint(map(_bare, used)):
             return bool(self.skipped)
         shared = (used & self.touched_by_skipped) - set(roots if is_variable else ())  # printing a number is harmless
-        return not used.isdisjoint(self.written_by_skipped) or any(map(self.can_change, shared))
+        return not used.isdisjoint(self.written_differently) or any(map(self.can_change, shared))
 
     def can_change(self, name: str) -> bool:
         return may_hide_state(name) or not all(statement.is_fixed for statement in self.binders.get(name, ()))

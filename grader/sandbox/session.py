@@ -50,6 +50,7 @@ class GuestSession:
         self.stopped: dict[int, Stopped] = {}  # the statements that ended a child, by number
         self.strict_from: int | None = None
         self.measures_statements = False
+        self.may_take_shortcut = not whole
 
     def for_whole_run(self) -> "GuestSession":
         """Ends this session's child, and returns a session that runs every statement but those that were stopped."""
@@ -60,7 +61,6 @@ class GuestSession:
 
     def analyse(self) -> list[StatementReport]:
         """Returns the analysis of the source, from a new child in which no student code runs."""
-        self.close()
         try:
             return self.prepare(analyse=True).analysis
         finally:
@@ -80,10 +80,12 @@ class GuestSession:
                 # What the top level left behind is not held against the first question.
                 left_behind = int(self.watcher.check_scratch())
                 self.watcher.scratch_budget = left_behind + int(self.watcher.limits.scratch_mb * MB)
-                self.loaded = loaded
+                self.loaded = None if prepared.took_shortcut and loaded.needs_analysis else loaded
             except Stopped as stop:
                 self.close()
-                self.avoid(stop)
+                if not prepared.took_shortcut:
+                    self.avoid(stop)
+            self.may_take_shortcut = prepared.took_shortcut and self.loaded is not None
         return self.loaded
 
     def avoid(self, stop: Stopped) -> None:
@@ -102,14 +104,15 @@ class GuestSession:
     def prepare(self, analyse: bool = False) -> Prepared:
         """Starts a child that has parsed the source and has its libraries, but has run none of the student's code."""
         while True:
+            self.close()
             self.start()
             import_here = not analyse and (bool(self.libraries) or not self.sandbox.preloads)
-            request = Prepare(self.sources, self.whole, list(self.stopped), self.strict_from, import_here, analyse)
+            stopped, shortcut = list(self.stopped), self.may_take_shortcut and not analyse
+            request = Prepare(self.sources, self.whole, stopped, self.strict_from, import_here, analyse, shortcut)
             prepared = self.exchange(request, Prepared, math.inf)
             self.libraries, self.runs_everything = prepared.libraries, prepared.is_whole
             if prepared.is_ready or analyse:
                 return prepared
-            self.close()
 
     def start(self) -> None:
         self.process = process = self.sandbox.start(self.libraries)

@@ -17,7 +17,7 @@ from grader.wire.calls import Raised
 FILES = "<files>"
 PYTHON_RANDOM = "<random>"
 NUMPY_RANDOM = "<numpy.random>"
-SHARED_STATE = frozenset({FILES, PYTHON_RANDOM, NUMPY_RANDOM})
+OWN_MODULES = "<modules>"  # the variables of the submission's other files
 
 
 class Setup(Struct, frozen=True):
@@ -70,6 +70,7 @@ class Prepare(_Message, frozen=True, tag=True):
     strict_from: int | None  # past this statement, leave out those that only may change what an answer reads
     import_here: bool  # if false, a child that lacks a heavy library says so, and does not import it
     analyse: bool
+    may_take_shortcut: bool = False  # see `guest.shortcut`
 
 
 class StatementReport(_Message, frozen=True):
@@ -82,6 +83,7 @@ class StatementReport(_Message, frozen=True):
     changes: list[str]
     is_fixed: bool  # it binds only things that cannot change: constants, plain functions, libraries
     is_import: bool
+    follows_in_cell: bool  # in Jupyter, an error earlier in its cell would have kept it from running
     is_skipped: bool
 
 
@@ -91,6 +93,7 @@ class Prepared(_Message, frozen=True):
     is_ready: bool  # false if it lacks one of those, and was told not to import it
     is_whole: bool  # the chosen statements do all that a whole run would
     analysis: list[StatementReport] = []
+    took_shortcut: bool = False
 
 
 class Load(_Message, frozen=True, tag=True):
@@ -167,6 +170,7 @@ class Loaded(_Message, frozen=True):
     reindented: list[Excerpt] = []
     rivals: list[Rivals] = []
     rebindings: list[Rebinding] = []
+    needs_analysis: bool = False  # the shortcut was taken, and something is amiss
 
 
 class Job(_Message, frozen=True):

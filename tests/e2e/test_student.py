@@ -184,6 +184,14 @@ def test_submit_packs_just_what_counts(handout, small_handout):
     assert "3 not started" in run("check", cwd=handout, status=1).stdout
 
 
+def test_submit_packs_data_whose_name_is_put_together(handout):
+    work = RIGHT.replace("424242", "sum(int(open(f'run{i}.dat').read()) for i in (1, 2))")
+    files = {"work.py": work, "run1.dat": "424000", "run2.dat": "242"}
+    write(handout, files | {"lecture.pdf": "%PDF"})
+    run("submit", cwd=handout)
+    assert unzipped(handout / "submission.zip").keys() == files.keys()
+
+
 def test_submit_catches_a_notebook_that_works_only_by_leftover_state(handout):
     write(handout, {"hw.ipynb": notebook(RIGHT.replace("n * 3", "n * factor"))})
     assert "name 'factor' is not defined" in run("submit", cwd=handout, status=1).stdout

@@ -1092,3 +1092,76 @@ rng.integers(1, 7, 20)
 rng_total = sum(rng.integers(1, 7, 20))
 """,
 }
+
+# State that is shared between files, or between functions
+
+STORE = """
+import csv
+readings = [float(row["rain"]) for row in csv.DictReader(open("rain.csv"))]
+"""
+
+RIGHT["helper_cleans_another_helpers_data"] = {
+    "store.py": STORE,
+    "tools.py": "import store\n\ndef clean():\n    store.readings[:] = [x for x in store.readings if x >= 0]\n",
+    "work.py": "import store, tools\ntools.clean()\nmean_rain = sum(store.readings) / len(store.readings)\n",
+}
+
+RIGHT["import_cleans_the_data"] = {
+    "store.py": STORE,
+    "clean.py": "from store import readings\nreadings[:] = [x for x in readings if x >= 0]\n",
+    "work.py": "from store import readings\nimport clean\nmean_rain = sum(readings) / len(readings)\n",
+}
+
+RIGHT["setting_changed_through_a_local_import"] = {
+    "units.py": "INCH = 1\n",
+    "work.py": """
+import units
+
+def set_up():
+    import units
+    units.INCH = 25.4
+
+set_up()
+
+def to_inches(mm):
+    return mm / units.INCH
+""",
+}
+
+RIGHT["helper_in_a_folder_reads_the_data"] = {
+    "lib/store.py": STORE,
+    "work.py": "from lib.store import readings\nmean_rain = sum(x for x in readings if x >= 0) / 10\n",
+}
+
+RIGHT["two_closures_share_a_list"] = """
+def make():
+    readings = [4.0, 17.0, -999]
+    return readings.pop, lambda: sum(readings) / len(readings)
+
+drop_last, average = make()
+drop_last()
+mean_rain = average()
+"""
+
+RIGHT["answer_takes_the_name_of_an_import"] = """
+from statistics import mean as mean_rain
+mean_rain = mean_rain([4.0, 17.0])
+"""
+
+RIGHT["await_in_a_cell"] = """
+import asyncio
+
+async def fetch():
+    await asyncio.sleep(0)
+    return 10.5
+# %%
+mean_rain = await fetch()
+"""
+
+RIGHT["an_error_ends_its_cell"] = """
+mean_rain = 10.5
+# %%
+readings = []
+average = sum(readings) / len(readings)
+mean_rain = 0
+"""

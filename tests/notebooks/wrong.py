@@ -217,3 +217,34 @@ for k in range(1, 6):
     print(k, ways(k))
 """,
 )
+
+SPOILT["helper_drops_a_reading_of_another_helper"] = (
+    ["mean_rain"],
+    {
+        "store.py": "readings = [4.0, 17.0]\n",
+        "tools.py": "from store import readings\n\ndef drop():\n    readings.pop()\n",
+        "work.py": "import store\nfrom tools import drop\ndrop()\nmean_rain = sum(store.readings) / 2\n",
+    },
+)
+
+SPOILT["import_changes_a_setting"] = (
+    ["to_inches"],
+    {
+        "units.py": "INCH = 25.4\n",
+        "centimetres.py": "import units\nunits.INCH = 2.54\n",
+        "work.py": "import units, centimetres\n\ndef to_inches(mm):\n    return mm / units.INCH\n",
+    },
+)
+
+SPOILT["closure_drops_a_reading"] = (
+    ["mean_rain"],
+    """
+def make():
+    readings = [4.0, 17.0]
+    return readings.pop, lambda: sum(readings) / len(readings)
+
+drop_last, average = make()
+drop_last()
+mean_rain = average()
+""",
+)
