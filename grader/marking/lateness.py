@@ -44,8 +44,7 @@ class LateRule(Struct, frozen=True):
                 return None
             past = (typed - max((each for each in extensions if not isinstance(each, datetime)), default=0)) * DAY
         else:
-            own = (_in_zone_of(due, each) if isinstance(each, datetime) else due + each * DAY for each in extensions)
-            deadline = max(due, _in_zone_of(due, own_due or due), *own)
+            deadline = latest_deadline(due, (own_due or due, *extensions))
             if typed is not None:
                 past = typed * DAY - (deadline - due)
             elif submitted is not None:
@@ -69,6 +68,12 @@ class LateRule(Struct, frozen=True):
         if self.limit < math.inf:
             clauses.append(f"no points after {points(self.limit)} days")
         return f"Late rule: {', '.join(clauses)}."
+
+
+def latest_deadline(due: datetime, extensions: Sequence[Extension]) -> datetime:
+    """Returns the latest of a due date and its extensions, in the due date's zone."""
+    extended = (_in_zone_of(due, each) if isinstance(each, datetime) else due + each * DAY for each in extensions)
+    return max([due, *extended])
 
 
 def _in_zone_of(due: datetime, time: datetime) -> datetime:

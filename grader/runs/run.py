@@ -13,6 +13,7 @@ from grader.model.errors import UsageError
 from grader.model.result import Result
 from grader.model.text import printable
 from grader.runs.class_record import record_of
+from grader.runs.commits import with_commits_by_deadline
 from grader.runs.decisions import options_in_force, read_decisions, table_paths
 from grader.runs.folder import OutputFolder, open_output
 from grader.runs.grading import grade_all
@@ -40,6 +41,9 @@ def run_batch(options: BatchOptions) -> RunOutcome:
         task = GradingTask(assignment, (options.path.resolve(), *own_files), options.sandbox)
         outline, absent, record = points_by_question(task, folder.state.outline), folder.absent(), record_of(download)
         decisions = read_decisions(publishing, record, folder, outline.worth, set(absent.values()) - set(folder.stems))
+        if (with_commits := with_commits_by_deadline(download, decisions)) is not download:
+            download = with_commits
+            decisions = read_decisions(publishing, record_of(download), folder, outline.worth, decisions.former)
         new_students = [student for student in folder.stems if folder.is_new(student)]
         found = (pending_work(each, folder.stored(each.student), task, options) for each in download.submissions)
         pending = [each for each in found if each]
