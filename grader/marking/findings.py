@@ -9,7 +9,7 @@ class ReviewCode(Code):
     # About the verdict.
     STOPPED_AT_LIMIT = Audience.TA, "It ran out of time or memory in {questions}, which lost {points} points."
     LOAD_FAILURE = Audience.TA, "Code that did not load cost {points} points, in {questions}."
-    SPREAD_FROM_ANSWER = Audience.TA, "{points} points were lost in `{name}` and answers that use it: {questions}."
+    SPREAD_FROM_ANSWER = Audience.TA, "{points} points were lost in {name} and answers that use it: {questions}."
     SAME_ACCIDENT = Audience.TA, "{points} points were lost in one way ({kind}), in {questions}."
 
     # About the attempts.
@@ -23,7 +23,7 @@ class ReviewCode(Code):
     )
 
     # About the TA's own entries.
-    MARK_OVERTAKEN = Audience.TA, "A regrade has overtaken the mark of {mark} for `{name}`, so its {score} counts."
+    MARK_OVERTAKEN = Audience.TA, "A regrade has overtaken the mark of {mark} for {name}, so its {score} counts."
     OVERRIDE_OVERTAKEN = Audience.TA, "The override of {override} still counts, but a regrade would now give {score}."
     CHANGED_AFTER_MARKING = (
         Audience.TA,

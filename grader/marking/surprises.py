@@ -109,4 +109,4 @@ def _without(questions: Sequence[QuestionResult], counted: Sequence[QuestionResu
 
 def _names(questions: Sequence[QuestionResult]) -> str:
     more = f" and {len(questions) - _MAX_NAMED} more" if len(questions) > _MAX_NAMED else ""
-    return ", ".join(f"`{each.name}`" for each in questions[:_MAX_NAMED]) + more
+    return ", ".join(each.name for each in questions[:_MAX_NAMED]) + more

@@ -34,6 +34,10 @@ class OutputFolder:
     def enrol(self, students: Collection[str]) -> None:
         """Says whose results the folder should hold. It changes no file."""
         self.stems = file_stems(students)
+        try:
+            os.fsencode("".join(self.stems.values()))
+        except UnicodeEncodeError:
+            raise UsageError("Some students' ids cannot be file names in this locale. Set PYTHONUTF8=1.") from None
 
     def prepare(self) -> None:
         """Saves the state, makes the subfolders, and clears away the partial files of a run that was killed."""

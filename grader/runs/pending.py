@@ -43,7 +43,9 @@ class PendingStudent:
 
     def add(self, key: str, verdict: Result, task: GradingTask) -> None:
         """Takes the verdict on one of the entries in `to_grade`."""
-        self.fresh[key] = GradedWork(replace(verdict, student=self.student), _text_of(self.to_grade.pop(key), task))
+        entry = self.to_grade.pop(key)
+        was_read = verdict.questions or not verdict.fault  # files that ended a worker must not end this process too
+        self.fresh[key] = GradedWork(replace(verdict, student=self.student), _text_of(entry, task) if was_read else {})
 
     def work(self, stored: Result | None) -> list[GradedWork]:
         """Returns each attempt's verdict, fresh or stored, once nothing is left to grade."""
@@ -102,7 +104,7 @@ def _text_of(entry: Entry, task: GradingTask) -> dict[str, str]:
     from grader.submission.read import read_submission
 
     plan = task.plan
-    with suppress(GraderFault):  # the verdict has that fault too
+    with suppress(GraderFault, OSError):  # the files have gone since they were graded
         limits = plan.settings.limits
         sources = read_submission(gather(entry, limits), plan.setup.questions, plan.support, limits).sources
         own = (source for source in sources if source.path not in plan.support)

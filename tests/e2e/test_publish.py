@@ -2,6 +2,7 @@
 
 import csv
 import json
+import os
 import shutil
 import subprocess
 import sys
@@ -197,6 +198,16 @@ def test_the_graded_text_is_kept(room):
     room.batch()
     assert room.result("s1")["attempts"] == [{"verdict": None, "text": {"s1.py": RIGHT}}]
     assert [text.strip() for text in room.result("s2")["attempts"][0]["text"].values()] == ["x = 1", ONLY_FIRST.strip()]
+
+
+def test_text_that_is_not_unicode_does_not_stop_the_run(room):
+    write(
+        room.work, {"s1.ipynb": notebook("# \ud800", RIGHT), "s2.py": RIGHT.encode() + b"# \xff\n", "søren.py": RIGHT}
+    )
+    room.batch()
+    assert room.scores()["s2"] == "20" and RIGHT in room.result("s2")["attempts"][0]["text"]["s2.py"]
+    ascii_only = os.environ | {"LC_ALL": "C", "PYTHONCOERCECLOCALE": "0", "PYTHONUTF8": "0"}
+    assert "PYTHONUTF8=1" in publish(room, env=ascii_only, status=2)
 
 
 def test_a_folder_of_the_first_release_is_published(room):
