@@ -61,6 +61,8 @@ def write_feedback(
             names[name] = row.student
     title = "Not in the feedback zip, as no file of theirs can carry it; send their page from feedback/"
     section = SummarySection(title, left_out if download.platform.takes_feedback else [])
+    if folder.state.feedback and not any(each.labels for each in download.submissions):
+        return _without_upload_names(folder), SummarySection(title, [])
     if not names:
         return [], section
     sent = folder.state.feedback
@@ -80,12 +82,10 @@ def write_feedback(
 
     (folder.root / FEEDBACK).unlink(missing_ok=True)
     everything = zip_bytes(files(names))
-    numbered = _numbered_zips(folder.root)
-    unsent = {*folder.state.feedback_changed, *(name for path in numbered for name in _names_in_zip(path))}
-    unsent |= {name for name in names if sent and digests[name] != sent.get(name)}
+    _absorb_numbered_zips(folder)
+    unsent = {*folder.state.feedback_changed} | {name for name in names if sent and digests[name] != sent.get(name)}
     folder.remember(feedback=digests, feedback_changed=tuple(sorted(unsent)))
-    for path in (*numbered, folder.root / CHANGED):
-        path.unlink(missing_ok=True)
+    (folder.root / CHANGED).unlink(missing_ok=True)
     if changed := [name for name in names if name in unsent]:
         folder.publish(CHANGED, zip_bytes(files(changed)))
     write_whole(folder.root / FEEDBACK, everything)
@@ -111,6 +111,23 @@ def note_upload(folder: OutputFolder) -> None:
     for path in (*_numbered_zips(folder.root), folder.root / CHANGED):
         path.unlink(missing_ok=True)
     folder.remember(feedback_changed=())
+
+
+def _without_upload_names(folder: OutputFolder) -> list[str]:
+    """Returns the remarks for a folder of the first release, which kept too little to make its zips again."""
+    if (folder.root / FEEDBACK).exists():  # so no result has changed
+        return []
+    _absorb_numbered_zips(folder)
+    return [f"{FEEDBACK} was out of date, and is gone. Run `grader batch` to make a new one."]
+
+
+def _absorb_numbered_zips(folder: OutputFolder) -> None:
+    """Removes the first release's zips of changes, which may hold old scores, but remembers whose feedback they had."""
+    if paths := _numbered_zips(folder.root):
+        unsent = {*folder.state.feedback_changed, *(name for path in paths for name in _names_in_zip(path))}
+        folder.remember(feedback_changed=tuple(sorted(unsent)))
+        for path in paths:
+            path.unlink()
 
 
 def _numbered_zips(root: Path) -> list[Path]:

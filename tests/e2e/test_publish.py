@@ -231,3 +231,11 @@ def test_the_first_releases_numbered_zips_become_one(room):
     room.batch()
     assert [path.name for path in room.out.glob("feedback-*")] == ["feedback-changed.zip"]
     assert len(json.loads((room.out / ".state.json").read_bytes())["feedback_changed"]) == 2
+
+    for name in (".class.json", "feedback-changed.zip"):  # the first release had neither
+        (room.out / name).unlink()
+    shutil.copy(room.out / "feedback.zip", room.out / "feedback-changed-2.zip")
+    write(room.root, {"export.csv": CANVAS.format("", ""), "out/marks.csv": "student,override\n1001,5\n"})
+    assert "Give --platform" in publish(room, "--gradebook", "export.csv", status=2)
+    assert "Run `grader batch`" in publish(room, "--gradebook", "export.csv", "--platform", "canvas")
+    assert cells(room) == ["5.00", "8.00"] and not list(room.out.glob("*.zip"))
