@@ -11,7 +11,7 @@ from grader.judge.plan import GradingPlan
 from grader.judge.run import SubmissionRun
 from grader.model.errors import GraderFault
 from grader.model.findings import Audience, Finding, sentences_for
-from grader.model.result import Digests, Result, total
+from grader.model.result import Digests, GradedAttempt, Result, total
 from grader.model.text import printable
 from grader.questions.base import QuestionCode, QuestionJudge
 from grader.sandbox.interface import Sandbox
@@ -30,7 +30,9 @@ def grade_work(plan: GradingPlan, sandbox: Sandbox, work: Entry | Gathered, dige
         blank = blank_result(plan, student, replace(digests, submission=gathered.fingerprint()))
         submission = read_submission(gathered, plan.setup.questions, plan.support, limits)
         del gathered  # it may be large
-        result = grade_submission(plan, sandbox, submission, blank)
+        own = (source for source in submission.sources if source.path not in plan.support)
+        text = {printable(block.label): block.text for source in own for block in source.blocks}
+        result = grade_submission(plan, sandbox, submission, replace(blank, attempts=(GradedAttempt(None, text),)))
     except (GraderFault, OSError) as error:
         result = ungraded_result(plan, student, digests, str(error))
     log.info("%s: %s", printable(student), printable(result.fault) or f"the automatic score is {result.score}")

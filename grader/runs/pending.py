@@ -1,7 +1,6 @@
 """Works out which attempts need grading, and puts each student's verdicts together as they arrive."""
 
 import logging
-from contextlib import suppress
 from dataclasses import dataclass, field
 from enum import Enum
 
@@ -15,7 +14,7 @@ from grader.platforms.hand_in import HandIn
 from grader.runs.options import BatchOptions
 from grader.runs.task import GradingTask
 from grader.submission.entry import Entry
-from grader.submission.files import fingerprint, gather
+from grader.submission.files import fingerprint
 
 log = logging.getLogger(__name__)
 
@@ -41,9 +40,11 @@ class PendingStudent:
     to_grade: dict[str, Entry] = field(default_factory=dict)  # by key, so attempts with equal files are graded once
     fresh: dict[str, GradedWork] = field(default_factory=dict)  # by key
 
-    def add(self, key: str, verdict: Result, task: GradingTask) -> None:
+    def add(self, key: str, verdict: Result) -> None:
         """Takes the verdict on one of the entries in `to_grade`."""
-        self.fresh[key] = GradedWork(replace(verdict, student=self.student), _text_of(self.to_grade.pop(key), task))
+        del self.to_grade[key]
+        text = verdict.attempts[0].text if verdict.attempts else {}  # after the grader's own fault there is none
+        self.fresh[key] = GradedWork(replace(verdict, student=self.student, attempts=()), text)
 
     def work(self, stored: Result | None) -> list[GradedWork]:
         """Returns each attempt's verdict, fresh or stored, once nothing is left to grade."""
@@ -95,16 +96,3 @@ def _reason_to_grade(verdict: Result, task: GradingTask, options: BatchOptions) 
     if verdict.digests.grader != task.digests.grader:
         return GradingReason.GRADER
     return None
-
-
-def _text_of(entry: Entry, task: GradingTask) -> dict[str, str]:
-    """Returns the student's own code as grading reads it, by file or notebook cell."""
-    from grader.submission.read import read_submission
-
-    plan = task.plan
-    with suppress(GraderFault):  # the verdict has that fault too
-        limits = plan.settings.limits
-        sources = read_submission(gather(entry, limits), plan.setup.questions, plan.support, limits).sources
-        own = (source for source in sources if source.path not in plan.support)
-        return {printable(block.label): block.text for source in own for block in source.blocks}
-    return {}

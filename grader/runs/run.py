@@ -58,7 +58,7 @@ def run_batch(options: BatchOptions) -> RunOutcome:
             _make_room(folder, pending, absent)
             publisher = Publisher(publishing, folder, decisions)
             publisher.begin(new_students)
-            for each in _completed(pending, chain(first, verdicts), task):
+            for each in _completed(pending, chain(first, verdicts)):
                 stored = folder.stored(each.student)
                 publisher.add(each.student, each.work(stored), stored)
                 each.fresh.clear()
@@ -94,9 +94,7 @@ def _make_room(folder: OutputFolder, pending: Sequence[PendingStudent], absent: 
         folder.bring_back(student)
 
 
-def _completed(
-    pending: Sequence[PendingStudent], verdicts: Iterator[Result], task: GradingTask
-) -> Iterator[PendingStudent]:
+def _completed(pending: Sequence[PendingStudent], verdicts: Iterator[Result]) -> Iterator[PendingStudent]:
     """Yields each student as soon as all of their attempts have a verdict."""
     owners = {entry.student: (each, key) for each in pending for key, entry in each.to_grade.items()}
     yield from [each for each in pending if not each.to_grade]
@@ -104,7 +102,7 @@ def _completed(
         with progress(len(owners)) as advance:
             for verdict in verdicts:
                 each, key = owners[verdict.student]
-                each.add(key, verdict, task)
+                each.add(key, verdict)
                 if not each.to_grade:
                     yield each
                 advance()
