@@ -98,6 +98,8 @@ class Answers:
         guards = (each for each in self.loader.program.statements if each.role is Role.MAIN_GUARD)
         if any(name in guard.text and name in Usage(guard).binds for guard in guards):
             return Absence(Lack.UNDER_MAIN_GUARD)
+        if any(each.is_computed_none for each in self.loader.definitions.made.get(name, ())):
+            return Absence(Lack.GAVE_NONE)
         similar = self.similar_name(name)
         if not similar and any(name in vars(module) for module in self.loader.modules.values()):
             return Absence(Lack.NOT_STARTED)

@@ -4,6 +4,7 @@ from collections.abc import Iterable, MutableMapping
 from types import CodeType
 from typing import Any, NamedTuple
 
+from grader.guest.graph import is_fixed
 from grader.guest.statements import Statement
 from grader.guest.stubs import Stubs, state_of
 
@@ -15,6 +16,11 @@ class Definition(NamedTuple):
     statement: Statement
     code: CodeType
     stub_state: object  # if the statement is the handout's, the value's state when it was made; otherwise None
+
+    @property
+    def is_computed_none(self) -> bool:
+        """Says whether the student's own code gave None, as in `x = x.sort()`. That is no stub."""
+        return self.value is None and self.stub_state is None and not is_fixed(self.statement)
 
 
 class Definitions:
@@ -38,10 +44,11 @@ class Definitions:
             if new is old:
                 continue
             stub_state = state_of(new) if self.stubs.has_statement(code) else None
-            self.made.setdefault(name, []).append(Definition(new, statement, code, stub_state))
+            self.made.setdefault(name, []).append(made := Definition(new, statement, code, stub_state))
             if old is _UNBOUND or self.is_stub(name, old):
                 continue
-            if self.is_stub(name, new) or statement.in_broken_cell:  # Jupyter runs nothing of such a cell
+            is_stub = self.is_stub(name, new) and not made.is_computed_none
+            if is_stub or statement.in_broken_cell:  # Jupyter runs nothing of such a cell
                 scope[name] = old
             else:
                 self.replaced.setdefault((statement.path, name), []).append(old)

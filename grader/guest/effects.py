@@ -28,6 +28,13 @@ CHANGE_AN_ARGUMENT = _words("""
     at copyto delattr fill_diagonal heapify heappop heappush heappushpop heapreplace insort insort_left insort_right
     next place put put_along_axis putmask setattr setitem shuffle
 """)
+# What these return may be, or hold, the very objects that they were given.
+PASS_ON_OBJECTS = _words("""
+    asanyarray asarray atleast_1d atleast_2d chain choice choices combinations copy cycle deque dict enumerate filter
+    get getattr groupby islice items iter list map max min moveaxis next nlargest nsmallest partial permutations pop
+    popitem popleft product ravel reshape reversed sample set setdefault sorted split squeeze swapaxes to_numpy
+    transpose tuple values view zip
+""")
 # What these return is used up by being read.
 MAKE_ITERATORS = _words("""
     DictReader chain combinations count cycle enumerate filter islice iter map open permutations product reader

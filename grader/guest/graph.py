@@ -3,10 +3,11 @@
 import ast
 import builtins
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from grader.guest import effects
+from grader.guest.aliases import Aliasing, closure, module_names
 from grader.guest.program import Program
 from grader.guest.statements import Import, ParsedFile, Role, Statement
 from grader.guest.usage import FUNCTIONS, Access, CallSite, Usage
@@ -43,18 +44,6 @@ def is_fixed(statement: Statement) -> bool:
     return statement.is_import
 
 
-def closure(names: Iterable[str], edges: Mapping[str, Collection[str]]) -> set[str]:
-    """Returns these names, and all that can be reached from them."""
-    reached = set(names)
-    waiting = list(reached)
-    while waiting:
-        for name in edges.get(waiting.pop(), ()):
-            if name not in reached:
-                reached.add(name)
-                waiting.append(name)
-    return reached
-
-
 class FileGraph:
     """The dependencies between the statements of one file. A name that is bound twice is taken to mean both."""
 
@@ -69,14 +58,16 @@ class FileGraph:
         for usage in self.usages:
             self.index(usage)
         self.fixed = {name for name, some in self.binders.items() if all(is_fixed(each.statement) for each in some)}
-        self.fixed -= {name for usage in self.usages for name in usage.declared}
+        self.declared = {name for usage in self.usages for name in usage.declared}  # after `global`
+        self.fixed -= self.declared
         self.fixed -= {each.bound_name for usage in self.usages for each in usage.imports} - self.libraries.keys()
         self.attributes = {name for usage in self.usages for name in (*usage.now.attributes, *usage.later.attributes)}
         self.iterators = {name for usage in self.usages if self.makes_iterator(usage) for name in usage.overwrites}
         self.changed_locals: dict[Usage, set[str]] = {}
+        self.aliasing = Aliasing(self.binders, self.methods, self.fixed)
         self.now = {usage: self.effect(usage, usage.now) for usage in self.usages}
         self.later = {usage: self.effect(usage, usage.later) for usage in self.usages}
-        self.aliases = self.alias_edges(pair for usage in self.usages for pair in self.global_aliases(usage))
+        self.aliases = self.aliasing.between_globals(self.usages)
         self.code_reads: dict[str, set[str]] = defaultdict(set)  # what calling a name, or anything in it, may read
         self.code_of: dict[str, list[Effect]] = defaultdict(list)
         for usage in self.usages:
@@ -124,10 +115,9 @@ class FileGraph:
     def effect(self, usage: Usage, access: Access) -> Effect:
         """Returns what code does to the file's names, apart from what is done by the functions that it calls."""
         reads = access.reads & usage.globals
-        local_aliases = self.alias_edges(access.aliases)
         assigns = (access.assigns & usage.globals) | (usage.declared if access is usage.later else set())
-        changed = closure(self.changed_by(usage, access, 0), local_aliases) | (reads & self.iterators)
-        may_change = (changed & usage.globals) - self.fixed
+        changed = self.aliasing.shared(access, self.changed_by(usage, access, 0)) | (reads & self.iterators)
+        may_change = module_names(changed, usage) - self.fixed
         for call in access.calls:
             library_path = self.library_path(call.path, usage)
             state_read, state_changed = effects.shared_state_used(call, library_path or call.path, bool(library_path))
@@ -155,7 +145,7 @@ class FileGraph:
             imported = self.import_of(call.path[0], usage)
             is_elsewhere = in_library or (imported and len(call.path) == (1 if imported.member else 2))
             if not is_elsewhere and (len(call.path) == 1 or not is_read_only or "inplace" in call.arguments):
-                changed.add(call.path[0])
+                changed |= {call.path[0], *call.receiver}
             for place, names in call.arguments.items():
                 if not names <= changed and self.changes_argument(call, place, in_library, depth):
                     changed |= names
@@ -186,28 +176,11 @@ class FileGraph:
         if usage not in self.changed_locals:
             self.changed_locals[usage] = set()  # for a function that calls itself
             changed = self.changed_by(usage, usage.later, depth + 1)
-            self.changed_locals[usage] = closure(changed, self.alias_edges(usage.later.aliases))
+            self.changed_locals[usage] = self.aliasing.shared(usage.later, changed)
         names = [parameter.arg for parameter in (*function.args.posonlyargs, *function.args.args)]
         if isinstance(place, str):
             return place in self.changed_locals[usage]
         return place >= len(names) or names[place] in self.changed_locals[usage]
-
-    def global_aliases(self, usage: Usage) -> list[tuple[str, str]]:
-        pairs = [*usage.now.aliases, *usage.later.aliases]
-        makers = (binder for call in usage.now.calls for binder in self.binders.get(call.path[0], ()))
-        if len(usage.binds) > 1 and any(maker.later.defines_code for maker in makers):  # closures share their variables
-            pairs += [(min(usage.binds), name) for name in usage.binds]
-        return [pair for pair in pairs if usage.globals.issuperset(pair)]
-
-    def alias_edges(self, pairs: Iterable[tuple[str, str]]) -> dict[str, set[str]]:
-        """Links the names that may share an object, in both directions."""
-        edges = defaultdict(set)
-        for one, other in pairs:
-            is_builtin = other in BUILTIN_NAMES and other not in self.binders
-            if other not in self.fixed and not is_builtin:
-                edges[one].add(other)
-                edges[other].add(one)
-        return edges
 
     def index_code(self, usage: Usage) -> None:
         """Notes the code that each name may hold: what the statement defines, and what it mentions without calling."""

@@ -31,7 +31,7 @@ def _report(graph: FileGraph, usage: Usage, follows: bool, is_skipped: bool, sel
     statement, path = usage.statement, graph.file.path
     effect, later = graph.run(usage), graph.later[usage]
     names = graph.now[usage].reads | later.reads | later.assigns | {_BUILTINS} | _generators_named(graph, usage)
-    binds = set(usage.binds)
+    binds = usage.binds | (usage.declared - graph.binders.keys())
     if is_skipped and "*" in binds:
         binds |= {each.name for each in selection.rebound_in(path) if each.statement is statement}
     reads = _qualified(path, names) + _read_elsewhere(graph, usage, names)

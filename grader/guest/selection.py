@@ -40,7 +40,7 @@ class Slice:
 
     def slice_file(self, path: str) -> None:
         graph = self.selection.graph(path)
-        answers = self.setup.questions.keys() & graph.binders.keys()
+        answers = self.setup.questions.keys() & {*graph.binders, *graph.declared}
         hidden = {(each.statement, each.name) for each in self.selection.rebound_in(path)}
         # `live` holds the names whose values matter at this point; `read_at_top` those that a later statement reads.
         live = graph.called(self.wanted[path] | (answers - self.setup.variables)).reads

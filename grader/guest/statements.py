@@ -6,6 +6,7 @@ import ast
 import posixpath
 from collections.abc import Iterable, Iterator, Sequence
 from enum import Enum
+from itertools import pairwise
 from types import CodeType
 from typing import NamedTuple
 
@@ -50,6 +51,7 @@ class Statement:
     code: CodeType | None = None  # of a whole file that is run in one piece, which has no node
     flags = 0  # for `compile`
     in_broken_cell = False
+    is_rewritten = False  # so that its text is not its node's
     imports: Sequence[Import] = ()  # those inside its functions too
 
     def __init__(self, path: str, label: str, lines: list[str], line: int, end: int, node: ast.stmt | None) -> None:
@@ -77,10 +79,14 @@ class Statement:
 
 
 class ParsedFile:
-    """The statements of one file, in order, with what parsing it turned up. With `code`, it is one statement."""
+    """The statements of one file, in order, with what parsing it turned up.
 
-    def __init__(self, source: Source, code: CodeType | None = None) -> None:
-        self.path, self.may_answer = source.path, source.may_answer
+    With `code`, it is one statement. `is_main` is for a script that a notebook runs with `%run`.
+    """
+
+    def __init__(self, source: Source, code: CodeType | None = None, is_main: bool = False) -> None:
+        self.path, self.may_answer, self.is_main = source.path, source.may_answer, is_main
+        self.scripts: list[Import] = []  # its `%run`s
         self.statements: list[Statement] = []
         self.reindented: list[Statement] = []  # the first of each stretch whose indentation was forgiven
         self.written: list[magics.Magic] = []  # its `%%writefile`s of Python files
@@ -90,6 +96,15 @@ class ParsedFile:
             self.add(Statement(self.path, self.path, lines, 1, len(lines), None)).code = code
         for block in () if code else source.blocks:
             self.add_block(block)
+        self.keep_last_outputs()
+
+    def keep_last_outputs(self) -> None:
+        """Assigns a cell's last expression to `_` if the next cell starts by using that, as IPython allows."""
+        for last, following in pairwise(self.statements):
+            if isinstance(last.node, ast.Expr) and last.label != following.label and _uses_last_output(following):
+                assignment = ast.Assign([ast.Name("_", ast.Store())], last.node.value)
+                last.node = ast.fix_missing_locations(ast.copy_location(assignment, last.node))
+                last.is_rewritten = True
 
     def add_block(self, block: Block) -> None:
         first = len(self.statements)
@@ -162,7 +177,7 @@ class ParsedFile:
                 statement.role, statement.imports = role, _imports_in([node])
 
     def add_main_guard(self, statement: Statement, node: ast.If) -> None:
-        if statement.label != self.path:  # a notebook is the main program
+        if self.is_main or statement.label != self.path:  # a notebook is the main program
             self.add_nodes(node.body, statement.label, statement.lines)
             return
         self.add_imports(node.body, statement, Role.OPTIONAL_IMPORT)
@@ -179,6 +194,7 @@ class ParsedFile:
             module = posixpath.basename(magic.file_name).partition(".")[0]
             node = ast.fix_missing_locations(ast.ImportFrom(module, [ast.alias("*")], 1))
             self.add_imports([ast.increment_lineno(node, statement.line - 1)], statement, Role.ORDINARY)
+            self.scripts += self.statements[-1].imports
         elif magic.name in magics.WRITE_THEIR_BODY and magic.body is not None:
             self.written += [magic] if magic.file_name.endswith(".py") else []
             self.add(statement)
@@ -211,6 +227,11 @@ def _single_imports(nodes: list[ast.stmt]) -> Iterator[ast.stmt]:
         elif isinstance(node, ast.ImportFrom):
             for alias in node.names:
                 yield ast.copy_location(ast.ImportFrom(node.module, [alias], node.level), node)
+
+
+def _uses_last_output(statement: Statement) -> bool:
+    names = ast.walk(statement.node) if statement.node and "_" in statement.text else ()
+    return {type(each.ctx) for each in names if isinstance(each, ast.Name) and each.id == "_"} == {ast.Load}
 
 
 def _is_main_test(test: ast.expr) -> bool:

@@ -13,8 +13,6 @@ FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
 _RUN_LATER = (*FUNCTIONS, ast.Lambda, ast.GeneratorExp)
 # These can reach any variable. The words in the strings around them are the best guess at which.
 INTROSPECTIVE = frozenset({"dir", "eval", "exec", "globals", "locals", "timeit", "vars"})
-# What these return holds the very objects that they were given.
-_VIEWS = frozenset("items values get setdefault asarray reshape ravel view enumerate zip reversed iter".split())  # noqa: SIM905
 _STORING_METHODS = frozenset({"append", "extend", "insert", "add", "update", "setdefault"})
 
 
@@ -23,7 +21,13 @@ class CallSite(NamedTuple):
 
     path: tuple[str, ...]  # `np.random.seed(0)` gives ("np", "random", "seed"); it starts with "" if not at a name
     arguments: dict[int | str, set[str]]  # the variables in each argument, by position or keyword
+    receiver: set[str]  # the variables whose method it calls
     node: ast.Call
+
+    @property
+    def result(self) -> str:
+        """Returns the name that stands for the call's result, as if that were a local variable."""
+        return _result_of(self.node)
 
 
 class Access:
@@ -35,6 +39,7 @@ class Access:
         self.assigns: set[str] = set()  # `a[0] = 1`, `a.x = 1` and `a += 1` all assign to a
         self.calls: list[CallSite] = []
         self.aliases: list[tuple[str, str]] = []  # the first may hold, or be a part of, the second
+        self.returns: set[str] = set()
         self.defines_code = False
         self.texts: list[str] = []
         for top in nodes:
@@ -48,7 +53,7 @@ class Access:
         elif isinstance(node, ast.Attribute | ast.Subscript):
             self.attributes.add(getattr(node, "attr", ""))
             if not isinstance(node.ctx, ast.Load):
-                self.assigns.add(_path(node)[0])
+                self.assigns |= {_path(node)[0], *_objects_in(node)}
         elif isinstance(node, ast.Call):
             self.note_call(node)
         elif isinstance(node, ast.Constant):
@@ -62,13 +67,18 @@ class Access:
             self.note_aliases([node.target], node.value)
         elif isinstance(node, ast.For | ast.comprehension):
             self.note_aliases([node.target], node.iter)
+        elif isinstance(node, ast.withitem) and node.optional_vars:
+            self.note_aliases([node.optional_vars], node.context_expr)
+        elif isinstance(node, ast.Return | ast.Yield | ast.YieldFrom) and node.value:
+            self.returns |= _objects_in(node.value)
         elif isinstance(node, _RUN_LATER):
             self.defines_code = True
 
     def note_call(self, node: ast.Call) -> None:
         arguments: dict[int | str, set[str]] = {index: _objects_in(arg) for index, arg in enumerate(node.args)}
         arguments |= {keyword.arg or "": _objects_in(keyword.value) for keyword in node.keywords}
-        self.calls.append(call := CallSite(_path(node.func), arguments, node))
+        receiver = _objects_in(node.func.value) if isinstance(node.func, ast.Attribute) else set()
+        self.calls.append(call := CallSite(_path(node.func), arguments, receiver, node))
         if len(call.path) > 1 and call.path[-1] in _STORING_METHODS:
             self.aliases += [(call.path[0], name) for names in arguments.values() for name in names]
 
@@ -141,7 +151,7 @@ class Usage:
 def _source_of(statement: Statement, node: ast.stmt) -> str:
     """Returns the statement's own text if that is exactly the statement, since unparsing is slow."""
     text = statement.text
-    is_exact = node.col_offset == 0 and ";" not in text and "get_ipython" not in text
+    is_exact = node.col_offset == 0 and ";" not in text and "get_ipython" not in text and not statement.is_rewritten
     return text if is_exact else ast.unparse(node)
 
 
@@ -167,7 +177,10 @@ def _path(node: ast.expr) -> tuple[str, ...]:
 
 
 def _objects_in(node: ast.expr) -> set[str]:
-    """Returns the variables whose objects, or parts of them, an expression may give or hold."""
+    """Returns the variables whose objects, or parts of them, an expression may give or hold.
+
+    What a call passes on depends on what is called, so each call gives only the name for its result.
+    """
     names, nodes = set(), [node]
     for each in nodes:  # grows as it goes
         if isinstance(each, ast.Name):
@@ -180,6 +193,17 @@ def _objects_in(node: ast.expr) -> set[str]:
             nodes += each.values
         elif isinstance(each, ast.IfExp):
             nodes += [each.body, each.orelse]
-        elif isinstance(each, ast.Call) and _path(each.func)[-1] in _VIEWS:
-            nodes += [each.func, *each.args]
+        elif isinstance(each, ast.ListComp | ast.SetComp | ast.GeneratorExp):
+            nodes.append(each.elt)
+        elif isinstance(each, ast.DictComp):
+            nodes.append(each.value)
+        elif isinstance(each, ast.BinOp):  # it may join containers, or repeat a list
+            is_join = isinstance(each.op, ast.Add | ast.BitOr)
+            nodes += [side for side in (each.left, each.right) if is_join or isinstance(side, ast.List)]
+        elif isinstance(each, ast.Call):
+            names.add(_result_of(each))
     return names
+
+
+def _result_of(call: ast.Call) -> str:
+    return f"result {id(call)}"

@@ -4,8 +4,9 @@ from collections import defaultdict
 from collections.abc import Collection, Mapping
 from functools import cached_property
 
+from grader.guest.aliases import closure
 from grader.guest.effects import is_shared_state, library_state, may_hide_state
-from grader.guest.graph import BUILTIN_NAMES, closure
+from grader.guest.graph import BUILTIN_NAMES
 from grader.guest.usage import INTROSPECTIVE
 from grader.wire.messages import FILES, StatementReport
 

@@ -7,6 +7,7 @@ class AnswerCode(Code):
     """Why a question has no answer, or lost it."""
 
     NOT_STARTED = Audience.STUDENT, "Not started."
+    GAVE_NONE = Audience.STUDENT, "`{name}` ends up as None, which is what a call gives if it returns nothing."
     NOT_FOUND = Audience.STUDENT, "No answer named `{name}` was found."
     MISNAMED = Audience.STUDENT, "No answer named `{name}` was found. You have `{similar}`: if that is it, rename it."
     UNDER_MAIN_GUARD = Audience.STUDENT, "`{name}` is under `if __name__ == '__main__'`, which grading does not run."

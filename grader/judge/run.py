@@ -35,6 +35,7 @@ class SubmissionRun:
         self.verdicts: dict[QuestionJudge, Verdict] = {}
         self.results: dict[QuestionJudge, QuestionResult] = {}
         self.improved: set[QuestionJudge] = set()  # by the whole run
+        self.had_right_answer: set[QuestionJudge] = set()  # which a later definition replaced
         self.findings: list[Finding] = []
 
     def run(self) -> None:
@@ -49,6 +50,8 @@ class SubmissionRun:
             self.score_as_needed()
             if self.lost() and not self.session.runs_everything:
                 self.score_after_whole_run()
+        replaced = (judge.question.name for judge in self.lost() if judge in self.had_right_answer)
+        self.findings += [SubmissionCode.EARLIER_WAS_RIGHT.found(name=name) for name in replaced]
 
     def lost(self) -> list[QuestionJudge]:
         """Returns the questions that have lost points."""
@@ -72,7 +75,7 @@ class SubmissionRun:
         for judge in self.lost():
             name = judge.question.name
             if judge in scored and scheduler.earlier_was_right(judge, self.loaded.replaced.get(name, 0)):
-                self.findings.append(SubmissionCode.EARLIER_WAS_RIGHT.found(name=name))
+                self.had_right_answer.add(judge)
 
     def score_after_whole_run(self) -> None:
         """Tries again each lost question that a skipped statement could have changed. The better score counts."""

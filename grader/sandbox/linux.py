@@ -122,7 +122,8 @@ class WarmProcess:
         if breaches:
             raise Unavailable(
                 f"Landlock is missing, and the unprivileged user that stands in for it {breaches}. "
-                "Secret folders must be closed to other users (chmod 700), and Python's must be open to them"
+                "Secret folders must be closed to other users (chmod 700, or mkdir -m 700 for a new output folder), "
+                "and Python's must be open to them"
             )
         return started.protections
 

@@ -138,6 +138,7 @@ class Lack(Enum):
     NOT_FOUND = 1
     UNDER_MAIN_GUARD = 2
     FAILED_TO_LOAD = 3
+    GAVE_NONE = 4
 
 
 class Absence(_Message, frozen=True):

@@ -160,6 +160,7 @@ def test_without_landlock_root_uses_an_unprivileged_user(site, home):
     try:
         for folder in (course / "reference", bundled, home / "class", home / "out"):
             assert f"can read {folder}" in run(*arguments, status=2, **keywords).stderr
+            folder.mkdir(exist_ok=True)  # a refused run leaves no output folder
             folder.chmod(0o700)
         run(*arguments, **keywords)
     finally:

@@ -63,3 +63,8 @@ def test_the_samples_are_right_and_wrong_where_they_claim(plain):
         earned = {name for name in EXPECTED if plain[sample][name]}
         assert named - earned == set(spoilt), sample
         assert earned or spoilt, sample
+
+
+def test_feedback_fits_what_happened(graded):
+    assert "`mean_rain` ends up as None" in said(graded["answer_replaced_by_what_print_returns"])
+    assert "an earlier one was right" not in said(graded["an_error_ends_its_cell"])

@@ -1165,3 +1165,22 @@ readings = []
 average = sum(readings) / len(readings)
 mean_rain = 0
 """
+
+RIGHT["answer_set_by_a_function"] = """
+def solve():
+    global mean_rain
+    mean_rain = 10.5
+
+solve()
+"""
+
+RIGHT["answer_is_the_last_output"] = """
+(4.0 + 17.0) / 2
+# %%
+mean_rain = _
+"""
+
+RIGHT["script_with_a_main_guard_is_run"] = {
+    "setup_data.py": "if __name__ == '__main__':\n    total = 105\n",
+    "work.ipynb": "%run setup_data.py\n# %%\nmean_rain = total / 10",
+}

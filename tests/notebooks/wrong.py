@@ -248,3 +248,24 @@ drop_last()
 mean_rain = average()
 """,
 )
+
+# Each of these changes `rows` by another name, after which the mean is no longer 10.5.
+_OTHER_NAMES = {
+    "a_comprehension": "wet = [row for row in rows if row[0] > 5]\nfor row in wet:\n    row[0] = 0",
+    "a_sorted_copy": "ranked = sorted(rows)\nranked[0][0] = 0",
+    "a_shallow_copy": "spare = rows.copy()\nspare[0][0] = 0",
+    "a_joined_list": "more = rows + [[1.0]]\nmore[0][0] = 0",
+    "the_largest_row": "max(rows)[0] = 0",
+    "a_returned_argument": "def prepare(x):\n    same = x\n    return same\n\nclean = prepare(rows)\nclean.pop()",
+    "a_returned_global": "def data():\n    return rows\n\ndata().pop()",
+    "two_helpers": "def a(x):\n    return x\n\ndef b(y):\n    return a(y)\n\nclean = b(rows)\nclean.pop()",
+    "an_object": "class Box:\n    def __init__(self, x):\n        self.x = x\n\nbox = Box(rows)\nbox.x.pop()",
+    "a_setter": "class Box:\n    def put(self, x):\n        self.x = x\n\nbox = Box()\nbox.put(rows)\nbox.x.pop()",
+}
+for _way, _change in _OTHER_NAMES.items():
+    SPOILT[f"changed_through_{_way}"] = (
+        ["mean_rain"],
+        f"rows = [[4.0], [17.0]]\n# %%\n{_change}\n# %%\nmean_rain = sum(row[0] for row in rows) / len(rows)",
+    )
+
+SPOILT["answer_replaced_by_what_print_returns"] = (["mean_rain"], "mean_rain = 10.5\nmean_rain = print(mean_rain)")

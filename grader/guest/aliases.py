@@ -1,0 +1,112 @@
+"""Finds the names that may share an object, so that a change through one counts for all of them."""
+
+import ast
+import builtins
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Mapping
+
+from grader.guest import effects
+from grader.guest.usage import FUNCTIONS, Access, CallSite, Usage
+
+Edges = dict[str, set[str]]
+_ELSEWHERE = "global "  # marks a module's variable that a call gave, since the caller may have a local one of that name
+_MAX_CALL_DEPTH = 20  # past which a function is taken to return its arguments
+
+
+def closure(names: Iterable[str], edges: Mapping[str, Collection[str]]) -> set[str]:
+    """Returns these names, and all that can be reached from them."""
+    reached = set(names)
+    waiting = list(reached)
+    while waiting:
+        for name in edges.get(waiting.pop(), ()):
+            if name not in reached:
+                reached.add(name)
+                waiting.append(name)
+    return reached
+
+
+def module_names(names: Iterable[str], usage: Usage) -> set[str]:
+    """Returns the module's variables among the names that a statement links."""
+    return {name.removeprefix(_ELSEWHERE) for name in names if name in usage.globals or name.startswith(_ELSEWHERE)}
+
+
+class Aliasing:
+    """Links the names of one file. `fixed` holds those whose objects cannot change, which need no links."""
+
+    def __init__(
+        self,
+        binders: Mapping[str, list[Usage]],
+        methods: Mapping[str, list[tuple[ast.FunctionDef | ast.AsyncFunctionDef, Usage]]],
+        fixed: set[str],
+    ) -> None:
+        self.binders, self.methods = binders, methods
+        self.unlinked = fixed | (vars(builtins).keys() - binders.keys())
+        self.edges: dict[Access, Edges] = {}
+        self.depth = 0
+
+    def shared(self, access: Access, names: Iterable[str]) -> set[str]:
+        """Returns these names, and all that some code links them to."""
+        return closure(names, self.within(access))
+
+    def within(self, access: Access) -> Edges:
+        """Links the names in some code, local ones too, in both directions."""
+        if access not in self.edges:
+            edges: Edges = defaultdict(set)
+            self.edges[access] = edges  # stored first, for a function that calls itself
+            self.link(edges, access.aliases)
+            self.depth += 1
+            for call in access.calls:
+                self.link(edges, self.made_by(call))
+            self.depth -= 1
+        return self.edges[access]
+
+    def between_globals(self, usages: Iterable[Usage]) -> Edges:
+        """Links the module's names, where they may be linked through local ones too."""
+        edges: Edges = defaultdict(set)
+        for usage in usages:
+            for access in (usage.now, usage.later):
+                local = self.within(access)
+                waiting = set(local)
+                while waiting:
+                    group = closure([waiting.pop()], local)
+                    waiting -= group
+                    names = sorted(module_names(group, usage) - self.unlinked)
+                    self.link(edges, ((names[0], name) for name in names[1:]))
+        return edges
+
+    def link(self, edges: Edges, pairs: Iterable[tuple[str, str]]) -> None:
+        for one, other in pairs:
+            if other not in self.unlinked:
+                edges[one].add(other)
+                edges[other].add(one)
+
+    def made_by(self, call: CallSite) -> list[tuple[str, str]]:
+        """Returns the links that a call may make: from its result to what it was given, or to a module's variable."""
+        name, arguments = call.path[-1], [each for names in call.arguments.values() for each in names]
+        is_method = len(call.path) > 1
+        own = [usage for _, usage in self.methods.get(name, ())] if is_method else self.binders.get(name, [])
+        is_from_own_file = any(each.imports for each in self.binders.get(call.path[0], ())) and (
+            call.path[0] not in self.unlinked
+        )
+        own = [usage for usage in own if not usage.statement.is_import]
+        if not own:
+            passes_on = is_from_own_file or name in effects.PASS_ON_OBJECTS or name[:1].isupper()  # such as a class
+            return [(call.result, each) for each in (*arguments, *call.receiver) if passes_on]
+        pairs = [(holder, each) for holder in call.receiver for each in arguments]
+        for usage in own:
+            returned, has_arguments = self.returned_by(usage)
+            pairs += [(call.result, _ELSEWHERE + each) for each in returned]
+            pairs += [(call.result, each) for each in (*arguments, *call.receiver) if has_arguments]
+        return pairs
+
+    def returned_by(self, usage: Usage) -> tuple[set[str], bool]:
+        """Returns the module's variables that a definition's result may hold, and whether it may hold an argument."""
+        if self.depth > _MAX_CALL_DEPTH:
+            return set(), True
+        node, edges = usage.statement.node, self.within(usage.later)
+        is_plain = isinstance(node, FUNCTIONS) and not node.decorator_list and not usage.later.defines_code
+        reached = closure(usage.later.returns | (set() if is_plain else edges.keys()), edges)
+        held = module_names(reached, usage) - self.unlinked
+        if not is_plain or not isinstance(node, FUNCTIONS):
+            return held, True
+        return held, any(isinstance(each, ast.arg) and each.arg in reached for each in ast.walk(node.args))
