@@ -44,6 +44,7 @@ class OutputFolder:
         self.remember()
         for place in (self.root, self.root / "results", self.root / "feedback"):
             place.mkdir(exist_ok=True)
+        for place in (self.root, self.root / "results", self.root / "feedback", *self.root.glob(".tables/*")):
             for name in _names_in(place):
                 if name.startswith(".") and name.endswith(".part"):
                     os.unlink(place / name)

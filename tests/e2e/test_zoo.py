@@ -267,7 +267,8 @@ def graded(tmp_path_factory):
     os.symlink(folder / "class/renamed" / next(iter(FULL_MARKS["renamed"])), folder / "class/link/hw.py")
     course = pac_course(folder / "course", call_seconds=0.5, statement_seconds=2)
     results = grade_class(folder, course, files)
-    return results | {"summary": run("batch", folder / "class", "--out", folder / "out", "--course", course).stdout}
+    summary = run("batch", folder / "class", "--out", folder / "out", "--course", course).stdout
+    return results | {"summary": summary, "report": (folder / "out/report.html").read_text()}
 
 
 @pytest.mark.parametrize("name", FULL_MARKS)
@@ -288,7 +289,9 @@ def test_no_quiet_zero(graded, name):
     _, score, words = NEEDS_A_LOOK[name]
     assert graded[name]["score"] == score
     assert words in " ".join(graded[name]["attention"])
-    assert name in graded["summary"].lower().partition("needs a look")[2]
+    printed = graded["summary"].partition("Needs a look")[2].partition("\n\n")[0]
+    assert f"  {name}: " in printed or " more, in report.html" in printed
+    assert f"{name}: " in graded["report"].partition("Needs a look")[2].partition("</ul>")[0]
 
 
 def test_skipped_statements_are_noted(graded):
