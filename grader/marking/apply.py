@@ -11,6 +11,7 @@ from grader.marking.findings import ReviewCode
 from grader.marking.lateness import LateRule
 from grader.marking.marks import Marks
 from grader.marking.review import checked_keys, items_to_review, with_checked
+from grader.marking.timing import check_timing
 from grader.model.findings import Finding
 from grader.model.result import GradedAttempt, Mark, Marking, Result, total
 from grader.model.text import points
@@ -39,6 +40,9 @@ def apply_decisions(
     their last result, which remembers what the TA saw when they made each entry in it. `shown` is the result that they
     saw when they made any newer entry, and is usually the same one.
     """
+    seen_work = _latest_digest(graded_work(shown)) if shown else ""
+    timing = check_timing(hand_in, row, rule, before, _latest_digest(work), seen_work)
+    hand_in = timing.hand_in
     extensions = (row.extension, standing_days)
     candidates = [
         Candidate(
@@ -71,9 +75,12 @@ def apply_decisions(
         notes=(*hand_in.notes, *attempt_note),
         section=hand_in.section,
         verdict_attention=verdict.attention,
+        pins=timing.pins,
     )
     doubts = [ReviewCode.FROM_PLATFORM.found(doubt=line) for line in dict.fromkeys(hand_in.attention)]
-    items = items_to_review(verdict, row, [*doubts, *_about_entries(verdict, row, marking)], about_attempts)
+    items = items_to_review(
+        verdict, row, [*doubts, *timing.doubts, *_about_entries(verdict, row, marking)], about_attempts
+    )
     keys = checked_keys(row, items, was, shown.marking if shown else None)
     items = with_checked(items, keys)
     unsettled = tuple(item.text for item in items if not item.is_settled)
@@ -128,6 +135,11 @@ def has_changed_since_marked(verdict: Result, marking: Marking) -> bool:
     scores, override, _ = typed_marks(marking)
     now = _marked_work_digest(verdict, Marks(scores, override))
     return bool(now and marking.marked_submission and not verdict.fault) and now != marking.marked_submission
+
+
+def _latest_digest(work: Sequence[GradedWork]) -> str:
+    """Returns the digest of the latest attempt, or "" if the grader failed on it."""
+    return "" if work[-1].verdict.fault else work[-1].verdict.digests.submission
 
 
 def _marks(verdict: Result, row: Marks, seen: Result, was: Marking | None) -> Iterator[Mark]:

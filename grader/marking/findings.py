@@ -33,6 +33,25 @@ class ReviewCode(Code):
         Audience.TA,
         "Its marks in marks.csv do not count, as nothing could be read. Enter an override.",
     )
+    CHANGED_AFTER_ENTRY = Audience.TA, "The work changed after its {column} was entered, which still counts."
+
+    # About the time.
+    NO_TIME = Audience.TA, "{table} has no time for it."
+    TIME_UNCHANGED = (
+        Audience.TA,
+        "The work changed, but its time in the {source} did not. Give a newer {source}, or enter days_late.",
+    )
+    LATE_BUT_ON_TIME = (
+        Audience.TA,
+        "The platform flags it as late, but the table of times has {time}, which is on time. "
+        "Correct the table, or enter days_late.",
+    )
+    FAR_FROM_DEADLINE = Audience.TA, "Its time, {time}, is months from the due date. Check the year of both."
+    HANDED_IN_AGAIN = (
+        Audience.TA,
+        "It was handed in again since the download, at {time}; download again. "
+        "The work that was graded keeps its own time.",
+    )
 
     # About the download.
     FROM_PLATFORM = Audience.TA, "{doubt}"

@@ -48,7 +48,7 @@ class LateRule(Struct, frozen=True):
             if typed is not None:
                 past = typed * DAY - (deadline - due)
             elif submitted is not None:
-                past = _in_zone_of(due, submitted) - deadline  # in one zone this goes by the clock, as a calendar does
+                past = in_zone_of(due, submitted) - deadline  # in one zone this goes by the clock, as a calendar does
             else:
                 return None
         return 0.0 if past <= self.grace else float(math.ceil(past / DAY))
@@ -72,11 +72,11 @@ class LateRule(Struct, frozen=True):
 
 def latest_deadline(due: datetime, extensions: Sequence[Extension]) -> datetime:
     """Returns the latest of a due date and its extensions, in the due date's zone."""
-    extended = (_in_zone_of(due, each) if isinstance(each, datetime) else due + each * DAY for each in extensions)
+    extended = (in_zone_of(due, each) if isinstance(each, datetime) else due + each * DAY for each in extensions)
     return max([due, *extended])
 
 
-def _in_zone_of(due: datetime, time: datetime) -> datetime:
+def in_zone_of(due: datetime, time: datetime) -> datetime:
     """Converts a time to the due date's zone. Where either has no zone, both are taken to be in the same one."""
     return time.astimezone(due.tzinfo) if time.tzinfo and due.tzinfo else time.replace(tzinfo=due.tzinfo)
 

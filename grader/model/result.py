@@ -104,6 +104,13 @@ class ReviewItem(Struct, frozen=True):
     is_settled: bool
 
 
+class Pin(Struct, frozen=True):
+    """A value that came apart from the work, such as its time, and the work that it was first given for."""
+
+    value: str
+    submission: str  # a digest
+
+
 class Marking(Struct, frozen=True):
     """What a class run adds to the checks' verdict: score = override, or else raw_score - penalty + bonus."""
 
@@ -125,6 +132,7 @@ class Marking(Struct, frozen=True):
     checked_keys: tuple[str, ...] = ()  # of the items that it settles
     overridden_score: float | None = None  # the automatic total that the TA saw when they entered the override
     verdict_attention: tuple[str, ...] = ()  # all of the verdict's own `attention`, settled or not
+    pins: dict[str, Pin] | None = None  # by column of marks.csv or source of a time; None in an older result
 
 
 class FindingRecord(Struct, frozen=True):

@@ -30,10 +30,29 @@ def with_earlier_commits(download: Download, deadlines: Mapping[str, datetime], 
     return replace(download, submissions=submissions)
 
 
+def with_outdated_commits_flagged(download: Download, deadlines: Mapping[str, datetime], grace: timedelta) -> Download:
+    """Flags each late repository whose earlier commits were chosen by another deadline than the one given here."""
+    if not isinstance(download.platform, GitHubClassroom):
+        return download
+    advice = "Its deadline has changed since its commits were chosen, so another may count. Run `grader batch`."
+    submissions = []
+    for each in download.submissions:
+        deadline = deadlines.get(each.student)
+        is_late = deadline and each.submitted and _days_late(each.submitted, deadline, grace)
+        is_outdated = deadline and is_late and each.commits_chosen_by != _rule_text(deadline, grace)
+        submissions.append(each.flagged(advice) if is_outdated else each)
+    return replace(download, submissions=submissions)
+
+
+def _rule_text(deadline: datetime, grace: timedelta) -> str:
+    return f"{deadline.isoformat()} with {grace} of grace"
+
+
 def _with_commits(submission: HandIn, deadline: datetime, grace: timedelta) -> HandIn:
     """Puts earlier commits before the latest attempt, which is the folder as it lies on disk."""
     if submission.submitted and _days_late(submission.submitted, deadline, grace) == 0:
         return submission
+    submission = replace(submission, commits_chosen_by=_rule_text(deadline, grace))
     parts = submission.entry.parts
     if len(parts) != 1 or parts[0].member is not None:
         return submission.flagged(

@@ -26,13 +26,16 @@ if TYPE_CHECKING:
 # own, and are remembered by their checksums.
 ScoreHistory = dict[str, tuple[float, ...]]
 _EXCUSED = ("ex", "excused", "exempt", "exempted", "na")
-_NO_SCORE = ("", "needsgrading", "inprogress")  # as header keys, so "-" is among them
+_AWAITS_SCORE = ("needsgrading", "inprogress")
+_NO_SCORE = ("", *_AWAITS_SCORE)  # as header keys, so "-" is among them
 
 
 class Listed(Enum):
     """Gives the title under which a row is listed in the summary."""
 
-    UNMATCHED = "Not in the gradebook; enter a gradebook_id in marks.csv"
+    UNMATCHED = "Not in the gradebook; enter or correct its gradebook_id in marks.csv"
+    STRAY = "Has a score from this folder, but no work matches the row now; correct it on the platform"
+    NOT_DOWNLOADED = "Kept the cell: the grade file shows work that the download lacks; download again"
     KEPT = "Kept a score from elsewhere; --overwrite replaces it"
     KEPT_COMMENT = "Kept a comment from elsewhere; --overwrite replaces it"
     CAPPED = "Capped at the column's points, as the platform takes no more"
@@ -97,14 +100,26 @@ class _Filler:
         cell = self.score_cell(line)
         if header_key(cell) in _EXCUSED or line.number in self.book.layout.locked:
             self.list_row(Listed.EXCUSED, line, cell or "locked")
-        elif row is None and zero_missing:
-            self.write_zero(line)
         elif row is None:
-            self.list_row(Listed.ABSENT, line)
+            self.fill_row_without_work(line, zero_missing)
         elif row.score is None:
             self.list_row(Listed.BLANK, line)
         elif self.write_score(line, self.scaled(line, row.score, row.max_score)):
             self.write_comment(line, row.marking.comment)
+
+    def fill_row_without_work(self, line: Line, zero_missing: bool) -> None:
+        """Lists a row that no submission matches, or gives it 0. A 0 of ours is what missing work earns anyway."""
+        cell = self.score_cell(line)
+        score = number_or_none(cell)
+        shows_work = line.number in self.book.layout.handed_in or header_key(cell) in _AWAITS_SCORE
+        if score and score in self.history.get(self.key(line), ()):
+            self.list_row(Listed.STRAY, line, f"has {cell}")
+        elif shows_work and line.number not in self.book.matches.rivals:
+            self.list_row(Listed.NOT_DOWNLOADED, line)
+        elif zero_missing and score is None:
+            self.write_zero(line)
+        else:
+            self.list_row(Listed.ABSENT, line)
 
     def scaled(self, line: Line, score: float, max_score: float) -> float:
         """Returns a score in the column's points. A bonus is capped where the platform would refuse it."""
@@ -130,12 +145,10 @@ class _Filler:
         return True
 
     def write_zero(self, line: Line) -> None:
-        """Writes 0 for a row with no submission, unless it has a score or there is any sign of work."""
+        """Writes 0 for a row with no submission and no score, unless there is any sign of work."""
         cell, matches = self.score_cell(line), self.book.matches
-        if number_or_none(cell) is not None:
-            self.list_row(Listed.ABSENT, line)
-        elif header_key(cell) or line.number in self.book.layout.handed_in:
-            self.list_row(Listed.NOT_ZEROED, line, "the grade file shows work that is not in the download")
+        if header_key(cell) or line.number in self.book.layout.handed_in:
+            self.list_row(Listed.NOT_ZEROED, line, "the grade file shows work of theirs")
         elif any(self.history.get(self.key(line), ())):
             self.list_row(Listed.NOT_ZEROED, line, "an earlier run gave them a score")
         elif rival := matches.rivals.get(line.number) or next(iter(matches.unplaced), None):

@@ -1,11 +1,20 @@
 """Defines the record of one student's work as a platform delivered it."""
 
 from datetime import datetime
+from enum import Enum
 
 from msgspec import Struct
 from msgspec.structs import replace
 
 from grader.submission.entry import Entry
+
+
+class TimeSource(Enum):
+    """Says where the time of a student's latest attempt comes from. The values are stored, and shown in messages."""
+
+    DOWNLOAD = "download"
+    GRADE_FILE = "grade file"
+    TABLE = "table of times"
 
 
 class Attempt(Struct, frozen=True):
@@ -33,15 +42,19 @@ class HandIn(Struct, frozen=True):
     due: datetime | None = None  # the student's own deadline on the platform, to the end of its minute; no zone
     section: str = ""
     login: str = ""  # an id that the download gives beside `student`, and that a grade file may share
+    time_source: TimeSource = TimeSource.DOWNLOAD
+    missing_from: str = ""  # the name of the table of times, if that leaves the work with no time
+    commits_chosen_by: str = ""  # the deadline and grace by which a repository's earlier commits were chosen
 
     @property
     def student(self) -> str:
         return self.entry.student
 
-    def at(self, submitted: datetime | None) -> "HandIn":
-        """Returns the record with another time for the latest attempt."""
+    def at(self, submitted: datetime | None, source: TimeSource | None = None) -> "HandIn":
+        """Returns the record with another time for the latest attempt and, if one is given, another source for it."""
         latest = [replace(attempt, submitted=submitted) for attempt in self.attempts[-1:]]
-        return replace(self, submitted=submitted, attempts=(*self.attempts[:-1], *latest))
+        attempts = (*self.attempts[:-1], *latest)
+        return replace(self, submitted=submitted, attempts=attempts, time_source=source or self.time_source)
 
     def flagged(self, *reasons: str) -> "HandIn":
         """Returns the record with more reasons for a TA to look."""

@@ -66,8 +66,11 @@ def _typed_claim(typed: str, columns: Sequence[RowIndex]) -> Claim:
     rows: dict[int, Line] = {}
     for key in typed.split(";"):
         found = {line.number: line for column in columns for line in column.get(id_key(key), [])}
-        if len(found) != 1:
-            return Claim([], f"{'several rows have' if found else 'no row has'} the id {key.strip()}")
+        if not found:
+            return Claim([], f"no row has the id {key.strip()}")
+        if len(found) > 1:
+            numbers = " and ".join(map(str, sorted(found)))
+            return Claim([], f"the id {key.strip()} fits rows {numbers}; use another id from its row, such as a login")
         rows |= found
     return Claim(list(rows.values()))
 

@@ -11,7 +11,7 @@ from msgspec.structs import replace
 
 from grader.model.text import printable
 from grader.platforms.claims import Claim, by_group, by_id, index_ids
-from grader.platforms.hand_in import HandIn
+from grader.platforms.hand_in import HandIn, TimeSource
 from grader.platforms.listing import DownloadItem
 from grader.platforms.platform import GradebookLayout, Platform, ScoreColumn, Upload, Wanted
 from grader.platforms.worksheet import PARTICIPANT, Worksheet, find_worksheet
@@ -21,6 +21,7 @@ from grader.tables.written_times import has_time, read_written_time
 _NAME = re.compile(r"(?P<label>(?P<name>.*?)_(?P<id>\d*)_?assignsubmission)_(?P<plugin>[a-z]+)(?:_(?P<file>.*))?")
 _REMOVED = re.compile(r"amp;|[&<>\"'`:|\\/]")  # from a name in the download; some versions first write & as &amp;
 _NO = ("no", "nein", "non", "não", "nee", "nej", "nei", "нет")  # in other languages, Moodle still skips a locked row
+_EMAIL = re.compile(r"[^@\s]+@[^@\s]+")
 _REST_OF_MINUTE = timedelta(minutes=1, microseconds=-1)
 
 
@@ -60,7 +61,7 @@ class Moodle(Platform):
             students=table.lines,
             columns=[ScoreColumn(sheet.grade, table.header.cells[sheet.grade], first.cells[sheet.maximum], first)],
             kept=list(range(len(table.header.cells))),  # all are this assignment's
-            ids=[sheet.ids, *table.columns("emailaddress|idnumber|username")],
+            ids=[sheet.ids, *_other_id_columns(table, sheet)],
             names=[] if sheet.name is None else [sheet.name],
             keys=keys,
             locked=frozenset(line.number for line in table.lines if header_key(_cell(line, sheet.changeable)) in _NO),
@@ -113,6 +114,13 @@ def _worksheet(table: Table) -> Worksheet:
     sheet = find_worksheet(table)
     assert sheet is not None
     return sheet
+
+
+def _other_id_columns(table: Table, sheet: Worksheet) -> list[int]:
+    """Returns the columns of ids that hold across assignments. E-mail addresses are known by their shape."""
+    filled = {at: [cell for line in table.lines if (cell := _cell(line, at))] for at in range(sheet.grade)}
+    addresses = [at for at, cells in filled.items() if cells and all(map(_EMAIL.fullmatch, cells))]
+    return sorted({*table.columns("emailaddress|idnumber|username"), *addresses})
 
 
 def _cell(line: Line, column: int | None) -> str:
@@ -183,7 +191,7 @@ def _with_times(submission: HandIn, lines: Sequence[Line], sheet: Worksheet) -> 
         submission = submission.flagged("Its members have different deadlines in Moodle. The latest one counts.")
     submission = replace(submission, due=max(deadlines) + _REST_OF_MINUTE if deadlines else None)
     submitted = read_written_time(_cell(lines[0], sheet.submitted))
-    return submission.at(submitted) if submitted else submission
+    return submission.at(submitted, TimeSource.GRADE_FILE) if submitted else submission
 
 
 def _deadline_text(line: Line, sheet: Worksheet) -> str:

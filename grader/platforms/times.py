@@ -9,6 +9,7 @@ from msgspec.structs import replace
 from grader.model.text import printable
 from grader.platforms.claims import by_id, index_ids
 from grader.platforms.download import Download
+from grader.platforms.hand_in import TimeSource
 from grader.platforms.plain import IDS, id_columns
 from grader.tables.table import Line, Table, header_key, read_table
 from grader.tables.values import parse_time
@@ -23,7 +24,7 @@ _NO_TIME = ("", "na", "none", "null")  # as header keys, so "-" is among them
 def with_times(download: Download, table_path: Path, zone: tzinfo | None = None) -> Download:
     """Returns the download with the table's time for the latest attempt of each student that it lists.
 
-    The table has a column of ids and a column of times. A submission that is left with no time is flagged. `zone` is
+    The table has a column of ids and a column of times. A submission that is left with no time notes that. `zone` is
     that of --due, and gives meaning to an abbreviation such as EST.
 
     Raises UsageError if the table is wrong or ambiguous.
@@ -44,9 +45,9 @@ def with_times(download: Download, table_path: Path, zone: tzinfo | None = None)
         if claim and claim.problem:
             raise table.error(claim.rows[0], f"for {each.student}, {claim.problem}. Keep one column of ids.")
         if claim:
-            each = each.at(_time(table, claim.rows[0], times, zone))
+            each = each.at(_time(table, claim.rows[0], times, zone), TimeSource.TABLE)
         elif each.submitted is None:
-            each = each.flagged(printable(f"{table_path.name} has no time for it."))
+            each = replace(each, missing_from=printable(table_path.name))
         submissions.append(each)
     return replace(download, submissions=submissions)
 

@@ -82,7 +82,7 @@ def read_decisions(
         record = _with_details(record, book)
     download = record.download(with_details=True)
     if "times" in tables:
-        download = with_times(download, folder.table("times", tables["times"]))
+        download = with_times(download, folder.table("times", tables["times"]), rule.due.tzinfo if rule.due else None)
     elif rule.due and download.platform.times_in_grade_file and not record.has_platforms_times:
         raise UsageError(
             f"{download.platform.title}'s download has no times to set against the due date; its grade file has. "

@@ -15,6 +15,7 @@ from grader.reports.scores import ScoreRow, row_of, scores_csv
 from grader.reports.summary import SummarySection, attention_sections, label, summary
 from grader.runs.changes import ChangeLog, score_change
 from grader.runs.class_record import CLASS_RECORD, ClassRecord, first_release_hand_in, read_class_record
+from grader.runs.commits import with_commits_checked
 from grader.runs.decisions import Decisions, read_decisions
 from grader.runs.folder import OutputFolder, open_output
 from grader.runs.options import PublishOptions
@@ -62,7 +63,7 @@ class Publisher:
 
     def _start_over(self, decisions: Decisions) -> None:
         self.decisions = decisions
-        self.hand_ins = {each.student: each for each in decisions.download.submissions}
+        self.hand_ins = {each.student: each for each in with_commits_checked(decisions).submissions}
         self.rows: dict[str, ScoreRow] = {}
         self.tally = Tally()
 

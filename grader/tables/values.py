@@ -7,6 +7,7 @@ from functools import lru_cache, partial
 from zoneinfo import ZoneInfo
 
 _ZONE_NAME = re.compile(r"[A-Za-z_]+(/[A-Za-z_][\w+-]*)+$")
+_SPREADSHEET_DATE = re.compile(r"\d\d?-[A-Za-z]{3}-\d\d\b")  # a spreadsheet saves 13 April 2026 as 13-Apr-26
 _DEFAULTS = datetime(2001, 1, 1), datetime(2004, 12, 28, 23, 59, 59)  # whatever a text leaves out differs between them
 
 
@@ -62,6 +63,12 @@ def _earliest_and_latest(text: str, home: tzinfo | None = None) -> tuple[datetim
         raise ValueError(f"{error.args[0]} names several time zones. Write one like Europe/Paris or +01:00") from None
     except (ValueError, OverflowError):
         raise ValueError(f"{text!r} is not a date. Write it like 2026-03-05 17:00") from None
+    if (first.year, last.year) == (_DEFAULTS[0].year, _DEFAULTS[1].year):
+        raise ValueError(f"{text!r} has no year. Write it like 5 March 2026")
+    if str(first.year) not in unicodedata.normalize("NFKC", rest) and not _SPREADSHEET_DATE.match(rest):
+        raise ValueError(
+            f"{text!r} could be more than one date, as its year does not have four digits. Write it like 2026-03-05"
+        )
     if first.date() != last.date() or not 1970 < first.year < 3000:
         raise ValueError(f"{text!r} could be more than one date. Write it with the month's name, like 5 March 2026")
     return (first.replace(tzinfo=zone), last.replace(tzinfo=zone)) if zone else (first, last)

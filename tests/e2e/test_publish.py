@@ -239,3 +239,90 @@ def test_the_first_releases_numbered_zips_become_one(room):
     assert "Give --platform" in publish(room, "--gradebook", "export.csv", status=2)
     assert "Run `grader batch`" in publish(room, "--gradebook", "export.csv", "--platform", "canvas")
     assert cells(room) == ["5.00", "8.00"] and not list(room.out.glob("*.zip"))
+
+
+def open_items(room, student):
+    return [item["code"] for item in room.result(student)["marking"]["items"] if not item["is_settled"]]
+
+
+def test_a_resubmission_is_listed_until_its_time_is_new(room):
+    write(room.work, {FILES[0]: MISTAKEN})
+    write(room.root, {"t.csv": "student,submitted\n1001,2026-03-02 09:00\n"})
+    room.batch(*DUE, "--times", "t.csv")
+    (room.work / FILES[0]).unlink()
+    write(room.work, {"garcasample_LATE_1001_73_work.py": RIGHT})
+    room.batch()
+    publish(room)
+    assert open_items(room, "1001") == ["time_unchanged", "late_but_on_time"]
+    write(room.root, {"t.csv": "student,submitted\n1001,2026-03-03 09:00\n"})
+    publish(room)
+    assert (room.scores(), open_items(room, "1001")) == ({"1001": "18"}, [])
+
+
+def test_days_late_and_a_bonus_are_each_listed_when_the_work_changes(room):
+    write(room.work, {"s1.py": MISTAKEN})
+    room.batch(*DUE)
+    write(room.out, {"marks.csv": "student,days_late,bonus\ns1,0,1\n"})
+    assert "Needs a look" not in publish(room)
+    write(room.work, {"s1.py": RIGHT})
+    assert "after its days_late was entered" in room.batch()
+    write(room.out, {"marks.csv": "student,days_late,bonus\ns1,2,1\n"})
+    said = publish(room)
+    assert "after its bonus was entered" in said and "after its days_late" not in said
+
+
+def test_days_late_settles_a_missing_time_and_a_mistyped_year(room):
+    write(room.work, dict.fromkeys(("s1.py", "s2.py", "s3.py"), RIGHT))
+    write(room.root, {"t.csv": "student,submitted\ns1,2025-03-05 09:00\ns2,2027-03-01 09:00\n"})
+    said = room.batch(*DUE, "--times", "t.csv")
+    assert said.count("Check the year") == 2 and "s3: t.csv has no time for it." in said
+    write(room.out, {"marks.csv": "student,days_late\ns1,3\ns2,0\ns3,1\n"})
+    assert "Needs a look" not in publish(room)
+
+
+def save_worksheet(room, day):
+    """Saves a German worksheet in which a group of two handed in on this day of March."""
+    sheet = "ID,Name,E-Mail-Adresse,Status,Gruppe,Bewertung,Bestwertung,Änderbar,Abgabe,Bewertet\n"
+    for each in "12":
+        sheet += f"Teilnehmer/in{each},Sample {each},s{each}@example.org,Abgegeben,Owls,,20,Ja,"
+        sheet += f'"Montag, {day}. März 2026, 09:00",-\n'
+    write(room.root, {"sheet.csv": sheet})
+
+
+@pytest.mark.parametrize("is_download_first", [False, True])
+def test_moodles_work_is_never_quietly_charged_for_another_submissions_time(room, is_download_first):
+    file = "Owls_7_assignsubmission_file/work.py"
+    write(room.work, {file: MISTAKEN})
+    save_worksheet(room, 2)
+    room.batch("--gradebook", "sheet.csv", *DUE)
+    if is_download_first:
+        write(room.work, {file: RIGHT})
+        assert "its time in the grade file did not" in room.batch("--gradebook", "sheet.csv")
+    else:
+        save_worksheet(room, 5)
+        for said in (publish(room, "--gradebook", "sheet.csv"), room.batch("--gradebook", "sheet.csv"), publish(room)):
+            assert "handed in again since the download" in said and "8 / 20" in said
+    write(room.work, {file: RIGHT})
+    save_worksheet(room, 5)
+    room.batch("--gradebook", "sheet.csv")
+    assert (room.scores(), open_items(room, "7")) == ({"7": "14"}, [])
+
+
+def test_a_members_extension_by_email_covers_the_group_in_any_language(room):
+    write(room.work, {"Owls_7_assignsubmission_file/work.py": RIGHT})
+    save_worksheet(room, 5)
+    write(room.root, {"term.csv": "student,extension\ns2@example.org,2\n"})
+    room.batch("--gradebook", "sheet.csv", "--extensions", "term.csv", *DUE)
+    assert room.scores() == {"7": "18"}
+
+
+def test_publish_asks_for_a_batch_when_a_repositorys_deadline_has_changed(room):
+    identity = ("-c", "user.name=Sample", "-c", "user.email=sample@example.org")
+    for name in ("hw-a", "hw-b"):
+        git = ("git", "-C", write(room.work / name, {"work.py": RIGHT}), *identity)
+        for arguments in (("init", "-q"), ("add", "."), ("commit", "-qm", "Work")):
+            subprocess.run([*git, *arguments], check=True, env=os.environ | {"GIT_COMMITTER_DATE": "2026-03-05T09:00Z"})
+    assert "since its commits were chosen" not in room.batch(*DUE) + publish(room)
+    write(room.out, {"marks.csv": "student,extension\nhw-a,1\nhw-b,9\n"})
+    assert publish(room).count("since its commits were chosen") == 1
+    assert "since its commits were chosen" not in room.batch()

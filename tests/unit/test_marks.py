@@ -47,7 +47,7 @@ def test_a_table_as_people_save_it(tmp_path, content):
         (CLEAN.replace("override", "overide"), "row 1: the column 'overide'"),
         (CLEAN.replace("Good", "Tr\u00e8s").encode("cp1252"), "row 2: under comment, the text is not UTF-8"),
         ("student,extension\ns2,04/05/2026\n", "row 2: .* more than one date"),
-        ("student,extension\ns2,5 April\n", "row 2: .* more than one date"),
+        ("student,extension\ns2,5 April\n", "row 2: .* has no year"),
         ("student,extension\ns2,2025-04-05\n", "row 2: .* before the due date"),
     ],
 )

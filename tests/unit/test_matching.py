@@ -239,3 +239,26 @@ def test_a_comment_is_text_and_replaces_only_our_own(tmp_path):
     assert comment_after("Theirs", "New", history=history)[0] == "Theirs"
     assert comment_after("Theirs", "", overwrite=True)[0] == "Theirs"
     assert comment_after("Theirs", "New", overwrite=True)[0] == "New"
+
+
+@pytest.mark.parametrize("zero_missing", [False, True])
+@pytest.mark.parametrize(("cell", "listed"), [("8.00", ["2 (Sample, B): has 8.00"]), ("7.00", []), ("0.00", [])])
+def test_our_score_on_a_row_with_no_work_is_listed_until_it_changes(tmp_path, cell, listed, zero_missing):
+    room = Class(tmp_path, CANVAS.format(cell), ["samplea_1_71_a.py"])
+    room.fill(history={"2": (0.0, 8.0)}, zero_missing=zero_missing)
+    assert room.fill(history=room.filled.history, zero_missing=zero_missing)[2] == cell
+    assert room.listed(Listed.STRAY) == listed
+
+
+@pytest.mark.parametrize("zero_missing", [False, True])
+def test_work_that_the_download_lacks_is_not_called_no_submission(tmp_path, zero_missing):
+    table = "Identifier,Grade,Maximum grade,Last modified (submission)\nParticipant 1,,20,-\n"
+    room = Class(tmp_path, table + "Participant 2,,20,2 March 2026 9:15 AM\n", moodle("A_1"))
+    room.fill(zero_missing=zero_missing)
+    assert (room.listed(Listed.NOT_DOWNLOADED), room.listed(Listed.ABSENT)) == (["Participant 2"], [])
+
+
+def test_an_id_that_fits_two_rows_is_explained(tmp_path):
+    table = "Student,ID,SIS User ID,HW (5)\nPoints Possible,,,20\nA,1,2,\nB,2,8,\nC,3,9,\n"
+    room = Class(tmp_path, table, ["b_2_71_a.py", "c_3_72_a.py"], {"2": "2"})
+    assert "fits rows 3 and 4; use another id" in room.book.matches.unmatched["2"]

@@ -27,13 +27,16 @@ def timed(tmp_path, table):
 def test_times_are_matched_on_ids(tmp_path, table, zone):
     first, second = timed(tmp_path, table)
     assert first.submitted == first.attempts[-1].submitted == datetime(2026, 3, 2, 9, 15, tzinfo=zone)
-    assert (second.submitted, second.attention) == (None, ("t.csv has no time for it.",))
+    assert (second.submitted, second.missing_from) == (None, "t.csv")
 
 
 @pytest.mark.parametrize(
     ("table", "cause"),
     [
         ("id,time\n1001,03/02/2026 09:15\n", "row 2: .* more than one date"),
+        ("id,time\n1001,26-03-04 10:00\n", "row 2: .* four digits"),
+        ("id,time\n1001,13/3/26 10:00\n", "row 2: .* four digits"),
+        ("id,time\n1001,5 March 10:00\n", "row 2: .* has no year"),
         ("id,time\n1001,2026-03-02\n", "row 2: .* no time of day"),
         ("id,time\n1001,2026-03-02 09:15\n1001,2026-03-03 09:15\n", "row 3: 1001 is in row 2 too"),
         ("id,date,time\n1001,2026-03-02,09:15\n", "'date' or 'time'"),
