@@ -69,7 +69,7 @@ class FileGraph:
         self.later = {usage: self.effect(usage, usage.later) for usage in self.usages}
         self.aliases = self.aliasing.between_globals(self.usages)
         self.code_reads: dict[str, set[str]] = defaultdict(set)  # what calling a name, or anything in it, may read
-        self.code_of: dict[str, list[Effect]] = defaultdict(list)
+        self.code_of: dict[str, Effect] = {}  # what all the code that a name may hold changes
         for usage in self.usages:
             self.index_code(usage)
 
@@ -192,7 +192,10 @@ class FileGraph:
         holders = usage.binds | ((now.assigns | now.may_change) & self.binders.keys())
         for name in holders:
             self.code_reads[name] |= held
-            self.code_of[name].append(later)
+            if later.assigns or later.may_change:
+                code = self.code_of.setdefault(name, Effect(set(), set(), set()))
+                code.assigns.update(later.assigns)
+                code.may_change.update(later.may_change)
         if is_definition:  # a decorator may put the function in a registry
             for name in self.run(usage).may_change - holders:
                 self.code_reads[name] |= usage.binds
@@ -200,10 +203,9 @@ class FileGraph:
     def called(self, names: Iterable[str]) -> Effect:
         """Returns what using these names may do, through all the code that they hold."""
         effect = Effect(closure(names, self.code_reads), set(), set())
-        for name in effect.reads:
-            for code in self.code_of.get(name, ()):
-                effect.assigns.update(code.assigns)
-                effect.may_change.update(code.may_change)
+        for name in effect.reads & self.code_of.keys():
+            effect.assigns.update(self.code_of[name].assigns)
+            effect.may_change.update(self.code_of[name].may_change)
         return effect
 
     def run(self, usage: Usage) -> Effect:

@@ -59,6 +59,8 @@ def _generators_named(graph: FileGraph, usage: Usage) -> set[str]:
 
 def _read_elsewhere(graph: FileGraph, usage: Usage, names: set[str]) -> list[str]:
     """Returns the variables of other files that a statement imports, or reaches through an import."""
+    if not graph.own_imports:
+        return []
     found = []
     attributes = usage.now.attributes | usage.later.attributes
     importers = [usage, *(binder for name in (*names, "*") for binder in graph.binders.get(name, ()))]
