@@ -55,6 +55,7 @@ class FileGraph:
         self.own_imports: list[Import] = []  # of the submission's other files
         self.starred: list[tuple[str, ...]] = []  # the libraries of `import *`
         self.methods: dict[str, list[tuple[ast.FunctionDef | ast.AsyncFunctionDef, Usage]]] = defaultdict(list)
+        self.functions: dict[str, list[tuple[ast.FunctionDef | ast.AsyncFunctionDef, Usage]]] = defaultdict(list)
         for usage in self.usages:
             self.index(usage)
         self.fixed = {name for name, some in self.binders.items() if all(is_fixed(each.statement) for each in some)}
@@ -86,7 +87,9 @@ class FileGraph:
                 self.libraries[each.bound_name] = (*path, each.member)
             else:
                 self.libraries[each.bound_name] = path[:1] if each.bound_name == path[0] else path
-        if isinstance(node := usage.statement.node, ast.ClassDef):
+        if isinstance(node := usage.statement.node, FUNCTIONS):
+            self.functions[node.name].append((node, usage))
+        elif isinstance(node, ast.ClassDef):
             for method in node.body:
                 if isinstance(method, FUNCTIONS):
                     self.methods[method.name].append((method, usage))
@@ -149,7 +152,23 @@ class FileGraph:
             for place, names in call.arguments.items():
                 if not names <= changed and self.changes_argument(call, place, in_library, depth):
                     changed |= names
+        if any(self.has_hidden_change(call, changed, depth) for call in access.calls):
+            changed |= {
+                name for call in access.calls for names in (call.receiver, *call.arguments.values()) for name in names
+            }
         return changed
+
+    def has_hidden_change(self, call: CallSite, changed: set[str], depth: int) -> bool:
+        """Says whether a call is given the means to change its data, as by `map(fix, rows)` or `copy=False`."""
+        given = [*call.node.args, *(keyword.value for keyword in call.node.keywords)]
+        if any(each.arg in changed for node in given if isinstance(node, ast.Lambda) for each in node.args.args):
+            return True
+        definitions = (each for node in given if isinstance(node, ast.Name) for each in self.functions.get(node.id, ()))
+        return "copy" in call.arguments or any(
+            self.changes_parameter(function, usage, parameter.arg, depth)
+            for function, usage in definitions
+            for parameter in function.args.args
+        )
 
     def changes_argument(self, call: CallSite, place: int | str, in_library: bool, depth: int) -> bool:
         root, name = call.path[0], call.path[-1]

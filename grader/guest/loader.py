@@ -168,13 +168,13 @@ class Loader:
     def ends_its_cell(self, statement: Statement, error: BaseException) -> bool:
         """Says whether to skip the rest of a cell, as Jupyter does.
 
-        Only a whole run does, and only for an error that the student would have met too, outside the sandbox.
+        Only a whole run does, and not for a refused import or for `input()`, which worked for the student.
         """
         if not self.selection.is_whole_run or statement.label == statement.path:
             return False
         if isinstance(error, NameError):
             return all(error.name not in Usage(failure.statement).binds for failure in self.failures)
-        return not isinstance(error, ImportError | OSError | EOFError)
+        return not isinstance(error, ImportError | EOFError)
 
 
 def _run_optional_import(code: CodeType, scope: dict[str, Any]) -> None:

@@ -128,6 +128,8 @@ class Usage:
             # Type hints are left out: if one names what was skipped, the loader makes them lazy.
             header = [node.args] if node.decorator_list else [*node.args.defaults, *filter(None, node.args.kw_defaults)]
             self.now, self.later = Access([*node.decorator_list, *header]), Access(node.body)
+            for parameter, default in _defaults(node.args):
+                self.later.note_aliases([ast.Name(parameter.arg)], default)
             self.overwrites = {node.name}
         elif isinstance(node, ast.ClassDef):
             body = [part for each in node.body for part in _run_with_class(each)]
@@ -160,6 +162,12 @@ def _nested_symbols(table: symtable.SymbolTable) -> Iterator[symtable.Symbol]:
     for inner in tables:  # grows as it goes
         yield from inner.get_symbols()
         tables += inner.get_children()
+
+
+def _defaults(parameters: ast.arguments) -> list[tuple[ast.arg, ast.expr]]:
+    positional = zip(reversed([*parameters.posonlyargs, *parameters.args]), reversed(parameters.defaults), strict=False)
+    by_keyword = zip(parameters.kwonlyargs, parameters.kw_defaults, strict=True)
+    return [(parameter, default) for parameter, default in (*positional, *by_keyword) if default]
 
 
 def _run_with_class(node: ast.stmt) -> list[ast.AST]:

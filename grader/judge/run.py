@@ -89,7 +89,7 @@ class SubmissionRun:
             real = [failure for failure in self.loaded.failures if failure.statement.number in failing]
             self.loaded = replace(self.loaded, failures=real)
             again = scheduler.score([judge for judge in doubtful if judge.question.name not in loaded.absent])
-            better = {judge: each for judge, each in again.items() if is_better(each.result, self.results[judge])}
+            better = {judge: each for judge, each in again.items() if _replaces(each.result, self.results[judge])}
             self.improved = set(better)
             self.verdicts |= better
             self.results |= scheduler.explained(better)
@@ -99,7 +99,7 @@ class SubmissionRun:
         if dependencies is None:
             return True
         # An exception can come from anything that was left out, even the import of a library's submodule.
-        if any(check.status == "error" for check in self.results[judge].checks):
+        if _has_error(self.results[judge]):
             return bool(dependencies.skipped)
         return dependencies.whole_run_could_change(judge.question.name, judge.question.is_variable)
 
@@ -110,3 +110,12 @@ class SubmissionRun:
             self.watcher.check_total()
             return Dependencies(self.session.analyse(), {each.question: each.others for each in self.loaded.rivals})
         return None
+
+
+def _replaces(second: QuestionResult, first: QuestionResult) -> bool:
+    """Says whether the second try counts: it scores more, or shows that the first's error came from skipping."""
+    return is_better(second, first) or (second.score == first.score and _has_error(first) and not _has_error(second))
+
+
+def _has_error(result: QuestionResult) -> bool:
+    return any(check.status == "error" for check in result.checks)

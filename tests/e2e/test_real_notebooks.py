@@ -67,4 +67,5 @@ def test_the_samples_are_right_and_wrong_where_they_claim(plain):
 
 def test_feedback_fits_what_happened(graded):
     assert "`mean_rain` ends up as None" in said(graded["answer_replaced_by_what_print_returns"])
+    assert "name 'readings' is not defined" not in said(graded["wrong_after_a_failed_reload"])
     assert "an earlier one was right" not in said(graded["an_error_ends_its_cell"])

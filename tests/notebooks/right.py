@@ -1184,3 +1184,23 @@ RIGHT["script_with_a_main_guard_is_run"] = {
     "setup_data.py": "if __name__ == '__main__':\n    total = 105\n",
     "work.ipynb": "%run setup_data.py\n# %%\nmean_rain = total / 10",
 }
+
+RIGHT["leftover_cell_reloads_a_missing_file"] = """
+import pandas as pd
+df = pd.read_csv("rain.csv")
+df = df[df.rain >= 0]
+# %%
+df = pd.read_csv("old.csv")
+df = df.head(3)
+# %%
+mean_rain = df.rain.mean()
+"""
+
+RIGHT["leftover_cell_reads_a_missing_file"] = """
+readings = [4.0, 17.0]
+# %%
+old = open("old.csv").read()
+readings = readings[:1]
+# %%
+mean_rain = sum(readings) / len(readings)
+"""

@@ -257,6 +257,9 @@ _OTHER_NAMES = {
     "a_joined_list": "more = rows + [[1.0]]\nmore[0][0] = 0",
     "the_largest_row": "max(rows)[0] = 0",
     "a_returned_argument": "def prepare(x):\n    same = x\n    return same\n\nclean = prepare(rows)\nclean.pop()",
+    "a_mapped_function": "def fix(row):\n    row[0] = 0\n\nfixed = list(map(fix, rows))",
+    "a_mapped_lambda": "fixed = list(map(lambda row: row.insert(0, 0), rows))",
+    "a_default_argument": "def drop(table=rows):\n    table.pop()\n\ndrop()",
     "a_returned_global": "def data():\n    return rows\n\ndata().pop()",
     "two_helpers": "def a(x):\n    return x\n\ndef b(y):\n    return a(y)\n\nclean = b(rows)\nclean.pop()",
     "an_object": "class Box:\n    def __init__(self, x):\n        self.x = x\n\nbox = Box(rows)\nbox.x.pop()",
@@ -269,3 +272,8 @@ for _way, _change in _OTHER_NAMES.items():
     )
 
 SPOILT["answer_replaced_by_what_print_returns"] = (["mean_rain"], "mean_rain = 10.5\nmean_rain = print(mean_rain)")
+
+SPOILT["wrong_after_a_failed_reload"] = (
+    ["mean_rain"],
+    "readings = [4.0, 18.0]\n# %%\nreadings = open('old.csv').read()\n# %%\nmean_rain = sum(readings) / 2",
+)
