@@ -6,7 +6,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from grader.course.layout import digest
-from grader.marking.attempts import Candidate, choose_attempt
+from grader.marking.attempts import Candidate, choose_attempt, track_attempts
 from grader.marking.findings import ReviewCode
 from grader.marking.lateness import LateRule
 from grader.marking.marks import Marks
@@ -59,6 +59,9 @@ def apply_decisions(
     marks = tuple(_marks(verdict, row, seen, was))
     marked = _with_scores(verdict, {mark.question: mark.score for mark in marks if mark.counts})
     penalty = rule.penalty(days, verdict.max_score if marked.score is None else marked.score)
+    so_far = max(0.0, _automatic_total(marked) - penalty)
+    pins, about_departed = track_attempts(timing.pins, hand_in, chosen, verdict, so_far)
+    about_attempts += about_departed
     attempt_note = [f"Of {len(work)} attempts, this one counts: {attempt.label}."] if len(work) > 1 else []
     marking = Marking(
         raw_score=marked.score,
@@ -75,7 +78,7 @@ def apply_decisions(
         notes=(*hand_in.notes, *attempt_note),
         section=hand_in.section,
         verdict_attention=verdict.attention,
-        pins=timing.pins,
+        pins=pins,
     )
     doubts = [ReviewCode.FROM_PLATFORM.found(doubt=line) for line in dict.fromkeys(hand_in.attention)]
     items = items_to_review(

@@ -1,14 +1,17 @@
 """Chooses which of a student's attempts counts."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from msgspec import Struct
 
 from grader.marking.findings import ReviewCode
 from grader.marking.lateness import LateRule
 from grader.model.findings import Finding
-from grader.model.result import Result
+from grader.model.result import Pin, Result
 from grader.model.text import points
+from grader.platforms.hand_in import HandIn
+
+_PIN = "attempt "  # starts the key of an attempt's pin, which ends in its label
 
 
 class Candidate(Struct, frozen=True):
@@ -40,6 +43,27 @@ def choose_attempt(
         return best, [found] if best != latest else []
     found = ReviewCode.EARLIER_ATTEMPT_BETTER.found(label=label, score=score, latest=latest_score)
     return latest, [found] if best != latest else []
+
+
+def track_attempts(
+    pins: Mapping[str, Pin], hand_in: HandIn, chosen: int, verdict: Result, score: float
+) -> tuple[dict[str, Pin], list[Finding]]:
+    """Pins the score of the attempt that counts, and reports each pinned attempt that has left the download.
+
+    Commits are not tracked, as the grader itself chooses which of them are attempts.
+    """
+    if verdict.fault or hand_in.commits_chosen_by:
+        return dict(pins), []
+    present = {_PIN + attempt.label for attempt in hand_in.attempts}
+    kept = {key: pin for key, pin in pins.items() if key not in present}
+    left = [
+        ReviewCode.ATTEMPT_LEFT.found(label=key.removeprefix(_PIN), score=pin.value)
+        for key, pin in kept.items()
+        if key.startswith(_PIN)
+    ]
+    if label := hand_in.attempts[chosen].label:
+        kept[_PIN + label] = Pin(points(score), verdict.digests.submission)
+    return kept, left
 
 
 def _earned(candidate: Candidate, rule: LateRule) -> float:

@@ -19,6 +19,7 @@ class StandingExtensions(Struct, frozen=True):
 
     days: dict[str, float] = {}  # by student
     unused: Sequence[str] = ()  # rows that match no submission
+    without_work: dict[str, float] = {}  # the days in those rows, by the id as it was typed
 
 
 def read_extensions(path: Path, other_ids: Mapping[str, Sequence[str]]) -> StandingExtensions:
@@ -35,7 +36,7 @@ def read_extensions(path: Path, other_ids: Mapping[str, Sequence[str]]) -> Stand
     for student, ids in other_ids.items():
         for each in ids:
             by_other_id[id_key(each)].add(student)
-    days, unused = dict[str, float](), []
+    days, without_work, unused = dict[str, float](), dict[str, float](), []
     first_rows: dict[str, tuple[int, float]] = {}
     for line in table.lines:
         typed, cell = line.cells[id_column].strip(), line.cells[day_columns[0]].strip()
@@ -54,5 +55,6 @@ def read_extensions(path: Path, other_ids: Mapping[str, Sequence[str]]) -> Stand
         if found:
             days[found[0]] = max(extra, days.get(found[0], 0))
         else:
+            without_work[typed] = extra
             unused.append(f"row {line.number}: no submission is from {typed!r}")
-    return StandingExtensions(days, unused)
+    return StandingExtensions(days, unused, without_work)

@@ -21,6 +21,11 @@ class ReviewCode(Code):
         Audience.TA,
         "The latest attempt counts and earns {latest}, but an earlier attempt ({label}) would earn {score}.",
     )
+    ATTEMPT_LEFT = (
+        Audience.TA,
+        "The attempt of {label}, which counted and earned {score}, is no longer in the download. "
+        "Download all attempts, or enter an override.",
+    )
 
     # About the TA's own entries.
     MARK_OVERTAKEN = Audience.TA, "A regrade has overtaken the mark of {mark} for {name}, so its {score} counts."
@@ -51,6 +56,21 @@ class ReviewCode(Code):
         Audience.TA,
         "It was handed in again since the download, at {time}; download again. "
         "The work that was graded keeps its own time.",
+    )
+    TIME_CHANGED = (
+        Audience.TA,
+        "The {source} now has {time} for the same work, which keeps its time of {known}. If it was handed in again, "
+        "download again; if the {source} is old, give a newer one; if the new time is a correction, enter days_late.",
+    )
+    TIME_GONE = (
+        Audience.TA,
+        "The {source} no longer has a time for it, so it keeps its time of {known}. "
+        "Give a newer {source}, or enter days_late.",
+    )
+    NO_TIME_IN_ROW = (
+        Audience.TA,
+        "Its row in the grade file shows no submission, or no time that can be read, so it is not charged as late. "
+        "Give a newer grade file, or enter days_late.",
     )
 
     # About the download.

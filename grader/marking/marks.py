@@ -39,6 +39,7 @@ class MarkSheet(Struct, frozen=True):
 
     marks: dict[str, Marks] = {}  # by student
     unused: Sequence[str] = ()  # rows and columns that count for nothing
+    without_work: dict[str, Extension] = {}  # the extensions of students who have no submission, by their id
 
 
 class _MarkColumn(Struct, frozen=True):
@@ -65,7 +66,7 @@ def read_marks(
     _refuse_split_comments(table, fields)
     known = StudentLookup([*students, *former])
     id_column = table.columns(STUDENT_HEADERS)[0]
-    marks, rows = {}, dict[str, int]()
+    marks, rows, without_work = {}, dict[str, int](), dict[str, Extension]()
     for line in table.lines:
         if not any(line.cells[index].strip() for index in fields):
             continue
@@ -82,8 +83,9 @@ def read_marks(
         if student in students:
             marks[student] = entered
         else:
+            without_work[student] = entered.extension
             unused.append(f"row {line.number}: {typed} has no submission")
-    return MarkSheet(marks, unused)
+    return MarkSheet(marks, unused, without_work)
 
 
 def read_if_present(path: Path) -> Table | None:

@@ -8,6 +8,7 @@ from collections.abc import Iterator, Mapping
 from datetime import datetime
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from grader.marking.findings import ReviewCode
 from grader.marking.lateness import DAY, LateRule, in_zone_of
@@ -36,7 +37,9 @@ def check_timing(
     `work` is the digest of the latest attempt, and `seen_work` that of the one which a new entry was made for. Either
     is empty if it is not known.
     """
-    time_key = " ".join(filter(None, (hand_in.time_source.value, row.gradebook_id)))  # another row has another time
+    is_only_in_table = hand_in.missing_from and hand_in.time_source is TimeSource.DOWNLOAD
+    source = TimeSource.TABLE if is_only_in_table else hand_in.time_source
+    time_key = " ".join(filter(None, (source.value, row.gradebook_id)))  # another row has another time
     old = _stored_pins(before, time_key)
     pins = {key: pin for key, pin in old.items() if key not in _ENTRIES}
     doubts = []
@@ -46,12 +49,16 @@ def check_timing(
             if work and pins[column].submission != work:
                 doubts.append(ReviewCode.CHANGED_AFTER_ENTRY.found(column=column))
 
-    if (time := hand_in.submitted) and hand_in.time_source is not TimeSource.DOWNLOAD:
-        pin = old.get(time_key)
-        if pin and _was_handed_in_again(hand_in, pin, work):
+    if source is not TimeSource.DOWNLOAD:
+        time, pin = hand_in.submitted, old.get(time_key)
+        known = datetime.fromisoformat(pin.value) if pin and work and pin.submission == work else None
+        if known and time and source is TimeSource.GRADE_FILE and in_zone_of(time, known) < time:
             doubts.append(ReviewCode.HANDED_IN_AGAIN.found(time=_shown(time)))
-            hand_in = hand_in.at(datetime.fromisoformat(pin.value))
-        else:
+            hand_in = hand_in.at(known)
+        elif known and (doubt := _contradiction(hand_in, source, known, rule)):
+            doubts += [doubt] if row.days_late is None else []
+            hand_in = replace(hand_in.at(known, source), missing_from="")
+        elif time:
             pins[time_key] = pin = _pinned(pin, time.isoformat(timespec="seconds"), work)
             if work and pin.submission != work and row.days_late is None and (rule.due or hand_in.due):
                 doubts.append(ReviewCode.TIME_UNCHANGED.found(source=hand_in.time_source.value))
@@ -74,17 +81,27 @@ def _pinned(old: Pin | None, value: str, work: str) -> Pin:
     return old if old and old.submission and old.value == value else Pin(value, work)
 
 
-def _was_handed_in_again(hand_in: HandIn, pin: Pin, work: str) -> bool:
-    """Says whether the grade file now gives a later time than it did for the same work."""
-    if hand_in.time_source is not TimeSource.GRADE_FILE or hand_in.submitted is None or work != pin.submission:
-        return False
-    return in_zone_of(hand_in.submitted, datetime.fromisoformat(pin.value)) < hand_in.submitted
+def _contradiction(hand_in: HandIn, source: TimeSource, known: datetime, rule: LateRule) -> Finding | None:
+    """Returns a finding if, under a deadline, the source drops or changes the time that it gave for the same work.
+
+    A known time that was itself in doubt may be corrected freely.
+    """
+    due, time = rule.due or hand_in.due, hand_in.submitted
+    if due is None or any(_about_the_time(replace(hand_in.at(known, source), missing_from=""), rule)):
+        return None
+    if time is None:
+        return ReviewCode.TIME_GONE.found(source=source.value, known=_shown(known))
+    if in_zone_of(due, time).replace(microsecond=0) == in_zone_of(due, known):
+        return None
+    return ReviewCode.TIME_CHANGED.found(source=source.value, time=_shown(time), known=_shown(known))
 
 
 def _about_the_time(hand_in: HandIn, rule: LateRule) -> Iterator[Finding]:
     """Yields the reasons to doubt the latest attempt's time in itself. Entering `days_late` settles them all."""
     if hand_in.missing_from:
         yield ReviewCode.NO_TIME.found(table=hand_in.missing_from)
+    elif hand_in.submitted is None and hand_in.time_source is TimeSource.GRADE_FILE and (rule.due or hand_in.due):
+        yield ReviewCode.NO_TIME_IN_ROW.found()
     if hand_in.submitted is None or rule.due is None:
         return
     time = in_zone_of(rule.due, hand_in.submitted)

@@ -38,6 +38,7 @@ def hand_in_of(uploads: Sequence[Upload], one_expected: bool) -> HandIn:
         attention=tuple(map(printable, attention)),
         attempts=attempts,
         login=printable(next((upload.login for upload in uploads if upload.login), "")),
+        members=tuple(printable(member) for upload in uploads for member in upload.members),
     )
 
 

@@ -6,7 +6,7 @@ import html
 import re
 import zlib
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from enum import Enum
 from typing import TYPE_CHECKING
 
@@ -47,6 +47,15 @@ class Listed(Enum):
     ZEROED = "Given 0: no submission"
 
 
+class LoweredCell(Struct, frozen=True):
+    """Describes a cell that gets less than this output folder last wrote in it, in the column's points."""
+
+    who: str  # the row's student
+    work: ScoreRow  # whose score the cell now gets
+    before: float
+    after: float
+
+
 class FilledGradebook(Struct, frozen=True):
     """Holds a filled-in grade file, and what to remember and report about it."""
 
@@ -54,18 +63,25 @@ class FilledGradebook(Struct, frozen=True):
     history: ScoreHistory
     remark: str  # a line for the summary
     sections: list[SummarySection]
+    lowered: list[LoweredCell]
 
 
 def fill(
-    book: Gradebook, rows: Sequence[ScoreRow], history: ScoreHistory, overwrite: bool, zero_missing: bool = False
+    book: Gradebook,
+    rows: Sequence[ScoreRow],
+    history: ScoreHistory,
+    overwrite: bool,
+    zero_missing: bool = False,
+    held: Mapping[int, str] | None = None,
 ) -> FilledGradebook:
     """Writes the scores into a copy of the grade file, scaled to the column's points, and comments where it takes them.
 
     A score or comment that is already there is replaced only if `history` shows that this output folder wrote it, or
-    with `overwrite`. With `zero_missing`, an empty cell gets 0 if its student certainly handed in nothing.
+    with `overwrite`. With `zero_missing`, an empty cell gets 0 if its student certainly handed in nothing. `held`
+    gives, by row number, any reason from outside the grade file to wait with that.
     """
     by_line = {line.number: row for row in rows for line in book.matches.rows.get(row.student, ())}
-    names, filler = {row.student: row.name for row in rows}, _Filler(book, history, overwrite)
+    names, filler = {row.student: row.name for row in rows}, _Filler(book, history, overwrite, held or {})
     for student, why in sorted(book.matches.unmatched.items()):
         filler.listed[Listed.UNMATCHED].append(printable(f"{label(student, names.get(student, ''))}: {why}"))
     for line in book.layout.students:
@@ -83,13 +99,16 @@ def fill(
         filler.history,
         f"{book.file_name}: {count} filled in under {book.column.title!r}, {scale}.",
         [SummarySection(kind.value, filler.listed[kind]) for kind in Listed],
+        filler.lowered,
     )
 
 
 class _Filler:
     """Decides each row's new cells, and collects them with what to list and to remember."""
 
-    def __init__(self, book: Gradebook, history: ScoreHistory, overwrite: bool) -> None:
+    def __init__(self, book: Gradebook, history: ScoreHistory, overwrite: bool, held: Mapping[int, str]) -> None:
+        self.held = held
+        self.lowered: list[LoweredCell] = []
         self.book, self.history, self.overwrite = book, dict(history), overwrite
         self.cells: dict[tuple[int, int], str] = {}  # by row number and column index
         self.listed: dict[Listed, list[str]] = defaultdict(list)
@@ -104,8 +123,12 @@ class _Filler:
             self.fill_row_without_work(line, zero_missing)
         elif row.score is None:
             self.list_row(Listed.BLANK, line)
-        elif self.write_score(line, self.scaled(line, row.score, row.max_score)):
-            self.write_comment(line, row.marking.comment)
+        else:
+            score, ours = self.scaled(line, row.score, row.max_score), self.history.get(self.key(line), ())
+            if self.write_score(line, score):
+                self.write_comment(line, row.marking.comment)
+                if ours and score < ours[-1] and self.history[self.key(line)] != ours:
+                    self.lowered.append(LoweredCell(self.who(line), row, ours[-1], score))
 
     def fill_row_without_work(self, line: Line, zero_missing: bool) -> None:
         """Lists a row that no submission matches, or gives it 0. A 0 of ours is what missing work earns anyway."""
@@ -153,6 +176,8 @@ class _Filler:
             self.list_row(Listed.NOT_ZEROED, line, "an earlier run gave them a score")
         elif rival := matches.rivals.get(line.number) or next(iter(matches.unplaced), None):
             self.list_row(Listed.NOT_ZEROED, line, f"the work of {rival} could be theirs; enter its gradebook_id")
+        elif line.number in self.held:
+            self.list_row(Listed.NOT_ZEROED, line, self.held[line.number])
         else:
             self.write_score(line, 0.0)
             self.list_row(Listed.ZEROED, line)

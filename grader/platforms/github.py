@@ -14,7 +14,7 @@ from grader.platforms.listing import DownloadItem
 from grader.platforms.plain import PlainPlatform
 from grader.platforms.platform import GradebookLayout, Skipped, Upload, Wanted
 from grader.submission.repository import UnreadableHistory, open_repository
-from grader.tables.table import Table, read_table
+from grader.tables.table import Line, Table, read_table
 
 ROSTER = "classroom_roster.csv"
 _LOGIN = "githubusername"
@@ -34,13 +34,14 @@ class GitHubClassroom(PlainPlatform):
         self, folder: DownloadItem, items: Sequence[DownloadItem], wanted: Wanted
     ) -> Iterator[Upload | Skipped]:
         """Yields each repository with its latest commit's time. A roster beside them gives each student's own id."""
-        repositories, identifiers = [item for item in items if item.is_folder], {}
+        repositories = [item for item in items if item.is_folder]
+        identifiers, teams = dict[str, str](), dict[str, tuple[str, ...]]()
         for roster in (item for item in items if item.name == ROSTER and not item.is_folder):
             yield Skipped(roster, "the classroom's roster")
             if roster.members is None and not roster.is_link:
-                identifiers = _identifiers(Path(roster.path), [item.stem for item in repositories])
+                identifiers, teams = _identifiers(Path(roster.path), [item.stem for item in repositories])
         for item in repositories:
-            upload = Upload(item, item.stem, "", login=identifiers.get(item.stem, ""))
+            upload = Upload(item, item.stem, "", login=identifiers.get(item.stem, ""), members=teams.get(item.stem, ()))
             if item.members is None:
                 with suppress(UnreadableHistory), open_repository(item.path) as repository:  # flagged under a late rule
                     upload = replace(upload, submitted=repository.head().time)
@@ -57,14 +58,18 @@ class GitHubClassroom(PlainPlatform):
         team = table.column("groupname")
         if team is None:
             return None
-        students = [each.student for each in submissions]
-        readings = [by_group(names, layout.students, team, _slug) for names in _logins(students)]
-        best = [claims for claims in readings if len(claims) == max(map(len, readings))]
-        if not best or not best[0]:
-            return None
-        if len(best) > 1:
-            return dict.fromkeys(students, Claim([], "its name could end in that of several teams"))
-        return dict.fromkeys(students, Claim([], "no row has its team")) | best[0]
+        return _team_claims([each.student for each in submissions], layout.students, team)
+
+
+def _team_claims(repositories: Sequence[str], lines: Sequence[Line], team: int) -> dict[str, Claim] | None:
+    """Returns each repository's claim to its team's rows of the roster, or None if none is named after a team."""
+    readings = [by_group(names, lines, team, _slug) for names in _logins(repositories)]
+    best = [claims for claims in readings if len(claims) == max(map(len, readings))]
+    if not best or not best[0]:
+        return None
+    if len(best) > 1:
+        return dict.fromkeys(repositories, Claim([], "its name could end in that of several teams"))
+    return dict.fromkeys(repositories, Claim([], "no row has its team")) | best[0]
 
 
 def _is_repository(item: DownloadItem) -> bool:
@@ -85,14 +90,18 @@ def _logins(names: Sequence[str]) -> list[Ids]:
     return [{name: name.removeprefix(start) for name in names if name.startswith(start)} for start in _prefixes(names)]
 
 
-def _identifiers(roster: Path, names: Sequence[str]) -> dict[str, str]:
-    """Returns the id that the teacher entered in the roster for each repository's owner."""
+def _identifiers(roster: Path, names: Sequence[str]) -> tuple[dict[str, str], dict[str, tuple[str, ...]]]:
+    """Returns the ids that the teacher entered in the roster: by repository, its owner's, and its team's members'."""
     table = read_table(roster, _LOGIN, "the columns identifier and github_username")
     identifier, login = table.column("identifier"), table.columns(_LOGIN)[0]
     if identifier is None:
         raise table.error(table.header, "no column is called identifier. Download the roster again.")
+    team = table.column("groupname")
+    if team is not None and (teams := _team_claims(names, table.lines, team)):
+        rows = {name: claim.rows for name, claim in teams.items() if not claim.problem}
+        return {}, {name: tuple(line.cells[identifier].strip() for line in lines) for name, lines in rows.items()}
     claims = by_id(_logins(names), [index_ids((line.cells[login] for line in table.lines), table.lines)], table)
-    return {name: claim.rows[0].cells[identifier].strip() for name, claim in claims.items() if not claim.problem}
+    return {name: claim.rows[0].cells[identifier].strip() for name, claim in claims.items() if not claim.problem}, {}
 
 
 def _slug(team: str) -> str:

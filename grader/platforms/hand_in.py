@@ -45,6 +45,7 @@ class HandIn(Struct, frozen=True):
     time_source: TimeSource = TimeSource.DOWNLOAD
     missing_from: str = ""  # the name of the table of times, if that leaves the work with no time
     commits_chosen_by: str = ""  # the deadline and grace by which a repository's earlier commits were chosen
+    members: tuple[str, ...] = ()  # for a team's work, an id of each member that a grade file may share
 
     @property
     def student(self) -> str:

@@ -51,6 +51,9 @@ def _general_claims(
 ) -> dict[str, Claim]:
     """Matches a download to a grade file that does not have the download's own ids in a known place."""
     submissions = download.submissions
+    if members := {member: member for each in submissions for member in each.members}:
+        found = by_id([members], columns, table)
+        return {each.student: _team_claim(each.members, found) for each in submissions if each.members}
     kinds = [kind for each in dict.fromkeys((download.platform, platform)) for kind in each.id_kinds(submissions)]
     claims = by_id(kinds, columns, table)
     if claims or not download.platform.may_match_by_name:
@@ -59,6 +62,13 @@ def _general_claims(
         raise table.error(garbled, "the name is not UTF-8, so it cannot be matched. Save the file as CSV UTF-8.")
     rows = (([line.cells[at] for at in layout.names], line) for line in layout.students)
     return by_name({each.student: each.name or each.student for each in submissions}, rows)
+
+
+def _team_claim(members: Sequence[str], found: Mapping[str, Claim]) -> Claim:
+    """Claims the row of each member of a team, with a problem unless they all have one."""
+    rows = {line.number: line for member in members if member in found for line in found[member].rows}
+    lost = [member for member in members if member not in found or found[member].problem]
+    return Claim(list(rows.values()), f"no single row has the id of its member {lost[0]!r}" if lost else "")
 
 
 def _typed_claim(typed: str, columns: Sequence[RowIndex]) -> Claim:

@@ -5,7 +5,7 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from datetime import timedelta
+from datetime import datetime, timedelta
 
 from msgspec.structs import replace
 
@@ -100,6 +100,13 @@ class Moodle(Platform):
             for each in submissions
         ]
 
+    def own_deadlines(self, table: Table) -> dict[int, datetime]:
+        sheet = _worksheet(table)
+        if sheet.status is None and not sheet.is_english:
+            sheet = replace(sheet, status=_translated_status(table, sheet.grade))
+        times = {line.number: read_written_time(_deadline_text(line, sheet)) for line in table.lines}
+        return {number: time + _REST_OF_MINUTE for number, time in times.items() if time}
+
     def comment_cell(self, comment: str) -> str:
         """Escapes a comment, since Moodle shows this cell as HTML. The result never starts as a formula does."""
         text = "<br>".join(html.escape(line, quote=False) for line in comment.strip().splitlines())
@@ -186,12 +193,12 @@ def _with_times(submission: HandIn, lines: Sequence[Line], sheet: Worksheet) -> 
     texts = {_deadline_text(line, sheet) for line in lines} - {"", "-"}
     deadlines = [time for text in texts if (time := read_written_time(text))]
     if len(deadlines) < len(texts):
-        return submission
+        return submission.at(None, TimeSource.GRADE_FILE)
     if len(set(deadlines)) > 1:
         submission = submission.flagged("Its members have different deadlines in Moodle. The latest one counts.")
     submission = replace(submission, due=max(deadlines) + _REST_OF_MINUTE if deadlines else None)
     submitted = read_written_time(_cell(lines[0], sheet.submitted))
-    return submission.at(submitted, TimeSource.GRADE_FILE) if submitted else submission
+    return submission.at(submitted, TimeSource.GRADE_FILE)
 
 
 def _deadline_text(line: Line, sheet: Worksheet) -> str:

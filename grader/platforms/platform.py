@@ -36,6 +36,7 @@ class Upload(Struct, frozen=True):
     label: str = ""  # the part of its name that a feedback upload must reuse
     attention: str = ""  # why a TA should look
     login: str = ""  # another id of the student, which a grade file may share
+    members: tuple[str, ...] = ()  # for a team's work, such an id of each member
 
 
 class Skipped(Struct, frozen=True):
@@ -120,6 +121,10 @@ class Platform:
     def with_rows(self, submissions: Sequence[HandIn], table: Table, rows: Mapping[str, list[Line]]) -> list[HandIn]:
         """Returns the submissions with what their rows of the grade file add, such as hand-in times."""
         return list(submissions)
+
+    def own_deadlines(self, table: Table) -> dict[int, datetime]:
+        """Returns, by row number, each deadline that the grade file gives a student."""
+        return {}
 
     def comment_cell(self, comment: str) -> str:
         """Returns a TA's comment as the grade file's column of comments must hold it."""

@@ -18,6 +18,7 @@ _TIMES = (
     "submitted(at|on|date|time)?|submission(date|time|datetime|timestamp)|(date|time)submitted",
     "time|timestamp|datetime|date",
 )  # the second kind counts only if there is none of the first
+_EXPECTED = "a column called student or id, and one called submitted"
 _NO_TIME = ("", "na", "none", "null")  # as header keys, so "-" is among them
 
 
@@ -29,7 +30,7 @@ def with_times(download: Download, table_path: Path, zone: tzinfo | None = None)
 
     Raises UsageError if the table is wrong or ambiguous.
     """
-    table = read_table(table_path, IDS, "a column called student or id, and one called submitted")
+    table = read_table(table_path, IDS, _EXPECTED)
     times = _time_column(table)
     lines = [line for line in table.lines if header_key(line.cells[times]) not in _NO_TIME]
     lines = list({tuple(line.cells): line for line in lines}.values())  # a row that is only repeated does no harm
@@ -50,6 +51,14 @@ def with_times(download: Download, table_path: Path, zone: tzinfo | None = None)
             each = replace(each, missing_from=printable(table_path.name))
         submissions.append(each)
     return replace(download, submissions=submissions)
+
+
+def ids_with_times(table_path: Path) -> list[list[str]]:
+    """Returns the ids in each row of the table that has a time."""
+    table = read_table(table_path, IDS, _EXPECTED)
+    times, ids = _time_column(table), id_columns(table)
+    lines = (line for line in table.lines if header_key(line.cells[times]) not in _NO_TIME)
+    return [[line.cells[at] for at in ids] for line in lines]
 
 
 def _time_column(table: Table) -> int:

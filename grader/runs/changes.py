@@ -2,6 +2,7 @@
 
 import csv
 import io
+from collections.abc import Sequence
 from contextlib import suppress
 from datetime import datetime
 from functools import cached_property
@@ -13,8 +14,9 @@ from grader.disk import write_whole
 from grader.marking.apply import typed_marks
 from grader.model.result import Marking, Result
 from grader.model.text import points
+from grader.platforms.filling import LoweredCell
 from grader.reports.scores import as_text, csv_bytes
-from grader.reports.summary import SummarySection
+from grader.reports.summary import SummarySection, label
 
 CHANGES = "changes.csv"
 
@@ -87,6 +89,16 @@ class ChangeLog:
             now = datetime.now().astimezone().isoformat(timespec="seconds")
             with open(self.path, "ab") as file:
                 file.write(csv_bytes([(now, student, *move, change.why)]))
+
+    def add_lowered(self, cells: Sequence[LoweredCell], column_points: float | None) -> None:
+        """Records each lowered cell of the grade file, unless a change of this run already tells of that fall."""
+        told = {each.student: float(each.before) for each in self.changes if each.before}
+        for cell in cells:
+            work = cell.work
+            scale = column_points / work.max_score if column_points and work.max_score else 1
+            if work.student not in told or abs(told[work.student] * scale - cell.before) > 0.01 * max(scale, 1):
+                why = f"its cell in the grade file now gets the score of {label(work.student, work.name)}"
+                self.add(ScoreChange(cell.who, points(cell.before), points(cell.after), why))
 
     def summary_section(self) -> SummarySection:
         """Lists this run's changes for the summary."""

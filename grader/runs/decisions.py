@@ -90,7 +90,10 @@ def read_decisions(
         )
     extensions = StandingExtensions()
     if "extensions" in tables:
-        ids = {each.student: [each.login, *record.other_ids.get(each.student, ())] for each in download.submissions}
+        ids = {
+            each.student: [each.login, *each.members, *record.other_ids.get(each.student, ())]
+            for each in download.submissions
+        }
         known = {student: list(filter(None, found)) for student, found in ids.items()}
         extensions = read_extensions(folder.table("extensions", tables["extensions"]), known)
     return Decisions(record, download, sheet, extensions, rule, late_options, tables, book, former)

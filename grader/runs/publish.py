@@ -1,6 +1,7 @@
 """Applies the TAs' decisions to the verdicts and writes every output. It needs no download, course or sandbox."""
 
 from collections.abc import Iterator, Sequence
+from datetime import datetime
 
 import msgspec
 from msgspec.structs import replace
@@ -20,6 +21,7 @@ from grader.runs.decisions import Decisions, read_decisions
 from grader.runs.folder import OutputFolder, open_output
 from grader.runs.options import PublishOptions
 from grader.runs.uploads import note_upload, write_feedback, write_gradebook
+from grader.runs.zeros import held_zeros
 
 _NO_MARKS = Marks()
 
@@ -134,7 +136,9 @@ class Publisher:
         if decisions.book:
             sent = [replace(row, score=None) if row.student in withheld else row for row in rows]
             zero_missing = options.zero_missing and not may_be_wrong_class
-            filled = write_gradebook(folder, decisions.book, sent, options.overwrite, zero_missing)
+            waiting = held_zeros(decisions, decisions.book, folder, datetime.now().astimezone()) if zero_missing else {}
+            filled = write_gradebook(folder, decisions.book, sent, options.overwrite, zero_missing, waiting)
+            self.changes.add_lowered(filled.lowered, decisions.book.points)
             remarks, sections = [*remarks, filled.remark], sections + filled.sections
         elif folder.state.gradebooks and not any((folder.root / name).exists() for name in folder.state.gradebooks):
             remarks.append("The last grade file was out of date, and is gone. Give --gradebook to fill in a new one.")

@@ -4,7 +4,7 @@ import hashlib
 import logging
 import re
 import zipfile
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 
@@ -32,10 +32,15 @@ def check_gradebook_paths(folder: OutputFolder, book: Gradebook) -> None:
 
 
 def write_gradebook(
-    folder: OutputFolder, book: Gradebook, rows: Sequence[ScoreRow], overwrite: bool, zero_missing: bool
+    folder: OutputFolder,
+    book: Gradebook,
+    rows: Sequence[ScoreRow],
+    overwrite: bool,
+    zero_missing: bool,
+    held: Mapping[int, str],
 ) -> FilledGradebook:
     """Writes the filled-in grade file, and records which scores came from this output folder."""
-    filled = fill(book, rows, folder.state.written.get(book.column_key, {}), overwrite, zero_missing)
+    filled = fill(book, rows, folder.state.written.get(book.column_key, {}), overwrite, zero_missing, held)
     folder.remember(  # first: a score that could be uploaded must be known as ours
         written=folder.state.written | {book.column_key: filled.history},
         gradebooks=tuple(sorted({*folder.state.gradebooks, book.file_name})),
