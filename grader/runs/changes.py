@@ -17,6 +17,7 @@ from grader.model.text import points
 from grader.platforms.filling import LoweredCell
 from grader.reports.scores import as_text, csv_bytes
 from grader.reports.summary import SummarySection, label
+from grader.tables.values import number_or_none
 
 CHANGES = "changes.csv"
 
@@ -91,12 +92,13 @@ class ChangeLog:
                 file.write(csv_bytes([(now, student, *move, change.why)]))
 
     def add_lowered(self, cells: Sequence[LoweredCell], column_points: float | None) -> None:
-        """Records each lowered cell of the grade file, unless a change of this run already tells of that fall."""
-        told = {each.student: float(each.before) for each in self.changes if each.before}
+        """Records each lowered cell of the grade file, unless the last move of its score tells of that fall."""
         for cell in cells:
             work = cell.work
             scale = column_points / work.max_score if column_points and work.max_score else 1
-            if work.student not in told or abs(told[work.student] * scale - cell.before) > 0.01 * max(scale, 1):
+            move = self._last_moves.get(as_text(work.student), [])
+            before = number_or_none(move[0]) if move[1:] == [points(work.score)] else None
+            if before is None or abs(before * scale - cell.before) > 0.01 * max(scale, 1):
                 why = f"its cell in the grade file now gets the score of {label(work.student, work.name)}"
                 self.add(ScoreChange(cell.who, points(cell.before), points(cell.after), why))
 

@@ -137,8 +137,9 @@ class Publisher:
             sent = [replace(row, score=None) if row.student in withheld else row for row in rows]
             zero_missing = options.zero_missing and not may_be_wrong_class
             waiting = held_zeros(decisions, decisions.book, folder, datetime.now().astimezone()) if zero_missing else {}
-            filled = write_gradebook(folder, decisions.book, sent, options.overwrite, zero_missing, waiting)
-            self.changes.add_lowered(filled.lowered, decisions.book.points)
+            filled = write_gradebook(
+                folder, decisions.book, sent, options.overwrite, zero_missing, waiting, self.changes
+            )
             remarks, sections = [*remarks, filled.remark], sections + filled.sections
         elif folder.state.gradebooks and not any((folder.root / name).exists() for name in folder.state.gradebooks):
             remarks.append("The last grade file was out of date, and is gone. Give --gradebook to fill in a new one.")
@@ -196,8 +197,8 @@ def _remarks(decisions: Decisions, rows: Sequence[ScoreRow]) -> Iterator[str]:
         yield "Late work lost nothing, as no --late-penalty was given."
     if decisions.rule.due:
         times = [each.submitted for each in decisions.download.submissions]
-        if None in times:
-            yield f"{times.count(None)} came with no time, and count as late only by days_late in {MARKS}."
+        if untimed := sum(not row.marking.submitted for row in rows):
+            yield f"{untimed} came with no time, and count as late only by days_late in {MARKS}."
         if any(time and not time.tzinfo for time in times):
             yield "The platform's times name no zone, and were read in the due date's."
 

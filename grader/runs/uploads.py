@@ -15,6 +15,7 @@ from grader.platforms.download import Download
 from grader.platforms.gradebook import FilledGradebook, Gradebook, fill
 from grader.reports.scores import ScoreRow
 from grader.reports.summary import SummarySection, label
+from grader.runs.changes import ChangeLog
 from grader.runs.folder import OutputFolder
 
 log = logging.getLogger(__name__)
@@ -38,9 +39,11 @@ def write_gradebook(
     overwrite: bool,
     zero_missing: bool,
     held: Mapping[int, str],
+    changes: ChangeLog,
 ) -> FilledGradebook:
     """Writes the filled-in grade file, and records which scores came from this output folder."""
     filled = fill(book, rows, folder.state.written.get(book.column_key, {}), overwrite, zero_missing, held)
+    changes.add_lowered(filled.lowered, book.points)  # before the old scores are forgotten
     folder.remember(  # first: a score that could be uploaded must be known as ours
         written=folder.state.written | {book.column_key: filled.history},
         gradebooks=tuple(sorted({*folder.state.gradebooks, book.file_name})),
