@@ -84,7 +84,7 @@ def read_marks(
             marks[student] = entered
         else:
             without_work[student] = entered.extension
-            unused.append(f"row {line.number}: {typed} has no submission")
+            unused.append(f"row {line.number}: {typed} has no submission of their own; a group has its own row")
     return MarkSheet(marks, unused, without_work)
 
 

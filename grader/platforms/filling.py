@@ -37,6 +37,7 @@ class Listed(Enum):
     STRAY = "Has a score from this folder, but no work matches the row now; correct it on the platform"
     NOT_DOWNLOADED = "Kept the cell: the grade file shows work that the download lacks; download again"
     KEPT = "Kept a score from elsewhere; --overwrite replaces it"
+    LOWERED = "Lowers a score that this folder wrote earlier; if it was set back on purpose, enter an override"
     KEPT_COMMENT = "Kept a comment from elsewhere; --overwrite replaces it"
     CAPPED = "Capped at the column's points, as the platform takes no more"
     MAY_BE_CAPPED = "Above the column's points; the platform caps these unless the item may exceed them"
@@ -162,6 +163,8 @@ class _Filler:
         if old != score and not (header_key(cell) in _NO_SCORE or old in ours or self.overwrite):
             self.list_row(Listed.KEPT, line, f"has {cell}, and would get {points(score)}")
             return False
+        if old is not None and old in ours and score < old:
+            self.list_row(Listed.LOWERED, line, f"has {cell}, and gets {points(score)}")
         if old != score:
             self.cells[line.number, self.book.column.index] = f"{score:.2f}".replace(".", self.decimal_mark)
         self.remember(key, old, score)

@@ -107,6 +107,10 @@ class Moodle(Platform):
         times = {line.number: read_written_time(_deadline_text(line, sheet)) for line in table.lines}
         return {number: time + _REST_OF_MINUTE for number, time in times.items() if time}
 
+    def groups(self, submissions: Sequence[HandIn], table: Table) -> dict[int, str]:
+        column = _group_column(table, _worksheet(table), submissions)
+        return {line.number: name for line in table.lines if (name := _cell(line, column))}
+
     def comment_cell(self, comment: str) -> str:
         """Escapes a comment, since Moodle shows this cell as HTML. The result never starts as a formula does."""
         text = "<br>".join(html.escape(line, quote=False) for line in comment.strip().splitlines())

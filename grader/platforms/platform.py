@@ -126,6 +126,10 @@ class Platform:
         """Returns, by row number, each deadline that the grade file gives a student."""
         return {}
 
+    def groups(self, submissions: Sequence[HandIn], table: Table) -> dict[int, str]:
+        """Returns, by row number, the group of each student whom the grade file puts in one."""
+        return {}
+
     def comment_cell(self, comment: str) -> str:
         """Returns a TA's comment as the grade file's column of comments must hold it."""
         return comment

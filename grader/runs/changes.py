@@ -99,7 +99,10 @@ class ChangeLog:
             move = self._last_moves.get(as_text(work.student), [])
             before = number_or_none(move[0]) if move[1:] == [points(work.score)] else None
             if before is None or abs(before * scale - cell.before) > 0.01 * max(scale, 1):
-                why = f"its cell in the grade file now gets the score of {label(work.student, work.name)}"
+                score = f"{points(work.score)} out of {points(work.max_score)}"
+                why = (
+                    f"its cell in the grade file now stands for {score}, the score of {label(work.student, work.name)}"
+                )
                 self.add(ScoreChange(cell.who, points(cell.before), points(cell.after), why))
 
     def summary_section(self) -> SummarySection:

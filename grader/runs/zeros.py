@@ -34,7 +34,11 @@ def held_zeros(decisions: Decisions, book: Gradebook, folder: OutputFolder, now:
             held[line.number] = "the table of times shows work of theirs; download again"
         elif why := _time_left(decisions.rule, own.get(line.number), granted, now):
             held[line.number] = why
-    return held
+    groups = book.platform.groups(decisions.download.submissions, book.table)
+    waiting = {groups[number]: why for number, why in held.items() if number in groups}
+    return {
+        number: f"for another of {name}, {waiting[name]}" for number, name in groups.items() if name in waiting
+    } | held
 
 
 def _time_left(rule: LateRule, own: datetime | None, extensions: Sequence[Extension], now: datetime) -> str:

@@ -89,3 +89,32 @@ def test_a_cell_that_is_lowered_by_other_work_is_listed(room):
     assert "1002 (b): 22 -> 20, as its cell" in room.batch("--gradebook", "e.csv")
     write(room.out, {"marks.csv": "student,override\n1002,5\n"})
     assert "Scores that moved (1)" in publish(room, "--gradebook", "e.csv")
+
+
+def test_one_members_open_extension_holds_back_the_whole_groups_zero(room):
+    header = "Identifier,Full name,Email address,Status,Group,Grade,Maximum grade,Last modified (submission)\n"
+    rows = ['Participant 1,N1,n1@example.org,Submitted,Owls,,20,"Monday, 2 March 2026, 9:15 AM"\n']
+    rows += [
+        f"Participant {at},N{at},n{at}@example.org,No submission,{group},,20,-\n"
+        for at, group in ((2, "Larks"), (3, "Larks"), (4, "Wrens"))
+    ]
+    write(room.work, {"Owls_71_assignsubmission_file_work.py": RIGHT})
+    write(room.root, {"w.csv": header + "".join(rows)})
+    room.batch("--gradebook", "w.csv", *DUE)
+    write(room.out, {"marks.csv": "student,extension\n2,2999-01-01 10:00\n"})
+    assert "for another of Larks" in publish(room, "--gradebook", "w.csv", "--zero-missing")
+    assert cells(room, "Grade") == ["20.00", "", "", "0.00"]
+
+
+def test_a_score_that_may_have_been_set_back_by_hand_is_listed(room):
+    def export(cell):
+        write(room.root, {"e.csv": CANVAS.replace("u1,A,", f"u1,A,{cell}")})
+        return publish(room, "--gradebook", "e.csv")
+
+    write(room.work, {"a_1001_71_work.py": RIGHT})
+    room.batch()
+    export("")
+    write(room.out, {"marks.csv": "student,override\n1001,5\n"})
+    export("20")
+    assert "1001 (a): has 20, and gets 5" in export("20")
+    assert "Lowers a score" not in export("5")
