@@ -40,6 +40,7 @@ class MarkSheet(Struct, frozen=True):
     marks: dict[str, Marks] = {}  # by student
     unused: Sequence[str] = ()  # rows and columns that count for nothing
     without_work: dict[str, Extension] = {}  # the extensions of students who have no submission, by their id
+    settled: Sequence[str] = ()  # former students whose row is checked
 
 
 class _MarkColumn(Struct, frozen=True):
@@ -56,7 +57,7 @@ def read_marks(
     """Reads and checks the marks.csv in `folder`. A missing file gives an empty sheet.
 
     `max_points` gives each question's points. `former` names the students whose work has left the download: their rows
-    are listed as unused. Raises UsageError, naming the row, if an entry is wrong.
+    are listed as unused until they are checked. Raises UsageError, naming the row, if an entry is wrong.
     """
     _refuse_newer_workbook(folder / MARKS)
     table = read_if_present(folder / MARKS)
@@ -67,6 +68,7 @@ def read_marks(
     known = StudentLookup([*students, *former])
     id_column = table.columns(STUDENT_HEADERS)[0]
     marks, rows, without_work = {}, dict[str, int](), dict[str, Extension]()
+    settled = []
     for line in table.lines:
         if not any(line.cells[index].strip() for index in fields):
             continue
@@ -82,10 +84,12 @@ def read_marks(
             raise table.error(line, f"{student} has entries in row {rows[student]} too. Keep one row.")
         if student in students:
             marks[student] = entered
+        elif entered.checked:
+            settled.append(student)
         else:
             without_work[student] = entered.extension
             unused.append(f"row {line.number}: {typed} has no submission of their own; a group has its own row")
-    return MarkSheet(marks, unused, without_work)
+    return MarkSheet(marks, unused, without_work, settled)
 
 
 def read_if_present(path: Path) -> Table | None:

@@ -205,8 +205,10 @@ def _remarks(decisions: Decisions, rows: Sequence[ScoreRow]) -> Iterator[str]:
 
 def _left_out_sections(decisions: Decisions) -> list[SummarySection]:
     """Lists the results, marks and files that count for nothing in this run."""
+    gone = sorted(set(decisions.former).difference(decisions.sheet.settled))
+    advice = f"If that is right, type anything under checked in their row of {MARKS}."
     return [
-        SummarySection("Not in this download, so not counted; kept in earlier/", sorted(decisions.former)),
+        SummarySection("Not in this download, so not counted; kept in earlier/", gone, advice=advice),
         SummarySection(f"Not used in {MARKS}", decisions.sheet.unused),
         SummarySection("Not used among the standing extensions", decisions.extensions.unused),
         SummarySection("Files not graded", decisions.download.skipped),

@@ -118,3 +118,13 @@ def test_a_score_that_may_have_been_set_back_by_hand_is_listed(room):
     export("20")
     assert "1001 (a): has 20, and gets 5" in export("20")
     assert "Lowers a score" not in export("5")
+
+
+def test_work_that_left_the_download_is_listed_until_checked(room):
+    write(room.work, {"a.py": RIGHT, "b.py": RIGHT})
+    room.batch()
+    (room.work / "b.py").unlink()
+    assert "Not in this download" in room.batch()
+    write(room.out, {"marks.csv": "student,bonus,checked\nb,1,yes\n"})
+    said = publish(room)
+    assert "Not in this download" not in said and "Not used" not in said
