@@ -9,8 +9,9 @@ from grader.guest import effects
 from grader.guest.usage import FUNCTIONS, Access, CallSite, Usage
 
 Edges = dict[str, set[str]]
+FunctionSite = tuple[ast.FunctionDef | ast.AsyncFunctionDef, Usage]  # a function, and the statement that holds it
 _ELSEWHERE = "global "  # marks a module's variable that a call gave, since the caller may have a local one of that name
-_MAX_CALL_DEPTH = 20  # past which a function is taken to return its arguments
+MAX_CALL_DEPTH = 20  # past which a function is taken to change and to return its arguments
 
 
 def closure(names: Iterable[str], edges: Mapping[str, Collection[str]]) -> set[str]:
@@ -36,7 +37,7 @@ class Aliasing:
     def __init__(
         self,
         binders: Mapping[str, list[Usage]],
-        methods: Mapping[str, list[tuple[ast.FunctionDef | ast.AsyncFunctionDef, Usage]]],
+        methods: Mapping[str, list[FunctionSite]],
         fixed: set[str],
     ) -> None:
         self.binders, self.methods = binders, methods
@@ -85,11 +86,10 @@ class Aliasing:
         name, arguments = call.path[-1], [each for names in call.arguments.values() for each in names]
         is_method = len(call.path) > 1
         own = [usage for _, usage in self.methods.get(name, ())] if is_method else self.binders.get(name, [])
-        is_from_own_file = any(each.imports for each in self.binders.get(call.path[0], ())) and (
-            call.path[0] not in self.unlinked
-        )
         own = [usage for usage in own if not usage.statement.is_import]
         if not own:
+            root = call.path[0]  # a library's name is among the unlinked ones
+            is_from_own_file = root not in self.unlinked and any(each.imports for each in self.binders.get(root, ()))
             passes_on = is_from_own_file or name in effects.PASS_ON_OBJECTS or name[:1].isupper()  # such as a class
             return [(call.result, each) for each in (*arguments, *call.receiver) if passes_on]
         pairs = [(holder, each) for holder in call.receiver for each in arguments]
@@ -101,12 +101,12 @@ class Aliasing:
 
     def returned_by(self, usage: Usage) -> tuple[set[str], bool]:
         """Returns the module's variables that a definition's result may hold, and whether it may hold an argument."""
-        if self.depth > _MAX_CALL_DEPTH:
+        if self.depth > MAX_CALL_DEPTH:
             return set(), True
         node, edges = usage.statement.node, self.within(usage.later)
-        is_plain = isinstance(node, FUNCTIONS) and not node.decorator_list and not usage.later.defines_code
-        reached = closure(usage.later.returns | (set() if is_plain else edges.keys()), edges)
-        held = module_names(reached, usage) - self.unlinked
-        if not is_plain or not isinstance(node, FUNCTIONS):
-            return held, True
-        return held, any(isinstance(each, ast.arg) and each.arg in reached for each in ast.walk(node.args))
+        if isinstance(node, FUNCTIONS) and not node.decorator_list and not usage.later.defines_code:
+            reached = closure(usage.later.returns, edges)
+            has_arguments = any(isinstance(each, ast.arg) and each.arg in reached for each in ast.walk(node.args))
+        else:  # an object, a closure or a wrapper may keep anything that its code links
+            reached, has_arguments = usage.later.returns | edges.keys(), True
+        return module_names(reached, usage) - self.unlinked, has_arguments

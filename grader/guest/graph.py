@@ -7,14 +7,13 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from grader.guest import effects
-from grader.guest.aliases import Aliasing, closure, module_names
+from grader.guest.aliases import MAX_CALL_DEPTH, Aliasing, FunctionSite, closure, module_names
 from grader.guest.program import Program
 from grader.guest.statements import Import, ParsedFile, Role, Statement
-from grader.guest.usage import FUNCTIONS, Access, CallSite, Usage
+from grader.guest.usage import FUNCTIONS, Access, CallSite, Usage, defaults_of
 from grader.wire.messages import OWN_MODULES
 
 BUILTIN_NAMES = frozenset(vars(builtins))
-_MAX_CALL_DEPTH = 20  # past which a function is taken to change its arguments
 
 
 class Effect(NamedTuple):
@@ -37,8 +36,7 @@ def is_fixed(statement: Statement) -> bool:
     """Says whether a statement only binds things that cannot change: a constant, a plain function or an import."""
     node = statement.node
     if isinstance(node, ast.FunctionDef):
-        defaults = (*node.args.defaults, *filter(None, node.args.kw_defaults))
-        return not node.decorator_list and all(map(is_constant, defaults))
+        return not node.decorator_list and all(is_constant(default) for _, default in defaults_of(node.args))
     if isinstance(node, ast.Assign):
         return all(isinstance(target, ast.Name) for target in node.targets) and is_constant(node.value)
     return statement.is_import
@@ -54,8 +52,8 @@ class FileGraph:
         self.libraries: dict[str, tuple[str, ...]] = {}  # `plt` is ("matplotlib", "pyplot")
         self.own_imports: list[Import] = []  # of the submission's other files
         self.starred: list[tuple[str, ...]] = []  # the libraries of `import *`
-        self.methods: dict[str, list[tuple[ast.FunctionDef | ast.AsyncFunctionDef, Usage]]] = defaultdict(list)
-        self.functions: dict[str, list[tuple[ast.FunctionDef | ast.AsyncFunctionDef, Usage]]] = defaultdict(list)
+        self.methods: dict[str, list[FunctionSite]] = defaultdict(list)
+        self.functions: dict[str, list[FunctionSite]] = defaultdict(list)
         for usage in self.usages:
             self.index(usage)
         self.fixed = {name for name, some in self.binders.items() if all(is_fixed(each.statement) for each in some)}
@@ -190,7 +188,7 @@ class FileGraph:
     def changes_parameter(
         self, function: ast.FunctionDef | ast.AsyncFunctionDef, usage: Usage, place: int | str, depth: int
     ) -> bool:
-        if depth > _MAX_CALL_DEPTH:
+        if depth > MAX_CALL_DEPTH:
             return True
         if usage not in self.changed_locals:
             self.changed_locals[usage] = set()  # for a function that calls itself

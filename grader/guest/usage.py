@@ -126,9 +126,10 @@ class Usage:
     def read_syntax(self, node: ast.stmt) -> None:
         if isinstance(node, FUNCTIONS):
             # Type hints are left out: if one names what was skipped, the loader makes them lazy.
-            header = [node.args] if node.decorator_list else [*node.args.defaults, *filter(None, node.args.kw_defaults)]
+            defaults = defaults_of(node.args)
+            header = [node.args] if node.decorator_list else [default for _, default in defaults]
             self.now, self.later = Access([*node.decorator_list, *header]), Access(node.body)
-            for parameter, default in _defaults(node.args):
+            for parameter, default in defaults:
                 self.later.note_aliases([ast.Name(parameter.arg)], default)
             self.overwrites = {node.name}
         elif isinstance(node, ast.ClassDef):
@@ -164,7 +165,8 @@ def _nested_symbols(table: symtable.SymbolTable) -> Iterator[symtable.Symbol]:
         tables += inner.get_children()
 
 
-def _defaults(parameters: ast.arguments) -> list[tuple[ast.arg, ast.expr]]:
+def defaults_of(parameters: ast.arguments) -> list[tuple[ast.arg, ast.expr]]:
+    """Returns each parameter that has a default, with that default."""
     positional = zip(reversed([*parameters.posonlyargs, *parameters.args]), reversed(parameters.defaults), strict=False)
     by_keyword = zip(parameters.kwonlyargs, parameters.kw_defaults, strict=True)
     return [(parameter, default) for parameter, default in (*positional, *by_keyword) if default]

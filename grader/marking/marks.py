@@ -88,7 +88,7 @@ def read_marks(
             settled.append(student)
         else:
             without_work[student] = entered.extension
-            unused.append(f"row {line.number}: {typed} has no submission of their own; a group has its own row")
+            unused.append(f"row {line.number}: {typed} has no submission (for a group, use the group's row)")
     return MarkSheet(marks, unused, without_work, settled)
 
 

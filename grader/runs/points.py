@@ -17,6 +17,7 @@ class PointsByQuestion(Struct, frozen=True):
 
 
 def points_by_question(task: "GradingTask", remembered: PointsByQuestion) -> PointsByQuestion:
+    """Returns the remembered points if the course is unchanged, and otherwise loads the course for them."""
     if remembered.course_digest == task.digests.course:
         return remembered
     questions = task.reference.questions

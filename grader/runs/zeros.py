@@ -1,4 +1,4 @@
-"""Finds the rows of a grade file that --zero-missing must wait with, as their students' work may yet come."""
+"""Finds the students whom --zero-missing must not give 0 yet, since their work may still come."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -36,9 +36,10 @@ def held_zeros(decisions: Decisions, book: Gradebook, folder: OutputFolder, now:
             held[line.number] = why
     groups = book.platform.groups(decisions.download.submissions, book.table)
     waiting = {groups[number]: why for number, why in held.items() if number in groups}
-    return {
-        number: f"for another of {name}, {waiting[name]}" for number, name in groups.items() if name in waiting
-    } | held
+    for number, group in groups.items():
+        if group in waiting:
+            held.setdefault(number, f"waiting for another member of {group}: {waiting[group]}")
+    return held
 
 
 def _time_left(rule: LateRule, own: datetime | None, extensions: Sequence[Extension], now: datetime) -> str:

@@ -102,7 +102,7 @@ def test_one_members_open_extension_holds_back_the_whole_groups_zero(room):
     write(room.root, {"w.csv": header + "".join(rows)})
     room.batch("--gradebook", "w.csv", *DUE)
     write(room.out, {"marks.csv": "student,extension\n2,2999-01-01 10:00\n"})
-    assert "for another of Larks" in publish(room, "--gradebook", "w.csv", "--zero-missing")
+    assert "waiting for another member of Larks" in publish(room, "--gradebook", "w.csv", "--zero-missing")
     assert cells(room, "Grade") == ["20.00", "", "", "0.00"]
 
 
