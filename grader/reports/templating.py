@@ -1,12 +1,24 @@
 """Renders the templates in templates/. Every value that is put into a page is escaped."""
 
+import os
+from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
 import jinja2
+import platformdirs
 
 from grader.model.text import points, printable
+
+
+class _CompiledTemplates(jinja2.FileSystemBytecodeCache):
+    """Keeps compiled templates between runs, where the disk allows. Compiling them takes longer than a page does."""
+
+    def dump_bytecode(self, bucket: jinja2.bccache.Bucket) -> None:
+        with suppress(OSError):
+            os.makedirs(self.directory, exist_ok=True)
+            super().dump_bytecode(bucket)
 
 
 @lru_cache(maxsize=1)
@@ -14,6 +26,7 @@ def _environment() -> jinja2.Environment:
     """Returns the one Jinja environment, which keeps each template once it is compiled."""
     environment = jinja2.Environment(
         loader=jinja2.FileSystemLoader(Path(__file__).with_name("templates")),
+        bytecode_cache=_CompiledTemplates(str(platformdirs.user_cache_path("pac-grader") / "templates")),
         autoescape=True,
         auto_reload=False,
         trim_blocks=True,

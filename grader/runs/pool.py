@@ -1,10 +1,12 @@
 """Grades in worker processes. One that dies costs nothing: its work is given to a new one."""
 
+import gc
 import multiprocessing
 import os
 import signal
 import sys
 import threading
+import time
 from collections import Counter, deque
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
@@ -20,6 +22,8 @@ from grader.runs.task import GradingTask
 from grader.submission.entry import Entry
 
 TRIES = 3
+# Saving several results in a row costs half as much as waking for each, since the processor's caches are then warm.
+NAP_SECONDS, MOST_HELD = 0.1, 12
 _FORKS = sys.platform == "linux"  # a forked worker starts with the course loaded
 _encode = msgspec.msgpack.encode
 _decode = msgspec.msgpack.Decoder(Result | tuple[bool, str]).decode  # or an error, and whether it is the user's
@@ -50,16 +54,20 @@ def grade_in_pool(
     """Yields each entry's result. `lost` makes one for an entry on which workers keep dying."""
     waiting, deaths = deque(range(len(entries))), Counter[int]()
     workers: dict[Any, Worker] = {}
+    gc.freeze()  # a forked worker that collected old objects would copy every page
     try:
         while waiting or any(worker.held for worker in workers.values()):
             while waiting and len(workers) < count:
                 worker = Worker(task, entries)
                 workers[worker.pipe] = worker
+            # More entries in hand save a wait, but near the end they could sit behind a slow one.
+            in_hand = min(MOST_HELD, 1 + len(waiting) // (4 * count))
             for worker in workers.values():
-                # A second entry in hand saves a wait, but near the end it could sit behind a slow one.
-                while waiting and len(worker.held) < (2 if len(waiting) > 8 * count else 1):
+                while waiting and len(worker.held) < in_hand:
                     worker.give(waiting.popleft())
-            for pipe in wait(list(workers)):
+            if not (ready := wait(list(workers), timeout=0)):
+                time.sleep(NAP_SECONDS * (in_hand - 1) / MOST_HELD)
+            for pipe in ready or wait(list(workers)):
                 worker = workers[pipe]
                 try:
                     message = _decode(worker.pipe.recv_bytes())
@@ -75,6 +83,7 @@ def grade_in_pool(
                 worker.held.popleft()
                 yield message
     finally:
+        gc.unfreeze()
         for worker in workers.values():
             worker.process.terminate()
         for worker in workers.values():

@@ -25,7 +25,7 @@ _JUPYTEXT_MARK = "\n#   jupytext:\n"
 _COMMENTED_LINE_MAGIC = re.compile(r"^([ \t]*)# ([ \t]*(?:\w+ *= *)?%(?:time|run|pylab)\b)", re.M)
 _WRAPPER_LINE = re.compile(rf"^(?:{WRAPPER_MAGIC}|%python\b)", re.M)
 # This is stricter than the test for a cell, so that ordinary Python is spared the import of IPython.
-_MAGIC_SIGN = re.compile(r"[%!][a-z./]")  # far quicker to look for
+_MAGIC_SIGNS = (re.compile(r"%[a-z]"), re.compile(r"![a-z./]"))  # far quicker to look for, each by its first letter
 _MAGIC_LINE = re.compile(r"^[ \t]*(?:\w[\w, ]*= *)?(?:%%?[a-z]{2}|![a-z./])", re.M)
 
 
@@ -41,7 +41,7 @@ def read_script(path: str, text: str, byte_budget: float) -> Block:
         text = _DATABRICKS_CELL.sub(_restore_databricks, f"{text}\n")
     if _JUPYTEXT_MARK in text:
         text = restore_line_magics(text)
-    if not (_MAGIC_SIGN.search(text) and _MAGIC_LINE.search(text)):
+    if not (any(sign.search(text) for sign in _MAGIC_SIGNS) and _MAGIC_LINE.search(text)):
         return Block(path, text)
     # The added line stops IPython from dropping blank lines at the top, or giving the whole file to a `%%` magic.
     return Block(path, text, translate(f"pass\n{text}").removeprefix("pass\n"))

@@ -38,7 +38,8 @@ def decode(data: bytes) -> str:
     from parso.utils import python_bytes_to_unicode
 
     text = python_bytes_to_unicode(data, errors="replace")
-    return text.removeprefix("\N{BYTE ORDER MARK}").replace("\r\n", "\n").replace("\r", "\n")
+    text = text.removeprefix("\N{BYTE ORDER MARK}")
+    return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
 
 
 def read_file(path: str, data: bytes, byte_budget: float) -> Content:
