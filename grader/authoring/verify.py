@@ -132,7 +132,7 @@ def _problems_running_stubs(task: GradingTask) -> Iterator[str]:
                     continue
                 present = [judge for judge in plan.judges if judge.question.name not in loaded.absent]
                 for judge, verdict in Scheduler(plan, session).score(present).items():
-                    if verdict.result.score == judge.question.points:
+                    if verdict.result.has_full_marks:
                         path = task.assignment.public / f"{judge.question.exercise}.py"
                         yield f"{path}: the stub of `{judge.question.name}` holds a whole solution. Take it out."
 
@@ -141,7 +141,7 @@ def _short_of_full(reference: Reference, result: Result, where: str) -> Iterator
     if not result.questions:
         yield f"The reference could not be graded {where}: {' '.join(result.attention)}"
     for question, graded in zip(reference.questions, result.questions, strict=False):
-        if graded.score != graded.max_score and not graded.written:
+        if not graded.has_full_marks and not graded.written:
             details = question_text(replace(result, reveal="counterexamples"), graded)
             yield f"{question.place}: `{question.name}` does not get full marks {where}.\n{details}"
 
@@ -154,7 +154,7 @@ def _mistake_problems(judge: QuestionJudge) -> Iterator[str]:
             result = hold_here(judge.score(), mistake.answer, judge.modules, judge.byte_budget).result
         named = [check.mistake for check in result.checks if check.mistake]
         start = f"{question.place}: the mistake `{mistake.name}` of `{question.name}`"
-        if result.score == result.max_score:
+        if result.has_full_marks:
             yield f"{start} gets full marks. {judge.uncaught_mistake_advice}"
         elif mistake.name not in named:
             instead = f"the hint of `{named[0]}`" if named else "no hint"

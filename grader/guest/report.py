@@ -22,7 +22,7 @@ def report(selection: Selection) -> list[StatementReport]:
             reports[statement] = _report(graph, usage, follows, is_skipped, selection)
     return [
         reports.get(statement)
-        or StatementReport(statement.label, statement.line, [], [], [], True, False, False, False)
+        or StatementReport(statement.label, statement.line, statement.end, [], [], [], True, False, False, False)
         for statement in selection.program.statements
     ]
 
@@ -40,6 +40,7 @@ def _report(graph: FileGraph, usage: Usage, follows: bool, is_skipped: bool, sel
     return StatementReport(
         statement.label,
         statement.line,
+        statement.end,
         _qualified(path, binds),
         reads,
         changes,

@@ -31,7 +31,9 @@ class GradingPlan:
 
     @cached_property
     def max_score(self) -> float:
-        return round(float(sum(judge.question.points for judge in self.judges)), 6)
+        return round(
+            float(sum(judge.question.points for judge in self.judges if not judge.question.options.extra_credit)), 6
+        )
 
     @cached_property
     def own_seconds(self) -> dict[str, float]:

@@ -55,7 +55,8 @@ class SubmissionRun:
 
     def lost(self) -> list[QuestionJudge]:
         """Returns the questions that have lost points."""
-        return [judge for judge in self.plan.judges if self.results[judge].score not in (None, judge.question.points)]
+        graded = (judge for judge in self.plan.judges if self.results[judge].score is not None)
+        return [judge for judge in graded if not self.results[judge].has_full_marks]
 
     def score_as_needed(self) -> None:
         scheduler, answered = Scheduler(self.plan, self.session), []

@@ -143,7 +143,7 @@ class Scheduler:
         plan, results = self.plan, {judge: verdict.result for judge, verdict in verdicts.items()}
         if plan.is_public:
             return {judge: replace(each, output=self.printed.get(each.name, "")) for judge, each in results.items()}
-        lost = [judge for judge, result in results.items() if result.score != result.max_score]
+        lost = [judge for judge, result in results.items() if not result.has_full_marks]
         if plan.hides_scored_cases and lost:
             self.session.close()  # this child has seen the scored cases, and could tell them
             results |= {judge: concealed(results[judge]) for judge in lost}
@@ -162,7 +162,7 @@ class Scheduler:
         """Says whether one of the last few definitions that the answer replaced would get full marks."""
         for earlier in range(1, min(count, MAX_EARLIER) + 1):
             dialogue = self.scoring(judge)
-            if self.try_to_hold(judge, dialogue, earlier) and dialogue.conclusion.result.score == judge.question.points:
+            if self.try_to_hold(judge, dialogue, earlier) and dialogue.conclusion.result.has_full_marks:
                 return True
         return False
 

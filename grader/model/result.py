@@ -43,6 +43,16 @@ class Counterexample(Struct, frozen=True):
     expected: str = ""  # empty where there is no single right value, or it is secret
     traceback: str = ""
     picture: Picture | None = None
+    transcript: str = ""  # the terminal as the student would see it, with what was typed
+    difference: str = ""  # a line each: "- " is expected but missing, "+ " is the student's only, "  " is in both
+
+
+class CodeExcerpt(Struct, frozen=True):
+    """Some of the student's own code."""
+
+    label: str  # the file, or such as "hw.ipynb, cell 3"
+    line: int  # of its start, within that file or cell
+    text: str
 
 
 class CheckResult(Struct, frozen=True, omit_defaults=True):
@@ -58,6 +68,12 @@ class CheckResult(Struct, frozen=True, omit_defaults=True):
     counterexample: Counterexample | None = None
     behaviour: str = ""  # equal for students whose wrong replies agree
     code: str = ""  # names the finding that `message` words
+    earned: float = 0  # the part of `points` that is kept although it failed
+
+    @property
+    def cost(self) -> float:
+        """Returns the points that this check lost."""
+        return 0 if self.status == "passed" else round(self.points - self.earned, 6)
 
 
 class QuestionResult(Struct, frozen=True, omit_defaults=True):
@@ -71,6 +87,18 @@ class QuestionResult(Struct, frozen=True, omit_defaults=True):
     fix_first: tuple[str, ...] = ()  # failing questions that this answer calls
     written: str | None = None  # the text to mark ("" if there is none); None on other questions
     output: str = ""  # the student's prints, in public checks only
+    excerpts: tuple[CodeExcerpt, ...] = ()  # the answer's code, where it lost points or is marked by hand
+    images: tuple[bytes, ...] = ()  # PNG files of the student's plots, for the TA
+    reveal: Reveal | None = None  # None: the result's own
+    followed: tuple[str, ...] = ()  # the wrong answers whose place the reference took, for a better score
+    is_extra_credit: bool = False  # its `max_score` is no part of the result's
+    is_dropped: bool = False  # everyone gets its points
+
+    @property
+    def has_full_marks(self) -> bool:
+        """Says whether nothing was lost. A question that is worth 0 must pass its checks."""
+        is_right = self.max_score > 0 or all(check.status == "passed" for check in self.checks)
+        return self.score == self.max_score and is_right
 
     @property
     def is_answered(self) -> bool:

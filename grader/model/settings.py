@@ -39,3 +39,4 @@ class Settings(Struct, frozen=True, forbid_unknown_fields=True):
     default_assignment: str = ""
     feedback: Reveal = "counterexamples"
     limits: Limits = Limits()
+    follow_through: bool = True

@@ -19,6 +19,7 @@ from grader.model.findings import Audience, Code, Finding
 from grader.model.public import PublicQuestion
 from grader.model.result import CheckResult, Counterexample, QuestionResult, Status
 from grader.model.settings import MB, Limits
+from grader.questions.options import Options
 
 if TYPE_CHECKING:
     from grader.cases.locking import LockContext
@@ -45,6 +46,7 @@ class Question(ABC):
 
     points: float
     place: Place
+    options: Options = Options()
     name: str = ""  # these two are set when the reference has loaded
     exercise: str = ""
 
@@ -163,10 +165,12 @@ class QuestionJudge(ABC):
 
     def summed(self, checks: Sequence[CheckResult]) -> QuestionResult:
         """Returns the question's result from those of its checks."""
-        question, lost = self.question, sum(check.points for check in checks if check.status != "passed")
-        earned = round(question.points - lost, 6) if any(check.status == "passed" for check in checks) else 0
+        question, lost = self.question, sum(check.cost for check in checks)
+        keeps_some = any(check.status == "passed" or check.earned for check in checks)
+        earned = round(question.points - lost, 6) if keeps_some else 0
         score = None if any(check.status == "ungraded" for check in checks) else float(earned)
-        return QuestionResult(question.name, question.exercise, score, float(question.points), tuple(checks))
+        result = QuestionResult(question.name, question.exercise, score, float(question.points), tuple(checks))
+        return replace(result, reveal=question.options.feedback, is_extra_credit=question.options.extra_credit)
 
     def audit(self) -> Iterator[str]:
         """Yields a sentence, starting with a place, for each way in which the question could misjudge an answer."""

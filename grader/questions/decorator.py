@@ -17,6 +17,7 @@ from grader.checks.suite import (
 from grader.course.modules import calling_place
 from grader.questions.kinds.classes import ClassQuestion
 from grader.questions.kinds.functions import FunctionQuestion
+from grader.questions.options import checked_options, checked_points
 from grader.questions.reference import declare
 
 
@@ -32,6 +33,7 @@ def question(
     rel: float = REL,
     abs: float = ABS,
     seconds: float | None = None,
+    **options: Any,
 ) -> Callable[[Callable[..., Any]], Any]:
     """Makes a function or class the reference of a question. A student's answer must agree with it on every case.
 
@@ -50,6 +52,7 @@ def question(
         rel: The tolerance on floats, as a share of the right value.
         abs: The tolerance on floats near 0.
         seconds: The time for all of this question's calls together. It replaces the course's limits.
+        **options: Those that every kind of question takes, such as `extra_credit=True`.
 
     Raises:
         CourseError: If an argument is wrong. The message says what to write.
@@ -60,7 +63,7 @@ def question(
             return x * x
     """
     require(not misplaced, 'Name the arguments: @question(points=2, inputs={"n": st.integers(0, 9)})')
-    require_positive("points", points)
+    worth, shared = checked_points(points), checked_options(options)
     require_positive("seconds", 1 if seconds is None else seconds)
     require_pinned(pinned)
     place, drawn = calling_place(), None if inputs is None else checked_inputs(inputs, cases)
@@ -82,6 +85,6 @@ def question(
             require(kind is FunctionQuestion, "A class is graded by its checks: add compare=False.")
             require_parameters(reference, {} if inputs is None and not pinned else inputs)
             suite.add_check(Check("value", "Gives the right result.", place, weight))
-        return declare(kind(points=float(points or 0), place=place, suite=suite)).declared_as
+        return declare(kind(points=worth, place=place, options=shared, suite=suite)).declared_as
 
     return define

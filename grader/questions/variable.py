@@ -17,7 +17,7 @@ from grader.checks.compare import normal
 from grader.checks.dialogue import Dialogue, Round
 from grader.checks.failures import Failure
 from grader.checks.scripts import reply_text
-from grader.checks.suite import Mistake, require_positive
+from grader.checks.suite import Mistake
 from grader.course.layout import PUBLIC_CHECKS
 from grader.course.modules import CourseModules, Place
 from grader.model.findings import Audience, Code, Finding
@@ -25,6 +25,7 @@ from grader.model.public import PublicQuestion
 from grader.model.result import CheckResult, Counterexample, QuestionResult
 from grader.model.settings import Limits
 from grader.questions.base import Question, QuestionJudge, Verdict, concealed, failed
+from grader.questions.options import checked_points
 from grader.wire.calls import ReadAnswer, Returned, encode_calls
 from grader.wire.decode import decode_replies, inert_value
 
@@ -47,8 +48,7 @@ class VariableQuestion(Question):
     hints: Hints | None = None
 
     def __post_init__(self) -> None:
-        require_positive("points", self.points)
-        self.points = float(self.points)
+        self.points = checked_points(self.points)
 
     @abstractmethod
     def type_problem(self, got: Any) -> Finding | None:

@@ -78,6 +78,7 @@ class StatementReport(_Message, frozen=True):
 
     label: str
     line: int
+    end: int  # its last line
     binds: list[str]
     reads: list[str]  # now, or when code that it defines is called
     changes: list[str]

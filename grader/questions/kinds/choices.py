@@ -13,12 +13,18 @@ from grader.checks.suite import require
 from grader.course.modules import CourseModules, calling_place
 from grader.model.findings import Audience, Code, Finding
 from grader.model.public import PublicQuestion
+from grader.questions.options import checked_options
 from grader.questions.reference import declare
 from grader.questions.variable import Hints, VariableQuestion
 
 
 def choice(
-    right: str | Collection[str], *, options: Collection[str], points: float, mistakes: Hints | None = None
+    right: str | Collection[str],
+    *,
+    options: Collection[str],
+    points: float,
+    mistakes: Hints | None = None,
+    **shared: Any,
 ) -> "ChoiceQuestion":
     """Makes a multiple-choice question. Assign it to the name that students assign their choice to.
 
@@ -27,6 +33,7 @@ def choice(
         options: All the options, as strings. "abc" stands for three.
         points: What the question is worth.
         mistakes: Known wrong choices, each with its hint or with a pair of a name and a hint.
+        **shared: The options that every kind of question takes, such as `extra_credit=True`.
 
     Raises:
         CourseError: If a right option is not among the options.
@@ -37,8 +44,10 @@ def choice(
     require(all(isinstance(option, str) for option in options), 'Write the options as strings: options=["1", "2"]')
     picked = [right] if isinstance(right, str) else list(right)
     require(picked and set(picked) <= set(options), f"The right answer {right!r} must be among the options.")
-    place = calling_place()
-    return declare(ChoiceQuestion(points=points, place=place, answer=right, hints=mistakes, options=tuple(options)))
+    place, common = calling_place(), checked_options(shared)
+    return declare(
+        ChoiceQuestion(points=points, place=place, options=common, answer=right, hints=mistakes, offered=tuple(options))
+    )
 
 
 class ChoiceCode(Code):
@@ -50,10 +59,10 @@ class ChoiceQuestion(VariableQuestion):
     kind = "choices"
     noun = "choice"
 
-    options: tuple[str, ...] = ()
+    offered: tuple[str, ...] = ()
 
     def type_problem(self, got: Any) -> Finding | None:
-        return None if self.picked(got) else ChoiceCode.NOT_AN_OPTION.found(options=", ".join(self.options))
+        return None if self.picked(got) else ChoiceCode.NOT_AN_OPTION.found(options=", ".join(self.offered))
 
     def is_right(self, got: Any) -> bool:
         return self.makes_mistake(got, self.answer)
@@ -63,9 +72,9 @@ class ChoiceQuestion(VariableQuestion):
 
     def picked(self, got: Any) -> set[str] | None:
         """Returns the options that a value names. `"B"`, `"(b)"`, `"a, c"`, `"ac"` and `["a", "c"]` all name some."""
-        is_caseless = len({option.casefold() for option in self.options}) == len(self.options)
+        is_caseless = len({option.casefold() for option in self.offered}) == len(self.offered)
         fold = str.casefold if is_caseless else str
-        options = set(map(fold, self.options))
+        options = set(map(fold, self.offered))
         words = [got] if isinstance(got, str | int) else got if type(got) in (list, set) else []
         texts = [fold(str(word)).strip() for word in words if isinstance(word, str) or word in range(1000)]
         parts = re.findall(r"\w+", " ".join(texts))
@@ -73,10 +82,10 @@ class ChoiceQuestion(VariableQuestion):
         return next((reading for reading in readings if reading and reading <= options), None)
 
     def public_details(self, stubs: list[ast.stmt], path: Path, modules: CourseModules) -> bytes:
-        return msgspec.msgpack.encode(self.options)
+        return msgspec.msgpack.encode(self.offered)
 
     @classmethod
     def from_public(cls, public: PublicQuestion, modules: CourseModules) -> VariableQuestion:
         question = super().from_public(public, modules)
         assert isinstance(question, ChoiceQuestion)
-        return replace(question, options=msgspec.msgpack.decode(public.details, type=tuple[str, ...]))
+        return replace(question, offered=msgspec.msgpack.decode(public.details, type=tuple[str, ...]))

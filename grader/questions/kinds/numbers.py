@@ -11,6 +11,7 @@ from grader.checks.findings import CheckCode
 from grader.checks.suite import ABS, REL, require
 from grader.course.modules import calling_place
 from grader.model.findings import Finding
+from grader.questions.options import checked_options
 from grader.questions.reference import declare
 from grader.questions.variable import Hints, VariableQuestion
 from grader.wire.decode import Opaque
@@ -24,6 +25,7 @@ def number(
     decimals: int | None = None,
     tolerance: float | None = None,
     mistakes: Hints | None = None,
+    **options: Any,
 ) -> "NumberQuestion":
     """Makes a question whose answer is a number. Assign it to the name that students assign theirs to.
 
@@ -33,6 +35,7 @@ def number(
         decimals: Accept whatever rounds to `value` at this many decimals. At a tie, either way is accepted.
         tolerance: Accept whatever lies within this distance of `value`.
         mistakes: Known wrong values, each with its hint or with a pair of a name and a hint.
+        **options: Those that every kind of question takes, such as `extra_credit=True`.
 
     Raises:
         CourseError: If `value` is not a finite number, or both `decimals` and `tolerance` are given.
@@ -50,7 +53,10 @@ def number(
         value, margin = (value, unit) if is_tie else (round(value, decimals), unit / 2)
     elif tolerance is None and isinstance(value, float):
         margin = max(REL * abs(value), ABS)
-    return declare(NumberQuestion(points=points, place=calling_place(), answer=value, hints=mistakes, margin=margin))
+    place, shared = calling_place(), checked_options(options)
+    return declare(
+        NumberQuestion(points=points, place=place, options=shared, answer=value, hints=mistakes, margin=margin)
+    )
 
 
 @dataclass(eq=False, kw_only=True)

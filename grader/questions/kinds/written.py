@@ -13,24 +13,27 @@ from grader.model.findings import Audience, Code, Finding
 from grader.model.result import CheckResult, QuestionResult
 from grader.model.settings import Limits
 from grader.questions.base import QuestionJudge, Verdict
+from grader.questions.options import checked_options
 from grader.questions.reference import declare
 from grader.questions.variable import VariableJudge, VariableQuestion, read_variable
 
 MAX_TEXT = 20_000  # characters
 
 
-def written(*, points: float) -> "WrittenQuestion":
+def written(*, points: float, **options: Any) -> "WrittenQuestion":
     """Makes a question that a TA marks. Assign it to the name that students assign their text to.
 
     A submission that answers it has no total until it is marked.
 
     Args:
         points: What the question is worth.
+        **options: Those that every kind of question takes, such as `extra_credit=True`.
 
     Example:
         why_it_works = written(points=4)
     """
-    return declare(WrittenQuestion(points=points, place=calling_place(), answer="A written answer."))
+    shared = checked_options(options)
+    return declare(WrittenQuestion(points=points, place=calling_place(), options=shared, answer="A written answer."))
 
 
 class WrittenCode(Code):
