@@ -9,7 +9,6 @@ from dataclasses import dataclass, field
 from msgspec.structs import replace
 
 from grader.authoring.mutation import mutation_findings
-from grader.authoring.solution import is_placeholder, solution_files, stub_files, stubs_as_answers
 from grader.cases.runner import quietly
 from grader.checker.check import check_work
 from grader.checker.describe import describe
@@ -24,6 +23,7 @@ from grader.model.result import Result
 from grader.model.text import points
 from grader.questions.base import QuestionJudge
 from grader.questions.reference import Reference, up_to_date_lock
+from grader.questions.solution import is_placeholder, solution_files, stub_files, stubs_as_answers
 from grader.runs.grading import grade_all
 from grader.runs.task import GradingTask
 from grader.sandbox.limits import LimitWatcher

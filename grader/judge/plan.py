@@ -31,9 +31,8 @@ class GradingPlan:
 
     @cached_property
     def max_score(self) -> float:
-        return round(
-            float(sum(judge.question.points for judge in self.judges if not judge.question.options.extra_credit)), 6
-        )
+        counted = (judge.question for judge in self.judges if not judge.question.options.extra_credit)
+        return round(float(sum(question.points for question in counted)), 6)
 
     @cached_property
     def own_seconds(self) -> dict[str, float]:

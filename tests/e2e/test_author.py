@@ -214,10 +214,13 @@ def test_pytest_runs_the_checks_live(tmp_path):
     assert "1 passed" in run(REFERENCE, "-k", "second", **pytest_in).stdout
 
 
-@pytest.mark.parametrize("page", ["instructors.md", "api.md"])
+@pytest.mark.parametrize(
+    "page", sorted(path.name for path in ROOT.glob("docs/*.md") if "# reference/" in path.read_text("utf-8"))
+)
 def test_the_examples_in_the_guide_make_a_sound_course(tmp_path, page):
     """A Python block whose first line names a file is appended to that file."""
-    files = {"reference/course.toml": "id = 'guide'\ntitle = 'Guide'\nlibraries = ['numpy', 'pandas']\n"}
+    libraries = ["numpy", "pandas", "matplotlib", "sklearn", "pytest"]
+    files = {"reference/course.toml": f"id = 'guide'\ntitle = 'Guide'\nlibraries = {libraries}\n"}
     blocks = re.findall(r"```python\n(.*?)```", (ROOT / "docs" / page).read_text("utf-8"), re.S)
     for block in blocks:
         _, *parts = re.split(r"^# ((?:exercises|reference)/\S+)\n", block, flags=re.M)
