@@ -89,15 +89,17 @@ def difference(got: Any, expected: Any, rel: float, abs_: float, where: str = ""
     if type(got) in NUMBERS and type(expected) in NUMBERS:
         if got == expected or (type(expected) in (float, complex) and _near(got, expected, rel, abs_)):
             return None
-        return (CheckCode.NOT_A_NUMBER if got != got else CheckCode.WRONG_VALUE).found(at=_at(where))
-    if _is_pandas(got) and got.ndim == 1 and type(expected) is list:
-        return difference(_cells(got), expected, rel, abs_, where)
+        return (CheckCode.NOT_A_NUMBER if got != got else CheckCode.WRONG_VALUE).found(at=location(where))
+    if is_table(got) and got.ndim == 1 and type(expected) is list:
+        from grader.checks.tables import cells
+
+        return difference(cells(got), expected, rel, abs_, where)
     if kind_of(got) != kind_of(expected):
         return _type_difference(got, expected, where)
     pairs: Any
     if type(expected) is list:
         if len(got) != len(expected):
-            return CheckCode.WRONG_LENGTH.found(at=_at(where), expected=len(expected), got=len(got))
+            return CheckCode.WRONG_LENGTH.found(at=location(where), expected=len(expected), got=len(got))
         pairs = ((f"[{index}]", *pair) for index, pair in enumerate(zip(got, expected, strict=True)))
     elif type(expected) is dict:
         if got.keys() != expected.keys():
@@ -105,16 +107,18 @@ def difference(got: Any, expected: Any, rel: float, abs_: float, where: str = ""
         pairs = ((f"[{key!r}]", got[key], item) for key, item in expected.items())
     elif type(expected) is Record and expected.fields is not None:
         pairs = [("", got.fields, expected.fields)]
-    elif _is_pandas(expected):
-        return _table_difference(got, expected, rel, abs_, where)
+    elif is_table(expected):
+        from grader.checks.tables import table_difference
+
+        return table_difference(got, expected, rel, abs_, where)
     elif type(expected) is not Record and type(expected) not in _KINDS:
-        return CheckCode.NOT_COMPARABLE.found(at=_at(where), expected=kind_of(expected))
+        return CheckCode.NOT_COMPARABLE.found(at=location(where), expected=kind_of(expected))
     elif got == expected:
         return None
     elif type(expected) is set:
         return _membership(CheckCode.WRONG_MEMBERS, got, expected, where)
     else:
-        return CheckCode.WRONG_VALUE.found(at=_at(where))
+        return CheckCode.WRONG_VALUE.found(at=location(where))
     return next(filter(None, (difference(a, b, rel, abs_, where + step) for step, a, b in pairs)), None)
 
 
@@ -130,13 +134,14 @@ def leaves(value: Any) -> Iterator[Any]:
         yield from leaves([*value, *value.values()])
     elif type(value) is Record:
         yield from leaves(value.fields)
-    elif _is_pandas(value):
+    elif is_table(value):
         yield from leaves(value.to_numpy().tolist())
     elif not isinstance(value, Opaque):
         yield value
 
 
-def _is_pandas(value: Any) -> bool:
+def is_table(value: Any) -> bool:
+    """Says whether a value is a data frame or a series, without importing pandas."""
     return type(value).__name__ in _PANDAS
 
 
@@ -146,7 +151,7 @@ def _type_difference(got: Any, expected: Any, where: str) -> Finding:
     types = {type(got), type(expected)}
     is_nesting = where and list in types and not types.isdisjoint(NUMBERS)
     code = CheckCode.WRONG_NESTING if is_nesting else CheckCode.WRONG_TYPE
-    return code.found(at=_at(where), expected=kind_of(expected), got=kind_of(got))
+    return code.found(at=location(where), expected=kind_of(expected), got=kind_of(got))
 
 
 def _near(got: Any, expected: Any, rel: float, abs_: float) -> bool:
@@ -156,29 +161,11 @@ def _near(got: Any, expected: Any, rel: float, abs_: float) -> bool:
         return False
 
 
-def _at(where: str) -> str:
+def location(where: str) -> str:
+    """Words a place in a result, such as `[0]`, for a finding's `{at}`."""
     return f" at {where[:80]}" if where else ""
 
 
 def _membership(code: CheckCode, got: Any, expected: Any, where: str) -> Finding:
     missing, extra = sum(key not in got for key in expected), sum(key not in expected for key in got)
-    return code.found(at=_at(where), missing=missing, extra=extra)
-
-
-def _cells(column: Any) -> list[Any]:
-    """Lists a column's cells. In a table NaN marks a missing entry, so it agrees with another missing one."""
-    return [None if gap else normal(cell) for cell, gap in zip(column.tolist(), column.isna(), strict=True)]
-
-
-def _table_difference(got: Any, expected: Any, rel: float, abs_: float, where: str) -> Finding | None:
-    if got.ndim == 2 and list(got.columns) != list(expected.columns):
-        return CheckCode.WRONG_COLUMNS.found(at=_at(where), expected=list(expected.columns))
-    if len(got) != len(expected):
-        return CheckCode.WRONG_ROW_COUNT.found(at=_at(where), expected=len(expected), got=len(got))
-    if difference(_cells(got.index.to_flat_index()), _cells(expected.index.to_flat_index()), rel, abs_):
-        return CheckCode.WRONG_ROW_LABELS.found(at=_at(where))
-    if got.ndim == 1:
-        return difference(_cells(got), _cells(expected), rel, abs_, f"{where}.iloc")
-    columns = zip(got.items(), expected.items(), strict=True)
-    found = (_table_difference(a, b, rel, abs_, f"{where}[{name!r}]") for (name, a), (_, b) in columns)
-    return next(filter(None, found), None)
+    return code.found(at=location(where), missing=missing, extra=extra)

@@ -16,11 +16,24 @@ class CheckCode(Code):
     WRONG_NESTING = Audience.STUDENT, "Wrong shape{at}: expected {expected}, got {got}."
     WRONG_LENGTH = Audience.STUDENT, "Wrong shape{at}: expected length {expected}, got {got}."
     WRONG_ROW_COUNT = Audience.STUDENT, "Wrong shape{at}: expected {expected} rows, got {got}."
-    WRONG_COLUMNS = Audience.STUDENT, "Wrong columns{at}: expected {expected}."
-    WRONG_ROW_LABELS = Audience.STUDENT, "Wrong row labels{at}."
     NOT_COMPARABLE = Audience.STUDENT, "Cannot compare {expected}{at}."
     TOO_LARGE = Audience.STUDENT, "The result is too large, or contains itself."
     FAR_FROM_MEAN = Audience.STUDENT, "This is too far from the truth for {trials} trials."
+
+    WRONG_COLUMNS = Audience.STUDENT, "Wrong columns{at}: missing {missing}; unexpected {extra}."
+    MISSING_COLUMNS = Audience.STUDENT, "Wrong columns{at}: missing {names}."
+    EXTRA_COLUMNS = Audience.STUDENT, "Wrong columns{at}: unexpected {names}."
+    COLUMN_IN_LABELS = Audience.STUDENT, "Wrong columns{at}: {names} should be a column, not the row labels."
+    LABELS_IN_COLUMN = Audience.STUDENT, "Wrong columns{at}: {names} should be the row labels, not a column."
+    WRONG_COLUMN_ORDER = Audience.STUDENT, "Wrong order{at}: the columns have the right names, in another order."
+    WRONG_ROW_ORDER = (
+        Audience.STUDENT,
+        "Wrong order{at}: these are the right rows, but row {row} (counting from 0) is the first out of place.",
+    )
+    WRONG_ROW_LABELS = Audience.STUDENT, "Wrong row labels{at}, first in row {row} (counting from 0)."
+    WRONG_CELL = Audience.STUDENT, "Wrong value{at}, first in {place} (counting from 0)."
+    MISSING_CELL = Audience.STUDENT, "Missing value{at}, first in {place} (counting from 0)."
+    WRONG_CELL_TYPE = Audience.STUDENT, "Wrong type{at} in {place} (counting from 0): expected {expected}, got {got}."
 
     SHOULD_RAISE = Audience.STUDENT, "This should raise {exception}."
     DID_NOT_RAISE = Audience.STUDENT, "No exception was raised."

@@ -150,7 +150,7 @@ def _frame(items: list[Any]) -> Any:
     if not isinstance(index, list) or any(np.shape(column) != (len(index),) for column in columns):
         raise Malformed("not a table")
     frame = pandas.DataFrame(dict(enumerate(columns)), index=_index(index, levels))
-    frame.columns = list(names)
+    frame.columns = pandas.Index(list(names))  # tuples become levels again
     return frame
 
 
