@@ -11,6 +11,7 @@ from grader.guest.usage import Usage
 from grader.model.public import PublicAssignment
 from grader.submission.files import Gathered
 from grader.submission.read import read_submission, without_common_folder
+from grader.submission.written import Handout
 
 
 def files_that_count(work: Gathered, public: PublicAssignment, only: str | None = None) -> dict[str, bytes]:
@@ -24,6 +25,9 @@ def files_that_count(work: Gathered, public: PublicAssignment, only: str | None 
         if path in files and file.may_answer and only in (None, path)
         if any(_is_students_own(statement, stubs) for statement in file.statements)
     ]
+    handout = Handout(public.stubs.values(), {question.name: question.kind for question in public.questions})
+    by_hand = {path for work in handout.find_work(submission.originals).values() for path in work.paths}
+    kept += [path for path in by_hand - set(kept) if only in (None, path)]
     for path in kept:  # grows as it goes
         used = set(_files_used(program, path, list(files))) if path in program.files else set()
         kept += [other for other in files if other in used and other not in kept]

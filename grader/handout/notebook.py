@@ -1,22 +1,16 @@
 """Builds the handout's notebook, which holds every exercise and works when it is uploaded alone."""
 
-import ast
 import base64
-import re
-import textwrap
-from collections.abc import Iterator
 from typing import Any
 
 import nbformat
 from nbformat import v4
 
 from grader.checker.handout import PUBLIC_FILE
-from grader.course.syntax import DEFINITIONS
 from grader.model.public import PublicAssignment
 from grader.model.source import SKIP_MARK
 from grader.submission.notebook import CHECKER_LINE
-
-Cell = tuple[str, str]  # kind and source
+from grader.submission.sheet import CHECK_HEADING, HAND_IN_HEADING, MARKED_BY_HAND, SheetCell, answer_tag, stub_cells
 
 # The first cell. It is one statement, so that one mark tells the grader to skip all of it, and its names start with "_"
 # to stay out of the student's way. It tries an ordinary install first, because that outlasts the kernel and keeps to
@@ -55,8 +49,8 @@ if True:  {skip}
     grader_check = _Checker(_folder + "/{file}", globals())
     print("The checker is ready.")"""
 
-_HAND_IN = """\
-## Handing in
+_HAND_IN = f"""\
+{HAND_IN_HEADING}
 
 1. Restart the kernel and run every cell, so that nothing works only because of code that you have since deleted.
 2. Save the notebook. In Colab, choose File, Download, Download .ipynb.
@@ -73,61 +67,22 @@ def notebook(public: PublicAssignment, mark: str, needs: dict[str, str], carried
     set_up = _SET_UP.format(
         mark=mark, skip=SKIP_MARK, needs=needs, carried=CHECKER_LINE, payload=payload, file=PUBLIC_FILE
     )
-    names = {question.name for question in public.questions}
-    cells = [("code", set_up), *(cell for stub in public.stubs.values() for cell in _exercise_cells(stub, names))]
-    cells += [("markdown", "## Check everything"), _check_cell(""), ("markdown", _HAND_IN)]
+    kinds = {question.name: question.kind for question in public.questions}
+    cells = [SheetCell("code", set_up)]
+    for cell in (cell for stub in public.stubs.values() for cell in stub_cells(stub, kinds)):
+        is_checked = cell.question and kinds[cell.question] not in MARKED_BY_HAND
+        cells += [cell, _check_cell(cell.question)] if is_checked else [cell]
+    cells += [SheetCell("markdown", CHECK_HEADING), _check_cell(""), SheetCell("markdown", _HAND_IN)]
     made: Any = v4.new_notebook()  # type: ignore[no-untyped-call]
-    for number, (kind, source) in enumerate(cells):
-        make: Any = v4.new_code_cell if kind == "code" else v4.new_markdown_cell
-        made.cells.append(make(source, id=f"cell-{number}"))
+    for number, cell in enumerate(cells):
+        make: Any = v4.new_code_cell if cell.kind == "code" else v4.new_markdown_cell
+        metadata = {"tags": [answer_tag(cell.question)]} if kinds.get(cell.question) in MARKED_BY_HAND else {}
+        made.cells.append(make(cell.source, id=f"cell-{number}", metadata=metadata))
     made.cells[0].metadata = {"cellView": "form", "jupyter": {"source_hidden": True}}
     made.metadata.kernelspec = {"name": "python3", "display_name": "Python 3", "language": "python"}
     return f"{nbformat.writes(made)}\n".encode()  # type: ignore[no-untyped-call]
 
 
-def _check_cell(name: str) -> Cell:
+def _check_cell(name: str) -> SheetCell:
     """Returns a cell that checks one question, or all of them if `name` is empty."""
-    return "code", f"grader_check({name and repr(name)})  {SKIP_MARK}"
-
-
-def _exercise_cells(stub: str, questions: set[str]) -> Iterator[Cell]:
-    """Splits an exercise's stub into cells.
-
-    Comments between statements and questions' docstrings become Markdown. Each question gets a cell of its own,
-    followed by a cell that checks it.
-    """
-    lines, done = stub.split("\n"), 0
-    pending: list[str] = []  # statements that are not questions share a cell
-    for node in ast.parse(stub).body:
-        start = min(part.lineno for part in (node, *getattr(node, "decorator_list", ()))) - 1
-        prose = "\n".join(re.sub(r"^# ?", "", line) for line in lines[done:start]).strip()
-        done = node.end_lineno or start
-        source, name = lines[start:done], _defined_name(node)
-        if isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant):
-            prose, source = f"{prose}\n\n{textwrap.dedent(str(node.value.value))}".strip(), []
-        elif name in questions and isinstance(node, DEFINITIONS) and (doc := ast.get_docstring(node)):
-            prose = f"{prose}\n\n### `{name}`\n\n{_fenced(doc)}".strip()
-            source = lines[start : node.body[0].lineno - 1] + lines[node.body[0].end_lineno : done]
-            source += ["    ..."] * (len(node.body) == 1)
-        if pending and (prose or name in questions):
-            yield "code", "\n".join(pending)
-            pending = []
-        if prose:
-            yield "markdown", prose
-        if name in questions:
-            yield from (("code", "\n".join(source)), _check_cell(name))
-        else:
-            pending += source
-    if pending:
-        yield "code", "\n".join(pending)
-
-
-def _defined_name(node: ast.stmt) -> str:
-    """Returns the name that a statement defines or assigns, or "" if there is none."""
-    target = node.targets[0] if isinstance(node, ast.Assign) else getattr(node, "target", node)
-    return getattr(target, "id", None) or getattr(target, "name", "")
-
-
-def _fenced(doc: str) -> str:
-    """Puts each `>>>` example of a docstring in a Markdown code block."""
-    return re.sub(r"^>>>.*(?:\n.+)*", lambda found: f"```python\n{found[0]}\n```", doc, flags=re.M)
+    return SheetCell("code", f"grader_check({name and repr(name)})  {SKIP_MARK}")

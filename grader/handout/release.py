@@ -4,6 +4,7 @@ import hashlib
 from pathlib import Path
 
 import msgspec
+from msgspec.structs import replace
 
 from grader.checker.handout import PUBLIC_FILE
 from grader.disk import write_files, write_whole, zip_bytes
@@ -13,6 +14,7 @@ from grader.model.errors import UsageError
 from grader.model.public import PublicAssignment
 from grader.reports.templating import render
 from grader.submission.read import HANDOUT_MARK
+from grader.submission.sheet import MARKED_BY_HAND
 
 _TESTS = (
     b'"""Lets plain `pytest` run the public checks."""\n\nfrom grader.checker.pytest_tests import *  # noqa: F403\n'
@@ -26,7 +28,9 @@ def handout_files(public: PublicAssignment) -> dict[str, bytes]:
     described = msgspec.msgpack.encode(public)
     libraries = distributions(public.settings.libraries)
     needs = {"greenlet": "greenlet", "msgspec": "msgspec", "numpy": "numpy"} | libraries
-    carried = zip_bytes([*package_files(full=False).items(), (PUBLIC_FILE, described)])
+    # A kernel cannot see its notebook's Markdown, so the notebook's own check leaves out what a TA marks.
+    live = replace(public, questions=tuple(each for each in public.questions if each.kind not in MARKED_BY_HAND))
+    carried = zip_bytes([*package_files(full=False).items(), (PUBLIC_FILE, msgspec.msgpack.encode(live))])
     return {
         "README.md": render("handout.md", public=public).encode() + b"\n",
         "requirements.txt": "".join(f"{line}\n" for line in (f"./{wheel_name}", *libraries.values())).encode(),

@@ -63,8 +63,7 @@ def grade_submission(plan: GradingPlan, sandbox: Sandbox, submission: Submission
         return _with_findings(blank, submission.findings)
     if other := _other_handout(plan, submission):
         return _with_findings(blank, [other])
-    run = SubmissionRun(plan, sandbox, submission)
-    run.run()
+    run = _run(plan, sandbox, submission)
     diagnosis = Diagnosis(run, is_confined=bool(sandbox.protections))
     results = {judge: diagnosis.result_of(judge) for judge in plan.judges}
     if submission.unread and not any(map(is_answered, results.values())):
@@ -77,6 +76,16 @@ def grade_submission(plan: GradingPlan, sandbox: Sandbox, submission: Submission
     questions = tuple(results.values())
     graded = replace(blank, score=total(questions), questions=questions, protections=sandbox.protections)
     return _with_findings(graded, [*submission.findings, *diagnosis.findings()], faults)
+
+
+def _run(plan: GradingPlan, sandbox: Sandbox, submission: Submission) -> SubmissionRun:
+    if any(judge.question.is_marked_by_hand for judge in plan.judges):
+        from grader.judge.written import run_with_written
+
+        return run_with_written(plan, sandbox, submission)
+    run = SubmissionRun(plan, sandbox, submission)
+    run.run()
+    return run
 
 
 def _with_findings(result: Result, findings: Sequence[Finding], faults: Sequence[Finding] = ()) -> Result:

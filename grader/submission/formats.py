@@ -42,6 +42,12 @@ def decode(data: bytes) -> str:
     return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
 
 
+def is_notebook(path: str, data: bytes) -> bool:
+    """Says whether a file is named as a Jupyter notebook, or looks like one."""
+    named_as_notebook = ".ipynb" in path.lower() and not path.lower().endswith(".py")
+    return named_as_notebook or (data[:200].lstrip(_BLANK).startswith(b"{") and b'"nbformat"' in data)
+
+
 def read_file(path: str, data: bytes, byte_budget: float) -> Content:
     """Reads the code of one file, going by its content more than its name. Raises `Unreadable` with the reason."""
     start = data[:200].lstrip(_BLANK)
@@ -49,8 +55,7 @@ def read_file(path: str, data: bytes, byte_budget: float) -> Content:
         raise Unreadable(FileCode.EMPTY_FILE.found(file=path))
     if start.startswith(b"%PDF"):
         raise Unreadable(FileCode.PDF.found(file=path))
-    named_as_notebook = ".ipynb" in path.lower() and not path.lower().endswith(".py")
-    if named_as_notebook or (start.startswith(b"{") and b'"nbformat"' in data):
+    if is_notebook(path, data):
         return read_notebook(path, data, byte_budget)
     text = _text_of(path, data)
     if start.lower().startswith((b"<!doctype html", b"<html", b"{\\rtf")):

@@ -35,6 +35,12 @@ def mentioned_questions(text: str, questions: Collection[str]) -> list[str]:
     return [name for name in questions if name in text and re.search(rf"\b{re.escape(name)}\b", text)]
 
 
+def bound_questions(code: str, questions: Collection[str]) -> list[str]:
+    """Lists, in order, the questions that some code seems to define or assign at its top level, even as stubs."""
+    names = (each["defined"] or each["assigned"] for each in _BINDING.finditer(code) if not each["indent"])
+    return [name for name in names if name in questions]
+
+
 def answered_questions(code: str, questions: Collection[str]) -> list[str]:
     """Lists the questions that some code seems to define as more than a stub."""
     answered = set()

@@ -1,4 +1,4 @@
-"""Reads a Jupyter notebook. Its saved output is never read."""
+"""Reads a Jupyter notebook. Its saved output is no part of its code."""
 
 import re
 import warnings
@@ -20,7 +20,7 @@ class _Notebook(Struct):
 
 def read_notebook(path: str, data: bytes, byte_budget: float) -> Content:
     """Reads a notebook of any format version. Raises `Unreadable` if Jupyter could not open it."""
-    cells = (Cell(cell.cell_type, without_checker("".join(cell.source))) for cell in _decode_cells(path, data))
+    cells = (Cell(cell.cell_type, without_checker("".join(cell.source))) for cell in decode_cells(path, data))
     return read_cells(path, enumerate(cells, 1), byte_budget)
 
 
@@ -30,7 +30,7 @@ def without_checker(text: str) -> str:
     return before + "\n" + after.partition("\n")[2] + "\n" if found else text
 
 
-def _decode_cells(path: str, data: bytes) -> list[Cell]:
+def decode_cells(path: str, data: bytes) -> list[Cell]:
     """Decodes format 4 directly, which skips the outputs unparsed, and leaves all else to the slower nbformat."""
     try:
         return msgspec.json.decode(data, type=_Notebook).cells

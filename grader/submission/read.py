@@ -14,6 +14,7 @@ from grader.submission.files import Gathered
 from grader.submission.findings import FileCode, Unreadable
 from grader.submission.formats import Kind, decode, kind_of, read_file
 from grader.submission.guess import answered_questions, mentioned_questions
+from grader.submission.sheet import ANSWER_MARK
 
 # How the comment begins that names a handout's course and assignment, as in "# handout: pac-learning/pac".
 HANDOUT_MARK = "# handout: "
@@ -35,6 +36,7 @@ class Submission:
     prose: str = ""  # notebooks' Markdown
     findings: list[Finding] = field(default_factory=list)
     unread: dict[str, list[str]] = field(default_factory=dict)  # by file not read as code, the questions that it names
+    originals: dict[str, bytes] = field(default_factory=dict)  # the files that were read, for what a TA marks
 
     def handouts(self) -> set[tuple[str, str]]:
         """Finds the course ids and assignments of the handouts that this work began from."""
@@ -73,6 +75,7 @@ def read_submission(
         prose="\n".join(content.prose for content in reader.contents.values()),
         findings=findings + reader.answers_left_out(unread),
         unread=unread,
+        originals={path: files[path] for path in reader.contents},
     )
 
 
@@ -133,7 +136,7 @@ class _Reader:
             with suppress(Unreadable):
                 content = read_file(path, self.files[path], byte_budget)
             byte_budget -= len(self.files[path])
-            if answered_questions(content.code, self.questions):
+            if answered_questions(content.code, self.questions) or ANSWER_MARK.search(content.prose + content.code):
                 self.keep(path, content)
 
     def keep(self, path: str, content: Content) -> None:
