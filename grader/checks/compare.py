@@ -16,6 +16,7 @@ from grader.checks.findings import CheckCode
 from grader.model.findings import Finding
 from grader.wire.decode import Opaque
 from grader.wire.encode import in_microseconds
+from grader.wire.plots import Plot, plot_fields
 from grader.wire.tree import Record
 
 NUMBERS = (bool, int, float, complex)
@@ -27,6 +28,7 @@ _KINDS: dict[type, str] = {
     complex: "a number",
     str: "a string",
     bytes: "bytes",
+    Plot: "a plot",
     list: "a sequence",
     set: "a set",
     dict: "a dict",
@@ -94,6 +96,10 @@ def difference(got: Any, expected: Any, rel: float, abs_: float, where: str = ""
         from grader.checks.tables import cells
 
         return difference(cells(got), expected, rel, abs_, where)
+    if (right := plots_in(expected)) and (yours := plots_in(got)) is not None:
+        from grader.checks.plots import plots_difference
+
+        return plots_difference(yours, right, rel, abs_)
     if kind_of(got) != kind_of(expected):
         return _type_difference(got, expected, where)
     pairs: Any
@@ -132,12 +138,21 @@ def leaves(value: Any) -> Iterator[Any]:
                 yield from leaves(item)
     elif type(value) is dict:
         yield from leaves([*value, *value.values()])
+    elif type(value) is Plot:
+        yield from leaves(normal(list(plot_fields(value).values())))
     elif type(value) is Record:
         yield from leaves(value.fields)
     elif is_table(value):
         yield from leaves(value.to_numpy().tolist())
     elif not isinstance(value, Opaque):
         yield value
+
+
+def plots_in(value: Any) -> list[Plot] | None:
+    """Returns the plots of a value that is one plot or a list of them, and None for any other value."""
+    if type(value) is list and all(type(item) is Plot for item in value):
+        return value
+    return [value] if type(value) is Plot else None
 
 
 def is_table(value: Any) -> bool:

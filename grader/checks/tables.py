@@ -8,13 +8,14 @@ from collections import Counter
 from collections.abc import Collection
 from typing import Any
 
-from grader.checks.compare import difference, is_table, kind_of, location, normal
+from grader.checks.compare import difference, is_table, kind_of, location, normal, plots_in
 from grader.checks.findings import CheckCode
 from grader.checks.pairing import matching_order, same_items
+from grader.checks.plots import reworded
 from grader.checks.suite import ABS, REL
 from grader.model.findings import Finding
 
-VALUE_IGNORES = ("row order", "column order", "row labels", "row numbers", "order")
+VALUE_IGNORES = ("row order", "column order", "row labels", "row numbers", "order", "wording")
 DEFAULT_VALUE_IGNORES = ("row numbers",)  # of a variable; a function ignores only what it is told to
 _NAMES_SHOWN = 3
 
@@ -28,6 +29,13 @@ def aligned(got: Any, expected: Any, ignore: Collection[str], rel: float = REL, 
         return got, expected
     if is_table(expected):
         return _aligned_tables(got, expected, ignore, rel, abs_)
+    if right := plots_in(expected):
+        yours = plots_in(got) or []
+        return (
+            (yours, list(map(reworded, yours, right)))
+            if "wording" in ignore and len(yours) == len(right)
+            else (got, expected)
+        )
     if type(expected) is dict and type(got) is dict and got.keys() == expected.keys():
         pairs = {key: aligned(got[key], item, ignore, rel, abs_) for key, item in expected.items()}
         return {key: pair[0] for key, pair in pairs.items()}, {key: pair[1] for key, pair in pairs.items()}

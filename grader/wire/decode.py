@@ -13,6 +13,7 @@ import msgspec
 import numpy as np
 
 from grader.wire.calls import Reply, parse_replies, trees_in
+from grader.wire.plots import plot_from
 from grader.wire.tree import ARRAY_KINDS, MAX_DEPTH, MAX_INT_BYTES, Handle, Lent, Record, Tree, builtin_named
 
 
@@ -169,6 +170,7 @@ _MAKERS: Mapping[str, Callable[[list[Any]], Any]] = {
     "date": lambda items: datetime.date.fromisoformat(items[0]),
     "datetime": lambda items: datetime.datetime.fromisoformat(items[0]),
     "timedelta": lambda items: datetime.timedelta(*items),
+    "plot": plot_from,
     "series": _series,
     "frame": _frame,
 }

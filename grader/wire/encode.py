@@ -16,6 +16,7 @@ from typing import Any
 
 import numpy as np
 
+from grader.wire.plots import Plot, plot_fields
 from grader.wire.tree import ARRAY_KINDS, MAX_DEPTH, MAX_INT_BYTES, Handle, Lent, Record, Tree, builtin_named
 
 ITEM_BYTES = 9  # the most that MessagePack takes for a number
@@ -103,6 +104,8 @@ class Encoder:
             return ["handle", value.number, value.type_name]
         if type(value) is Lent:
             return ["lent", value.number, value.type_name]
+        if type(value) is Plot:
+            return ["plot", self.tree(plot_fields(value), depth + 1)]
         if isinstance(value, Record):
             return ["public", value.module, value.name, self.tree(value.fields, depth + 1)]
         # The type of a named tuple matters to the function that gets it, but not in an answer.

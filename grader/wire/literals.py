@@ -31,6 +31,8 @@ def _code(tree: Any, names: Mapping[int, str]) -> str:
         return names.get(rest[0]) or f"<{rest[1]} object>"
     if tag == "lent":
         return f"<the check's {rest[1]}>"
+    if tag == "plot":
+        return f"<a plot of {inert_value(Tree(tree)).contents or 'nothing'}>"
     if tag == "builtin":
         return str(rest[0])
     if tag == "int":
