@@ -128,7 +128,7 @@ def test_check_shows_the_first_thing_to_fix_with_traceback_and_prints(handout):
         (with_second("import click"), "this course permits only the standard library, numpy"),
         (with_second("import not_installed"), "this course permits only the standard library, numpy"),
         (with_second("import os; os._exit(3)"), "ended Python"),
-        (RIGHT.replace("424242", "'424242'"), "expected a number, got a string"),
+        (RIGHT.replace("424242", "'many'"), "expected a number, got a string"),
     ],
     ids=["loop", "installed", "not installed", "exit", "type"],
 )

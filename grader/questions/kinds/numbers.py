@@ -2,6 +2,7 @@
 
 import math
 import numbers
+from contextlib import suppress
 from dataclasses import dataclass
 from decimal import Decimal
 from typing import Any
@@ -67,20 +68,28 @@ class NumberQuestion(VariableQuestion):
     margin: float = 0
 
     def type_problem(self, got: Any) -> Finding | None:
-        if type(got) in (int, float, bool):
+        if type(_read(got)) in (int, float, bool):
             return None
         # The name of a type is the student's own text, and this message is shown at every level of feedback.
         described = "an object" if isinstance(got, Opaque | Record) else kind_of(got)
         return CheckCode.WRONG_TYPE.found(at="", expected="a number", got=described)
 
     def is_right(self, got: Any) -> bool:
-        return _is_within(got, self.answer, self.margin)
+        return _is_within(_read(got), self.answer, self.margin)
 
     def makes_mistake(self, got: Any, wrong: Any) -> bool:
         """Says whether a number is the known wrong one, to the digits written: 175.2811 makes the mistake 175.28."""
         if self.margin or not isinstance(wrong, float):
-            return _is_within(got, wrong, self.margin)
-        return _is_within(got, wrong, 0.5 * 10.0 ** int(Decimal(repr(float(wrong))).as_tuple().exponent))
+            return _is_within(_read(got), wrong, self.margin)
+        return _is_within(_read(got), wrong, 0.5 * 10.0 ** int(Decimal(repr(float(wrong))).as_tuple().exponent))
+
+
+def _read(got: Any) -> Any:
+    """Reads a numeral in a string, such as `f"{x:.3f}"`, as its number. Any other value is returned as it is."""
+    for kind in (int, float) if type(got) is str else ():
+        with suppress(ValueError):
+            return kind(got)
+    return got
 
 
 def _is_within(got: float, target: float, margin: float) -> bool:
