@@ -1,4 +1,7 @@
-"""Reads one set of Matplotlib's axes as a `Plot`, without drawing it. Importing this module imports Matplotlib."""
+"""Reads one set of Matplotlib's axes as a `Plot`, without drawing it.
+
+Matplotlib is imported inside functions, since a confined child cannot always import this module late.
+"""
 
 import datetime
 import sys
@@ -6,7 +9,6 @@ from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
-from matplotlib import category, collections, colors, container, dates, patches, ticker
 
 from grader.wire.plots import Bar, Coordinate, Image, Plot, Trace
 
@@ -54,6 +56,8 @@ class _Reader:
         )
 
     def read_artists(self) -> None:
+        from matplotlib import container
+
         axes = self.axes
         groups = {bar: group for group in axes.containers if isinstance(group, container.BarContainer) for bar in group}
         for artist in (*axes.lines, *axes.collections, *axes.patches, *axes.images):
@@ -80,6 +84,8 @@ class _Reader:
             self.add_trace("points", xy, line)
 
     def read_shape(self, shape: Any) -> None:
+        from matplotlib import collections, patches
+
         if isinstance(shape, collections.PathCollection):
             self.add_trace("points", shape.get_offsets(), shape)
         elif isinstance(shape, collections.LineCollection):
@@ -139,6 +145,8 @@ class _Reader:
             periods = (sys.modules["pandas"].Period(ordinal=round(value), freq=frequency) for value in values)
             return tuple(period.start_time.to_pydatetime() for period in periods)
         if "Date" in type(converter).__name__:
+            from matplotlib import dates
+
             times = dates.num2date(values, datetime.timezone.utc)  # type: ignore[no-untyped-call]
             return tuple((time + _HALF_A_SECOND).replace(microsecond=0, tzinfo=None) for time in times)
         return tuple(values.tolist())
@@ -156,6 +164,8 @@ def _text_of(text: Any) -> str:
 
 def _colour(artist: Any) -> str:
     """Returns an artist's one colour, or "" if it has none or several."""
+    from matplotlib import colors
+
     getter = getattr(artist, "get_facecolor", None) or getattr(artist, "get_color", None)
     found: Any = colors.to_rgba_array(getter()) if getter else ()
     return colors.to_hex(tuple(found[0])) if len(found) == 1 else ""
@@ -163,6 +173,8 @@ def _colour(artist: Any) -> str:
 
 def _named_ticks(axis: Any) -> dict[float, str]:
     """Returns the ticks of an axis of categories, or those that were given names by hand."""
+    from matplotlib import category, ticker
+
     locator, formatter = axis.get_major_locator(), axis.get_major_formatter()
     is_by_hand = isinstance(locator, ticker.FixedLocator) and type(formatter) in (
         ticker.FixedFormatter,

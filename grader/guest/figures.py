@@ -14,6 +14,7 @@ from typing import Any
 
 import numpy as np
 
+from grader.guest.axes import read_axes
 from grader.wire.plots import Plot
 
 _PYPLOT = "matplotlib.pyplot"
@@ -58,10 +59,6 @@ def picture(value: object) -> bytes:
 def _read(own: list[Any]) -> list[tuple[Any, Plot]]:
     """Reads these axes, or else those recorded. Empty axes and colour bars are left out."""
     every = own or [axes for figure in _drawn for axes in figure.axes]
-    if not every:
-        return []
-    from grader.guest.axes import read_axes
-
     pairs = ((axes, read_axes(axes)) for axes in every if axes.get_visible() and not hasattr(axes, "_colorbar"))
     return [(axes, plot) for axes, plot in pairs if plot.contents]
 
