@@ -25,5 +25,6 @@ def checked(request: pytest.FixtureRequest) -> Result:
 
 def test_answer(checked: Result, name: str) -> None:
     question = next((question for question in checked.questions if question.name == name), None)
-    if question is None or question.score != question.max_score:
-        pytest.fail(question_text(checked, question) if question else " ".join(checked.notes), pytrace=False)
+    if question is None or not question.has_full_marks:
+        said = question_text(checked, question, is_public=True) if question else " ".join(checked.notes)
+        pytest.fail(said, pytrace=False)

@@ -31,7 +31,7 @@ class Progress(Enum):
 
 
 def progress_of(question: QuestionResult) -> Progress:
-    if question.score == question.max_score:
+    if question.has_full_marks:
         return Progress.PASSING
     is_absent = question.checks[0].code in (AnswerCode.NOT_STARTED.key, AnswerCode.NOT_FOUND.key)
     return Progress.NOT_STARTED if is_absent else Progress.FAILING
@@ -66,9 +66,13 @@ def status_text(result: Result) -> str:
         lines += ["", "Notes:", *(f"  - {note}" for note in notes)]
     waiting = next((question for question in result.questions if progress_of(question) is Progress.NOT_STARTED), None)
     if first := first_to_fix(result):
-        lines += ["", f"First thing to fix: {first.name}", textwrap.indent(question_text(result, first), "  ")]
+        lines += [
+            "",
+            f"First thing to fix: {first.name}",
+            textwrap.indent(question_text(result, first, is_public=True), "  "),
+        ]
     elif waiting and len(result.questions) > 1:
         lines += ["", f"Next: {waiting.name}, in {waiting.exercise}."]
     elif len(result.questions) == 1 and result.questions[0].output:
-        lines.append(textwrap.indent(question_text(result, result.questions[0]), "  "))
+        lines.append(textwrap.indent(question_text(result, result.questions[0], is_public=True), "  "))
     return printable("\n".join([*lines, "", FURTHER]).lstrip("\n"))

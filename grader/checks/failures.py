@@ -1,43 +1,44 @@
 """Decides whether a trial passed, and if not, what to tell the student."""
 
-import inspect
+import traceback
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from grader.checks.compare import difference, normal
 from grader.checks.exceptions import counts_as, students_exception
-from grader.checks.expectations import Mismatch
+from grader.checks.expectations import Mismatch, tree_of
 from grader.checks.findings import CheckCode
 from grader.checks.line import ResultTooLarge
-from grader.checks.scripts import reply_text, script
+from grader.checks.scripts import reply_text
 from grader.checks.suite import CheckSuite
 from grader.checks.trial import Trial
 from grader.guest.calls import Interrupted
 from grader.model.findings import Finding
-from grader.model.result import Counterexample, Status
+from grader.model.result import Status
 from grader.wire.calls import Raised, Reply, Returned
 from grader.wire.decode import inert_value
 from grader.wire.tree import Tree
 
-MAX_TRACEBACK = 2000  # characters
+
+class Compared(NamedTuple):
+    """The two values that a property gave to `expect`."""
+
+    got: Returned
+    expected: Returned
 
 
 @dataclass(frozen=True)
 class Failure:
-    """One trial that did not pass."""
+    """One trial that did not pass. `checks.evidence` makes of it what the student is shown."""
 
     trial: Trial
     status: Status
     finding: Finding
-    expected: str = ""
+    wanted: Reply | None = None  # the right reply to its last call, where the check knows it
     raised: Raised | None = None
-
-    def counterexample(self, suite: CheckSuite) -> Counterexample:
-        trial = self.trial
-        parameters = list(inspect.signature(suite.reference).parameters) if inspect.isfunction(suite.reference) else []
-        code = script(suite.name, trial.calls, trial.replies, parameters)
-        got = reply_text(trial.replies[-1]) if trial.replies and len(trial.replies) == len(trial.calls) else ""
-        return Counterexample(code, got, self.expected, self.raised.traceback[:MAX_TRACEBACK] if self.raised else "")
+    compared: Compared | None = None
+    truth: str = ""  # what a property wanted, if that is no single value, as in "about 0.5"
 
 
 def disagreement(suite: CheckSuite, got: Reply, expected: Reply) -> Finding | None:
@@ -59,17 +60,16 @@ def first_failure(suite: CheckSuite, trials: Sequence[Trial], expected: Sequence
         elif trial.replies[0] != expected[index]:  # the lock holds no NaN or handle, so equal trees agree
             got, wanted = trial.replies[0], expected[index]
             if finding := disagreement(suite, got, wanted):
-                shown = wanted.ancestry[0] if isinstance(wanted, Raised) else reply_text(wanted)
-                return (
-                    _raised(trial, got, shown) if isinstance(got, Raised) else Failure(trial, "failed", finding, shown)
-                )
+                if isinstance(got, Raised):
+                    return _raised(trial, got, wanted)
+                return Failure(trial, "failed", finding, wanted)
     return None
 
 
-def _raised(trial: Trial, raised: Raised, expected: str = "") -> Failure:
+def _raised(trial: Trial, raised: Raised, wanted: Reply | None = None) -> Failure:
     if "NotImplementedError" in raised.ancestry:
-        return Failure(trial, "missing", CheckCode.NOT_FINISHED.found(), expected, raised)
-    return Failure(trial, "error", CheckCode.RAISED.found(exception=reply_text(raised)), expected, raised)
+        return Failure(trial, "missing", CheckCode.NOT_FINISHED.found(), wanted, raised)
+    return Failure(trial, "error", CheckCode.RAISED.found(exception=reply_text(raised)), wanted, raised)
 
 
 def _from_error(trial: Trial, error: BaseException) -> Failure:
@@ -77,9 +77,7 @@ def _from_error(trial: Trial, error: BaseException) -> Failure:
     if raised := students_exception(error):
         return _raised(trial, raised)
     if isinstance(error, Mismatch):
-        has_value = error.finding.code is not CheckCode.OBJECT_FOR_DATA
-        expected = error.wording or (reply_text(Returned(Tree(error.expected))) if has_value else "")
-        return Failure(trial, "failed", error.finding, expected)
+        return _from_mismatch(trial, error)
     if isinstance(error, AssertionError):
         message = str(error)[:500]
         finding = CheckCode.AUTHORS_MESSAGE.found(message=message) if message else CheckCode.DOES_NOT_HOLD.found()
@@ -90,3 +88,13 @@ def _from_error(trial: Trial, error: BaseException) -> Failure:
     else:
         finding = CheckCode.CHECK_RAISED.found(exception=type(error).__name__)
     return Failure(trial, "failed", finding)
+
+
+def _from_mismatch(trial: Trial, error: Mismatch) -> Failure:
+    if error.finding.code is CheckCode.DID_NOT_RAISE:
+        return Failure(trial, "failed", error.finding, Raised([error.wording]))
+    *_, (frame, _) = traceback.walk_tb(error.__traceback__)
+    if error.wording or "got" not in frame.f_locals:
+        return Failure(trial, "failed", error.finding, truth=error.wording)
+    compared = Compared(Returned(tree_of(frame.f_locals["got"])), Returned(Tree(error.expected)))
+    return Failure(trial, "failed", error.finding, compared=compared)

@@ -1,6 +1,10 @@
 """Writes the calls of one case as Python that a student can paste and run."""
 
-from collections.abc import Mapping, Sequence
+import math
+import tokenize
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import suppress
+from itertools import zip_longest
 
 from grader.checks.trial import object_in
 from grader.wire import calls as wire
@@ -9,7 +13,9 @@ from grader.wire.decode import inert_value
 from grader.wire.literals import literal, support_modules_in
 from grader.wire.tree import Tree
 
-SHORT_CALL, LONG_REPLY, MOST_CALLS = 90, 600, 60
+SHORT_CALL, LONG_REPLY, LONG_ARGUMENT, LONG_SCRIPT = 90, 600, 3000, 12_000  # characters
+MOST_LINES = 200
+DIGITS = 10  # that are shown of a float
 _IMPORTS = {
     "np.": "import numpy as np",
     "math.": "import math",
@@ -28,76 +34,145 @@ _FORMS = {
 }
 
 
-def reply_text(reply: Reply) -> str:
-    """Returns what a reply holds, as Python where it is a value, and cut short if it is long."""
+def reply_text(reply: Reply, is_exact: bool = False) -> str:
+    """Returns what a reply holds, as Python where it is a value, and cut short if it is long.
+
+    Floats are rounded, so that 0.06999999999999997 reads 0.07, unless `is_exact`.
+    """
     match reply:
         case Returned(value):
-            text = literal(value)
+            text = literal(value) if is_exact else _tidy(literal(value)[: 4 * LONG_REPLY])
         case Raised():
             text = f"{reply.ancestry[0]}: {reply.message}".rstrip(": ")
         case CalledBack():
-            text = f"a call back, with ({_arguments(reply.args, reply.keywords, {})})"
+            text = f"a call back, with ({_arguments(reply.args, reply.keywords, literal)})"
         case wire.TooLarge():
             text = "something too large to send"
-    return text if len(text) <= LONG_REPLY else text[:LONG_REPLY] + " ..."
+    return clipped(text, LONG_REPLY)
 
 
-def script(name: str, calls: Sequence[Call], replies: Sequence[Reply], parameters: Sequence[str] = ()) -> str:
-    """Returns the calls of one case on the answer `name`. Where there are several, a comment says what each gave."""
-    lines: list[str] = []
-    names: dict[int, str] = {}  # the variables that hold the student's objects
-    objects = 0
-    for index, call in enumerate(calls[:MOST_CALLS]):
-        reply = replies[index] if index < len(replies) else None
-        text = _call_text(name, call, names)
+def clipped(text: str, most: int) -> str:
+    return text if len(text) <= most else text[:most] + " ..."
+
+
+def _tidy(code: str) -> str:
+    """Rounds the fractions in one line of Python."""
+    pieces, done = [], 0
+    with suppress(tokenize.TokenError, SyntaxError, ValueError):  # the line may have been cut short
+        for token in tokenize.generate_tokens(iter([code]).__next__) if "." in code else ():
+            if token.type == tokenize.NUMBER and "." in token.string and abs(value := float(token.string)) < 1e6:
+                pieces += [code[done : token.start[1]], repr(float(f"{value:.{DIGITS}g}"))]
+                done = token.end[1]
+    return "".join([*pieces, code[done:]])
+
+
+def call_texts(name: str, calls: Sequence[Call], replies: Sequence[Reply], longest: float = math.inf) -> list[str]:
+    """Returns each call as Python. An argument longer than `longest` characters is only described."""
+    names: dict[int, str] = {}  # what stands for each of the student's objects
+    texts, objects = [], 0
+    for call, reply in zip_longest(calls, replies):
+        text = _call_text(name, call, lambda tree: _argument(tree, names, longest))
         if reply and (handle := object_in(reply)):
-            if isinstance(call, wire.ReadMember) or (isinstance(call, wire.Operate) and call.operator == "getattr"):
+            if _reads_member(call):
                 names[handle.number] = text
-                continue
-            objects += 1
-            names[handle.number] = "it" if objects == 1 else f"it{objects}"
-            text = (
-                f"{text}; it returned {names[handle.number]}" if text[0] == "#" else f"{names[handle.number]} = {text}"
-            )
-        elif len(calls) > 1 and reply and reply != Returned(Tree(None)):
-            text += f"  # {' '.join(reply_text(reply).split())[:SHORT_CALL]}"
-        elif isinstance(call, wire.CallAnswer) and len(text) > SHORT_CALL and len(parameters) == len(call.args):
-            lines += [f"{parameter} = {literal(arg)}" for parameter, arg in zip(parameters, call.args, strict=True)]
-            text = f"{name}({', '.join(parameters)})"
-        lines.append(text)
-    if len(calls) > MOST_CALLS:
-        lines.append(f"# ... and {len(calls) - MOST_CALLS} more calls")
+            else:
+                objects += 1
+                names[handle.number] = it = "it" if objects == 1 else f"it{objects}"
+                text = f"{text}; it returned {it}" if text[0] == "#" else f"{it} = {text}"
+        texts.append(text)
+    return texts
+
+
+def script(
+    name: str,
+    calls: Sequence[Call],
+    replies: Sequence[Reply],
+    parameters: Sequence[str] = (),
+    comments: Mapping[int, str] = {},
+    part: str = "",
+) -> str:
+    """Returns the calls of one case on the answer `name`. Where there are several, a comment says what each gave.
+
+    `comments` replaces some of those, by the call's index. `part` is a subscript for the last call's result.
+    """
+    for longest in (LONG_ARGUMENT, SHORT_CALL):
+        texts = call_texts(name, calls, replies, longest)
+        if sum(map(len, texts[:MOST_LINES])) <= LONG_SCRIPT:
+            break
+    match calls:
+        case [wire.CallAnswer(args, keywords)] if len(texts[0]) > SHORT_CALL and not keywords:
+            is_spread = len(parameters) == len(args) and not any(map(object_in, replies))
+        case _:
+            is_spread = False
+    if is_spread:
+        lines = [f"{each} = {_argument(arg, {}, longest)}" for each, arg in zip(parameters, args, strict=True)]
+        lines.append(f"{name}({', '.join(parameters)})")
+    else:
+        lines = list(_commented(calls, replies, texts, comments))
+    if part:
+        last = texts[-1] if len(calls) > 1 else lines[-1]
+        lines[-1] = f"({last}){part}" if isinstance(calls[-1], wire.Operate) else last + part
+    if len(lines) > MOST_LINES:  # the last line stays, since "Got" is its result
+        lines[MOST_LINES - 1 : -1] = [f"# ... {len(lines) - MOST_LINES} more calls, and then:"]
     code = "\n".join(line.partition("  # ")[0] for line in lines)
     modules = {module for call in calls for tree in wire.trees_in(call) for module in support_modules_in(tree)}
     imports = [statement for prefix, statement in _IMPORTS.items() if prefix in code]
     return "\n".join([*imports, *(f"import {module}" for module in sorted(modules)), *lines])
 
 
-def _call_text(name: str, call: Call, names: Mapping[int, str]) -> str:
+def _commented(
+    calls: Sequence[Call], replies: Sequence[Reply], texts: Sequence[str], comments: Mapping[int, str]
+) -> Iterator[str]:
+    """Yields the calls' lines. Reading a method needs none, since the call of it names it."""
+    for index, (call, reply, text) in enumerate(zip_longest(calls, replies, texts)):
+        if reply and object_in(reply):
+            yield from [] if _reads_member(call) and index < len(calls) - 1 else [text]
+        elif len(calls) > 1 and reply and (reply != Returned(Tree(None)) or index in comments):
+            yield f"{text}  # {clipped(' '.join((comments.get(index) or reply_text(reply)).split()), SHORT_CALL)}"
+        else:
+            yield text
+
+
+def _reads_member(call: Call) -> bool:
+    return isinstance(call, wire.ReadMember) or (isinstance(call, wire.Operate) and call.operator == "getattr")
+
+
+def _argument(tree: Tree, names: Mapping[int, str], longest: float) -> str:
+    """Returns a value as Python, or says what it is if that would be too long to read."""
+    if len(text := literal(tree, names)) <= longest:
+        return text
+    value = inert_value(tree)
+    if hasattr(type(value), "shape"):
+        return f"<{type(value).__name__} of shape {value.shape}, too large to show>"
+    size = f" of length {len(value)}" if isinstance(value, list | tuple | dict | set | str | bytes) else ""
+    return f"<{type(value).__name__}{size}, too large to show>"
+
+
+def _call_text(name: str, call: Call, write: Callable[[Tree], str]) -> str:
     match call:
         case wire.CallAnswer():
-            return f"{name}({_arguments(call.args, call.keywords, names)})"
+            return f"{name}({_arguments(call.args, call.keywords, write)})"
         case wire.CallObject():
-            return f"{literal(call.target, names)}({_arguments(call.args, call.keywords, names)})"
+            return f"{write(call.target)}({_arguments(call.args, call.keywords, write)})"
         case wire.ReadAnswer():
             return name
         case wire.ReadMember(member):
             return f"{name}.{member}"
         case wire.Operate(operator, operands):
-            texts = [literal(operand, names) for operand in operands]
+            texts = [write(operand) for operand in operands]
             if operator in ("getattr", "setattr"):
                 return f"{texts[0]}.{inert_value(operands[1])}" + "".join(f" = {value}" for value in texts[2:])
             return _FORMS[operator].format(*texts) if operator in _FORMS else f"{operator}({', '.join(texts)})"
         case wire.Iterate(target):
-            return f"list({literal(target, names)})"
+            return f"list({write(target)})"
         case wire.Hold(tree) | wire.ReadHeld(tree):
-            return literal(tree, names)
+            return write(tree)
         case wire.RunExample(source):
             return source.strip()
         case wire.Resume(outcome):
             return f"# which {'gave' if isinstance(outcome, Returned) else 'raised'} {reply_text(outcome)[:SHORT_CALL]}"
 
 
-def _arguments(args: Sequence[Tree], keywords: Mapping[str, Tree], names: Mapping[int, str]) -> str:
-    named = (f"{keyword}={literal(tree, names)}" for keyword, tree in keywords.items())
-    return ", ".join([*(literal(tree, names) for tree in args), *named])
+def _arguments(args: Sequence[Tree], keywords: Mapping[str, Tree], write: Callable[[Tree], str]) -> str:
+    named = (f"{keyword}={write(tree)}" for keyword, tree in keywords.items())
+    return ", ".join([*(write(tree) for tree in args), *named])

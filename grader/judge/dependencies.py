@@ -44,6 +44,10 @@ class Dependencies:
                 used.add(_bare(name))
         return used - {question}
 
+    def variables_used_by(self, question: str) -> set[str]:
+        """Returns the variables that an answer reads, through any helpers. Some may be bound nowhere."""
+        return {name for name in closure(self.roots(question), self.reads) if not is_shared_state(name)}
+
     def depends_on(self, question: str, number: int) -> bool:
         """Says whether an answer uses a name that the statement with this number binds."""
         is_known = 0 <= number < len(self.statements)

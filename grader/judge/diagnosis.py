@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from msgspec.structs import replace
 
 from grader.checks.failures import Failure
+from grader.judge.excerpts import StudentCode
 from grader.judge.findings import AnswerCode, SubmissionCode
 from grader.judge.loading import failure_finding, loading_notes
 from grader.judge.run import SubmissionRun
@@ -20,9 +21,8 @@ class Diagnosis:
     def __init__(self, run: SubmissionRun, is_confined: bool) -> None:
         self.run, self.is_confined, self.lost = run, is_confined, run.lost()
         self.traced = [judge for judge in self.lost if self.is_started(judge) and judge in run.verdicts]
-        # The analysis costs a process, so it is asked for only if it could have something to say.
-        has_use = self.traced and (len(self.lost) > 1 or run.loaded.failures)
-        self.dependencies = run.dependencies if has_use else None
+        self.dependencies = run.dependencies if self.traced else None  # the analysis costs a process
+        self.code = self.dependencies and StudentCode(run.submission.sources, self.dependencies, run.plan.support)
         self.causes = {judge: cause for judge in self.traced if (cause := self.cause_of(judge))}
 
     def is_started(self, judge: QuestionJudge) -> bool:
@@ -48,18 +48,25 @@ class Diagnosis:
         return None
 
     def result_of(self, judge: QuestionJudge) -> QuestionResult:
-        """Returns a question's result with what to fix first: a lost answer that it uses, or a failed statement."""
+        """Returns a result with its code, and what to fix first: another answer, a statement or an import."""
         result = self.run.results[judge]
-        if not self.dependencies or judge not in self.traced:
+        if not self.dependencies or not self.code or judge not in self.traced:
             return result
         used = self.dependencies.used_by(judge.question.name)
         fix_first = tuple(other.question.name for other in self.lost if other.question.name in used)
         checks, exceptions = list(result.checks), self.exceptions_of(judge)
-        for index, check in enumerate(checks if judge in self.causes else ()):
-            if check.name in exceptions and "NameError" in exceptions[check.name].ancestry:
+        for index, check in enumerate(checks):
+            if check.name not in exceptions or "NameError" not in exceptions[check.name].ancestry:
+                continue
+            if judge in self.causes:
                 because = AnswerCode.BECAUSE.found(message=check.message.rstrip("."), statement=self.causes[judge])
                 checks[index] = failed(check, check.status, because, check.counterexample)
-        return replace(result, fix_first=fix_first, checks=tuple(checks))
+            elif advice := self.code.missing_import(result.name, exceptions[check.name].message):
+                checks[index] = replace(check, hint=str(advice))
+        absence = self.run.loaded.absent.get(result.name)
+        unloaded = absence.failure.statement.number if absence and absence.failure else None
+        excerpts = result.excerpts or self.code.excerpts(result.name, self.run.plan.setup.questions, unloaded)
+        return replace(result, fix_first=fix_first, checks=tuple(checks), excerpts=excerpts)
 
     def findings(self) -> Iterator[Finding]:
         """Yields the notes for the student and the reasons for a TA to look."""
@@ -78,7 +85,8 @@ class Diagnosis:
         yield from _unanswered_exercises(results)
         if len(self.causes) > 1:
             yield SubmissionCode.LOAD_FAILURE_SPREAD.found()
-        yield from (SubmissionCode.NO_TEXT.found(name=result.name) for result in results if result.written == "")
+        unwritten = (result for result in results if result.written == "" and result.is_required)
+        yield from (SubmissionCode.NO_TEXT.found(name=result.name) for result in unwritten)
         raised = [each for judge in self.lost for each in self.exceptions_of(judge).values()]
         raised += [failure.cause for failure in run.loaded.failures if isinstance(failure.cause, Raised)]
         if self.is_confined and any(map(_is_forbidden_call, raised)):
@@ -98,7 +106,8 @@ def _is_forbidden_call(raised: Raised) -> bool:
 
 def _unanswered_exercises(results: list[QuestionResult]) -> Iterator[Finding]:
     begun = {result.exercise for result in results if is_answered(result)}
-    untouched = [name for name in dict.fromkeys(result.exercise for result in results) if name not in begun]
+    required = dict.fromkeys(result.exercise for result in results if result.is_required)
+    untouched = [name for name in required if name not in begun]
     if not begun:
         yield SubmissionCode.NOTHING_ANSWERED.found()
     elif untouched:

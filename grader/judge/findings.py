@@ -15,6 +15,15 @@ class AnswerCode(Code):
     FAILED_TO_LOAD = Audience.STUDENT, "{statement}."
     STOPPED = Audience.STUDENT, "It {how}."
     BECAUSE = Audience.STUDENT, "{message}. This may be because {statement}."
+    NOT_IMPORTED = (
+        Audience.STUDENT,
+        "`{name}` is known in {home}, but not in {file}: each file has its own names. "
+        "Add `{line}` at the top of {file}.",
+    )
+    NOT_IMPORTABLE = (
+        Audience.STUDENT,
+        "`{name}` is known in {home}, but not in {file}, which cannot import it from there. Copy it into {file}.",
+    )
 
 
 class StatementCode(Code):

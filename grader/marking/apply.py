@@ -58,7 +58,8 @@ def apply_decisions(
 
     marks = tuple(_marks(verdict, row, seen, was))
     marked = _with_scores(verdict, {mark.question: mark.score for mark in marks if mark.counts})
-    penalty = rule.penalty(days, verdict.max_score if marked.score is None else marked.score)
+    most = verdict.max_score + sum(each.max_score for each in verdict.questions if each.is_extra_credit)
+    penalty = rule.penalty(days, most if marked.score is None else marked.score)
     so_far = max(0.0, _automatic_total(marked) - penalty)
     pins, about_departed = track_attempts(timing.pins, hand_in, chosen, verdict, so_far)
     about_attempts += about_departed
@@ -146,7 +147,10 @@ def _latest_digest(work: Sequence[GradedWork]) -> str:
 
 
 def _marks(verdict: Result, row: Marks, seen: Result, was: Marking | None) -> Iterator[Mark]:
-    """Yields the row's marks. One that raised a score stops counting once the automatic score is higher still."""
+    """Yields the row's marks. One that raised a score stops counting once the automatic score is higher still.
+
+    So does any that would keep a student from a dropped question's points.
+    """
     if not row.scores:
         return
     now = {question.name: question.score for question in verdict.questions}
@@ -154,9 +158,10 @@ def _marks(verdict: Result, row: Marks, seen: Result, was: Marking | None) -> It
     for old in was.marks if was else ():
         if row.scores.get(old.question) == old.score:
             then[old.question] = old.automatic if old.entered_over is None else old.entered_over
+    dropped = {question.name for question in verdict.questions if question.is_dropped}
     for name in (name for name in now | row.scores if name in row.scores):
         score, automatic, entered_over = row.scores[name], now.get(name), then.get(name) or 0.0
-        is_overtaken = automatic is not None and entered_over <= score < automatic
+        is_overtaken = automatic is not None and score < automatic and (entered_over <= score or name in dropped)
         yield Mark(name, score, automatic, entered_over, name in now and not verdict.fault and not is_overtaken)
 
 

@@ -53,13 +53,14 @@ def _concerned(record: FindingRecord, verdict: Result) -> list[str]:
     """Returns the questions that a finding is about, or none if it is about the work as a whole."""
     if record.code in (SubmissionCode.NOTHING_ANSWERED.key, SubmissionCode.EXERCISES_UNANSWERED.key):
         begun = {each.exercise for each in verdict.questions if each.is_answered}
-        return [each.name for each in verdict.questions if each.exercise not in begun]
+        return [each.name for each in verdict.questions if each.exercise not in begun and each.is_required]
     return [each.name for each in verdict.questions if each.name == record.data.get("name")]
 
 
 def large_losses(verdict: Result) -> Iterator[Surprise]:
     """Yields the losses that may be accidents. Each lost question is counted under at most one of them."""
     lost = [each for each in verdict.questions if each.score is not None and each.score < each.max_score]
+    lost = [each for each in lost if each.is_answered or not each.is_extra_credit]
     if not lost or verdict.fault:
         return
     if stopped := [each for each in lost if any(check.status in ("timeout", "memory") for check in each.checks)]:
@@ -72,7 +73,7 @@ def large_losses(verdict: Result) -> Iterator[Surprise]:
                 ReviewCode.LOAD_FAILURE.found(questions=_names(unloaded), points=_cost(unloaded)), unloaded
             )
         lost = _without(lost, unloaded)
-    for root in [each for each in verdict.questions if each.score != each.max_score]:
+    for root in [each for each in verdict.questions if not each.has_full_marks]:
         users = [each for each in lost if root.name in each.fix_first and each is not root]
         if users and _is_large(group := [root, *users], verdict):
             found = ReviewCode.SPREAD_FROM_ANSWER.found(name=root.name, questions=_names(users), points=_cost(group))

@@ -40,7 +40,7 @@ class Counterexample(Struct, frozen=True):
 
     code: str  # ready to paste and run; empty for a question without inputs
     got: str
-    expected: str = ""  # empty where there is no single right value, or it is secret
+    expected: str = ""  # the reference's result for the last line; empty if it is not the only right one, or is secret
     traceback: str = ""
     picture: Picture | None = None
     transcript: str = ""  # the terminal as the student would see it, with what was typed
@@ -103,6 +103,11 @@ class QuestionResult(Struct, frozen=True, omit_defaults=True):
     @property
     def is_answered(self) -> bool:
         return any(check.status != "missing" for check in self.checks)
+
+    @property
+    def is_required(self) -> bool:
+        """Says whether leaving it out would cost points."""
+        return self.max_score > 0 and not self.is_extra_credit and not self.is_dropped
 
 
 class Digests(Struct, frozen=True):

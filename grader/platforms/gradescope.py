@@ -12,7 +12,7 @@ from msgspec.structs import replace
 from grader.course.layout import SETTINGS, Assignment
 from grader.disk import write_whole, zip_bytes
 from grader.model.errors import UsageError
-from grader.model.feedback import question_text
+from grader.model.feedback import question_text, title_of
 from grader.model.result import Result
 from grader.model.settings import Limits
 
@@ -69,16 +69,17 @@ def results(hidden: Result, public: Result) -> dict[str, Any]:
         {
             "name": f"{question.name}: public checks",
             "status": "passed" if all(check.status == "passed" for check in question.checks) else "failed",
-            "output": question_text(public, question),
+            "output": question_text(public, question, is_public=True),
             "visibility": "visible",
         }
         for question in public.questions
     ]
     tests += [
         {
-            "name": question.name,
+            "name": title_of(question),
             "score": question.score,
-            "max_score": question.max_score,
+            "max_score": 0 if question.is_extra_credit else question.max_score,
+            "status": "passed" if question.has_full_marks or question.is_dropped else "failed",
             "output": question_text(hidden, question),
             "visibility": "after_published",
         }

@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Any
 
-from grader.model.feedback import question_text
+from grader.model.feedback import question_text, title_of
 from grader.model.result import Result
 
 MAX_CHARACTERS = 120_000  # characters in all: even escaped, they stay under the platform's 1 MB
@@ -23,7 +23,7 @@ def results(result: Result) -> dict[str, Any]:
     """Returns the content of PrairieLearn's results.json.
 
     Unreadable work and the grader's own fault are "not gradable", which costs the student no attempt. Written answers
-    are left to manual grading.
+    are left to manual grading. The platform takes no score above 1, so extra credit only makes up for losses.
     """
     notes = [note[: MAX_CHARACTERS // 4 // len(result.notes)] for note in result.notes]
     if result.fault:
@@ -33,13 +33,13 @@ def results(result: Result) -> dict[str, Any]:
     questions = [question for question in result.questions if question.written is None]
     tests = [
         {
-            "name": question.name,
+            "name": title_of(question),
             "points": question.score,
-            "max_points": question.max_score,
+            "max_points": 0 if question.is_extra_credit else question.max_score,
             "output": question_text(result, question)[: MAX_CHARACTERS * 3 // 4 // len(questions)],
         }
         for question in questions
     ]
-    maximum = sum(question.max_score for question in questions)
-    score = round(sum(question.score or 0 for question in questions) / maximum, 6) if maximum else 0
+    maximum = sum(question.max_score for question in questions if not question.is_extra_credit)
+    score = min(1.0, round(sum(question.score or 0 for question in questions) / maximum, 6)) if maximum else 0
     return {"gradable": True, "score": score, "output": "\n".join(notes), "tests": tests}

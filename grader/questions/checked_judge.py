@@ -11,6 +11,7 @@ from grader.cases.case import case_key, case_size
 from grader.cases.lock import Cases, LockedQuestion, reply_from_stored
 from grader.checks.behaviour import are_alike, behaviour_digest, is_constant
 from grader.checks.dialogue import Dialogue, hold_here
+from grader.checks.evidence import evidence
 from grader.checks.failures import Failure, first_failure
 from grader.checks.rounds import run_trials
 from grader.checks.suite import Case, Check, CheckSuite, Mistake
@@ -40,6 +41,7 @@ class CheckedJudge(QuestionJudge):
     ) -> None:
         super().__init__(question, modules, limits)
         self.suite, self.locked, self.broken = suite, locked.checks, locked.broken
+        self.reference_trials: dict[tuple[Check, bytes], Trial] = {}
         self.case_count = sum(len(check.scored.inputs) for check in self.locked.values())
         sizes = (each.reply_bytes or len(msgspec.msgpack.encode(each.scored.expected)) for each in self.locked.values())
         self.byte_budget = max(self.byte_budget, CONTAINER_FACTOR * sum(sizes))
@@ -58,7 +60,7 @@ class CheckedJudge(QuestionJudge):
     def score(self, stops: Sequence[Failure] = (), one_at_a_time: bool = False) -> Dialogue[Verdict]:
         stopped = {stop.trial.check: stop for stop in stops}
         if first := stopped.get(self.suite.checks[0]):  # the other checks would only wait for the same again
-            return Verdict(self.unanswered(first.status, first.finding, first.counterexample(self.suite)))
+            return Verdict(self.unanswered(first.status, *evidence(self.suite, first)))
         cases = {check: self.locked[check.name].scored.inputs for check in self.suite.checks if check not in stopped}
         trials = yield from self.run(cases, one_at_a_time)
         found = {check: first_failure(self.suite, trials[check], self.expected[check]) for check in cases}
@@ -107,16 +109,26 @@ class CheckedJudge(QuestionJudge):
         return results
 
     def illustrated(self, result: CheckResult, failure: Failure) -> CheckResult:
-        return failed(result, failure.status, failure.finding, failure.counterexample(self.suite))
+        is_whole = failure.status not in ("timeout", "memory")
+        shown = evidence(self.suite, failure, self.on_reference(failure.trial) if is_whole else None)
+        return failed(result, failure.status, *shown)
+
+    def on_reference(self, trial: Trial) -> Trial | None:
+        """Returns a property's trial of the same case on the reference. Each is run once."""
+        if trial.check.function is None or self.suite.reference is None:
+            return None
+        if (key := (trial.check, case_key(trial.case))) not in self.reference_trials:
+            dialogue = self.run({trial.check: [trial.case]})
+            (own,) = hold_here(dialogue, self.suite.reference, self.modules, self.byte_budget)[trial.check]
+            if own.error:  # the machine may be at fault, and recover
+                return own
+            self.reference_trials[key] = own
+        return self.reference_trials[key]
 
     def fault_behind(self, failure: Failure) -> Finding | None:
-        """Returns the course's fault, if a property that failed also fails on the reference, here and now."""
-        check = failure.trial.check
-        if check.function is None or self.suite.reference is None:
-            return None
-        dialogue = self.run({check: [failure.trial.case]})
-        (trial,) = hold_here(dialogue, self.suite.reference, self.modules, self.byte_budget)[check]
-        reason = self.modules.explain(trial.error, check.place) if trial.error else ""
+        """Returns the course's fault, if a property that failed also fails on the reference."""
+        trial = self.on_reference(failure.trial)
+        reason = self.modules.explain(trial.error, trial.check.place) if trial and trial.error else ""
         return CheckedCode.CHECK_IS_BROKEN.found(reason=reason) if reason else None
 
     def fits(self, mistake: Mistake, trials: TrialsByCheck, lost: set[Check]) -> bool:

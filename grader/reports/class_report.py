@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from statistics import fmean
 from urllib.parse import quote
 
 from msgspec import Struct
@@ -38,25 +39,59 @@ class WrittenAnswer(Struct, frozen=True, order=True):
     score: float | None
 
 
+@dataclass
+class PassRate:
+    """Counts the students with full, part and no marks on one question."""
+
+    question: str
+    max_points: float
+    kind: str  # "extra credit", "dropped" or ""
+    full: int = 0
+    part: int = 0
+    nothing: int = 0
+    scores: Counter[float] = field(default_factory=Counter)
+
+    def add(self, question: QuestionResult) -> None:
+        if question.score is not None:
+            self.scores[question.score] += 1
+            if question.has_full_marks:
+                self.full += 1
+            elif question.score:
+                self.part += 1
+            else:
+                self.nothing += 1
+
+    @property
+    def mean(self) -> float:
+        return fmean(self.scores.elements())
+
+    @property
+    def percent(self) -> float:
+        """Returns the share with full marks, to one decimal. It is 100 only if everyone has them."""
+        return min(round(100 * self.full / self.scores.total(), 1), 99.9 if self.part or self.nothing else 100)
+
+
 class Tally:
     """Collects mistakes and written answers from one result at a time. Their order does not affect the report."""
 
     def __init__(self) -> None:
-        self.max_points: dict[str, float] = {}
+        self.rates: dict[str, PassRate] = {}
         self.mistakes: dict[tuple[str, str], MistakeGroup] = {}
         self.behaviours: dict[tuple[str, str], MistakeGroup] = {}
         self.written: dict[str, list[WrittenAnswer]] = defaultdict(list)
 
     def add(self, result: Result) -> None:
         """Adds one student's result."""
-        if result.questions and not self.max_points:
-            self.max_points = {question.name: question.max_score for question in result.questions}
         for question in result.questions:
+            if question.name not in self.rates:
+                kind = "dropped" if question.is_dropped else "extra credit" if question.is_extra_credit else ""
+                self.rates[question.name] = PassRate(question.name, question.max_score, kind)
+            self.rates[question.name].add(question)
             if question.written:
                 self.written[question.name].append(
                     WrittenAnswer(result.student, _shorten(question.written, MAX_WRITTEN), question.score)
                 )
-            elif question.score != question.max_score:
+            elif question.is_dropped or not question.has_full_marks:
                 self._add_failure(result.student, question)
 
     def _add_failure(self, student: str, question: QuestionResult) -> None:
@@ -68,17 +103,6 @@ class Tally:
         if not named and not question.fix_first:
             for check in [each for each in question.checks if each.behaviour][:1]:
                 _add_to_group(self.behaviours, question.name, f"{check.name}/{check.behaviour}", check, student)
-
-
-class PassRate(Struct, frozen=True):
-    """Counts the students with full, part and no marks on one question."""
-
-    question: str
-    max_points: float
-    full: int
-    part: int
-    nothing: int
-    mean: float
 
 
 def class_report(
@@ -99,13 +123,15 @@ def class_report(
         remarks=remarks,
         rows=rows,
         links={student: f"feedback/{quote(stem)}.html" for student, stem in stems.items()},
+        plots={row.student: f"results/{quote(stems[row.student])}.html" for row in rows if row.has_plots},
         bins=_histogram(rows),
-        rates=[rate for name, max_points in tally.max_points.items() if (rate := _pass_rate(name, max_points, rows))],
+        passes_full_marks=any((row.total or 0) > row.max_score for row in rows),
+        rates=[rate for rate in tally.rates.values() if rate.scores],
         mistakes=_largest(tally.mistakes, 1),
         behaviours=_largest(tally.behaviours, 2),
         written=[
-            (name, max_points, sorted(tally.written[name]))
-            for name, max_points in tally.max_points.items()
+            (name, rate.max_points, sorted(tally.written[name]))
+            for name, rate in tally.rates.items()
             if name in tally.written
         ],
         sections=[section for section in sections if section.lines],
@@ -130,7 +156,9 @@ def _excerpt(check: CheckResult) -> CheckResult:
     """Shortens a check's message and counterexample for the report."""
     example = check.counterexample
     if example:
-        example = Counterexample(_shorten(example.code), _shorten(example.got), _shorten(example.expected))
+        code, got, expected = map(_shorten, (example.code, example.got, example.expected))
+        transcript, difference = _shorten(example.transcript), _shorten(example.difference)
+        example = Counterexample(code, got, expected, transcript=transcript, difference=difference)
     return replace(check, message=_shorten(check.message), counterexample=example)
 
 
@@ -145,16 +173,7 @@ def _largest(groups: Mapping[tuple[str, str], MistakeGroup], fewest: int) -> lis
 
 
 def _histogram(rows: Sequence[ScoreRow]) -> list[tuple[float, int]]:
-    """Returns each bin's lowest score and its count. Full marks have the last bin to themselves."""
+    """Returns each bin's lowest score and its count. The last bin is for full marks and above."""
     most = rows[0].max_score or 1
-    counts = Counter(min(BINS, int(round(row.score / most * BINS, 9))) for row in rows if row.score is not None)
+    counts = Counter(min(BINS, int(round(row.total / most * BINS, 9))) for row in rows if row.total is not None)
     return [(most * index / BINS, counts[index]) for index in range(BINS + 1)] if counts else []
-
-
-def _pass_rate(question: str, max_points: float, rows: Sequence[ScoreRow]) -> PassRate | None:
-    """Returns a question's pass rate, or None if nobody has a score for it."""
-    scores = [score for row in rows if (score := row.questions.get(question)) is not None]
-    if not scores:
-        return None
-    full, nothing = sum(score >= max_points for score in scores), scores.count(0) if max_points else 0
-    return PassRate(question, max_points, full, len(scores) - full - nothing, nothing, sum(scores) / len(scores))

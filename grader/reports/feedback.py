@@ -1,29 +1,85 @@
-"""Renders a student's feedback as a page. It shows the same items as the text."""
+"""Renders a student's feedback as a page. It says the same as the text."""
 
 from functools import lru_cache
+from typing import NamedTuple
 
-from grader.model.feedback import adjustments, fix_first, headline, items, lost
-from grader.model.result import Result
-from grader.reports.plot import axes
+from markupsafe import Markup
+
+from grader.model.explanations import feedback_on, lost, reprieves, score_words
+from grader.model.listing import ListedLine, listing, place_of
+from grader.model.result import CodeExcerpt, QuestionResult, Result
+from grader.model.totals import adjustments, headline, score_so_far
+from grader.reports.plot import axes, worth_showing
 from grader.reports.templating import render
 
 
-@lru_cache(maxsize=64)
-def _table(rows: tuple[tuple[str, str, float | None, float], ...]) -> str:
-    """Renders the table of all questions. Most of a class shares a few, and this is most of a page's cost."""
-    return render("feedback_table.html", rows=rows)
+class _Row(NamedTuple):
+    """One line of the table of all questions."""
+
+    exercise: str
+    name: str
+    score: str
+    state: str  # its class in feedback.css
+    has_section: bool
 
 
 def page(result: Result) -> str:
+    """Returns a student's page, which needs no other file."""
+    told = (feedback_on(result, question) for question in lost(result))
+    sections = [each for each in told if each.remarks or each.explanations]
+    explained = {each.question.name for each in sections}
     rows = tuple(
-        (question.exercise, question.name, question.score, question.max_score) for question in result.questions
+        _Row(each.exercise, each.name, score_words(each), _state(each), each.name in explained)
+        for each in result.questions
     )
     return render(
         "feedback.html",
         result=result,
         headline=headline(result),
+        percent=min(100, round(100 * score_so_far(result) / (result.max_score or 1))),
+        full_count=sum(row.state == "full" for row in rows),
         adjustments=adjustments(result),
-        lost=[(q, fix_first(q) if result.reveal != "scores" else "", items(q, result.reveal)) for q in lost(result)],
+        reprieves=reprieves(result),
+        sections=sections,
         table=_table(rows),
-        axes=axes,
+        **_TEMPLATE_HELPERS,
     )
+
+
+@lru_cache(maxsize=64)
+def _table(rows: tuple[_Row, ...]) -> Markup:
+    """Renders the table of all questions. Most of a class shares a few, and this is most of a page's cost."""
+    return Markup(render("feedback_table.html", rows=rows))
+
+
+def _state(question: QuestionResult) -> str:
+    if question.has_full_marks or question.is_dropped:
+        return "full"
+    if question.score is None:
+        return "waiting"
+    if question.is_extra_credit and not question.is_answered:
+        return "untried"
+    return "part" if question.score else "none"
+
+
+@lru_cache(maxsize=256)  # students who fail alike are shown the same call
+def _coloured(code: str) -> list[Markup]:
+    from grader.reports.highlight import highlighted
+
+    return highlighted(code)
+
+
+def _coloured_listing(excerpt: CodeExcerpt, traceback: str) -> list[tuple[ListedLine, Markup]]:
+    lines = listing(excerpt, traceback)
+    return list(zip(lines, _coloured("\n".join(line.text for line in lines)), strict=True))
+
+
+_TEMPLATE_HELPERS = {
+    "axes": axes,
+    "coloured": _coloured,
+    "coloured_listing": _coloured_listing,
+    "place_of": place_of,
+    "score_words": score_words,
+    "state": _state,
+    "worth_showing": worth_showing,
+}

@@ -3,9 +3,11 @@
 import math
 from dataclasses import dataclass
 
+from msgspec.structs import replace
+
 from grader.model.result import Picture
 
-LEFT, RIGHT, TOP, BOTTOM = 62, 390, 10, 230  # the plot's edges, in the SVG's units
+LEFT, RIGHT, TOP, BOTTOM = 72, 386, 10, 230  # the plot's edges, in the SVG's units
 MARGIN = 0.08  # the share of the data's range that is left free on each side
 LOG_RATIO = 200  # positive values this far apart get a logarithmic axis
 
@@ -22,6 +24,7 @@ class Axis:
     logarithmic: bool
     start: int
     end: int
+    is_whole: bool  # its data are whole numbers
 
     def place(self, value: float) -> float:
         """Returns the SVG coordinate of a value."""
@@ -33,7 +36,7 @@ class Axis:
         rough = (self.high - self.low) / 5
         unit = 10.0 ** math.floor(math.log10(rough))
         step = next(unit * factor for factor in (1, 2, 5, 10) if unit * factor >= rough * 0.8)
-        step = max(step, 1) if self.logarithmic else step
+        step = max(step, 1) if self.logarithmic or self.is_whole else step
         marks = [count * step for count in range(math.ceil(self.low / step), math.floor(self.high / step) + 1)]
         values = [10**mark for mark in marks if abs(mark) < 305] if self.logarithmic else marks
         return [(self.place(value), f"{value:.5g}") for value in values]
@@ -46,7 +49,22 @@ def _axis(values: list[float], may_be_logarithmic: bool, start: int, end: int) -
     if logarithmic:
         low, high = math.log10(low), math.log10(high)
     span = high - low if high - low > max(abs(high) * 1e-9, 1e-300) else max(abs(high), 1)
-    return Axis(low - span * MARGIN, high + span * MARGIN, logarithmic, start, end)
+    return Axis(low - span * MARGIN, high + span * MARGIN, logarithmic, start, end, all(x % 1 == 0 for x in values))
+
+
+def worth_showing(picture: Picture) -> Picture | None:
+    """Returns a picture without its empty layers, or None if what is left could explain nothing.
+
+    That is so if it is one point, if its curves all stand on one x, or if its layers all coincide.
+    """
+    layers = [layer for layer in picture.layers if layer.points]
+    points = {point for layer in layers for point in layer.points}
+    is_flat = any(layer.kind == "line" for layer in layers) and len({x for x, _ in points}) == 1
+    coincide = len(layers) > 1 and len({layer.points for layer in layers}) == 1
+    if len(points) < 2 or is_flat or coincide:
+        return None
+    visible = (replace(layer, kind="dots") if len(layer.points) == 1 else layer for layer in layers)
+    return replace(picture, layers=tuple(visible))
 
 
 def axes(picture: Picture) -> tuple[Axis, Axis]:

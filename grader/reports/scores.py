@@ -10,6 +10,7 @@ from msgspec import Struct
 from grader.judge.findings import SubmissionCode
 from grader.model.result import Marking, Result
 from grader.model.text import points, printable
+from grader.model.totals import score_so_far
 
 cached_points = lru_cache(4096)(points)  # a class has few distinct scores
 _OTHER_WORK = (SubmissionCode.OTHER_ASSIGNMENT.key, SubmissionCode.OTHER_COURSE.key)
@@ -28,6 +29,13 @@ class ScoreRow(Struct, frozen=True):
     attention: tuple[str, ...]  # what still needs a look
     unmarked: tuple[str, ...]  # written answers that keep the total blank
     answered_nothing: bool = False  # it was read, and answers none of this assignment's questions
+    so_far: float | None = None  # the provisional total, while it only waits for marks
+    has_plots: bool = False
+
+    @property
+    def total(self) -> float | None:
+        """Returns the score, or else the provisional one."""
+        return self.so_far if self.score is None else self.score
 
 
 def row_of(result: Result) -> ScoreRow:
@@ -48,6 +56,8 @@ def row_of(result: Result) -> ScoreRow:
         attention,
         tuple(unmarked) if marking.override is None else (),
         _answered_nothing(result),
+        score_so_far(result) if unmarked and result.score is None and not result.fault else None,
+        any(question.images for question in result.questions),
     )
 
 

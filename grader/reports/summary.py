@@ -5,7 +5,7 @@ from statistics import fmean, median
 
 from msgspec import Struct
 
-from grader.model.text import points, printable
+from grader.model.text import counted, points, printable
 from grader.reports.scores import ScoreRow
 
 MAX_LISTED = 30  # lines of one section; the files hold the rest
@@ -18,11 +18,18 @@ class SummarySection(Struct, frozen=True):
     lines: Sequence[str]
     full_list_in: str = "report.html"
     advice: str = ""  # what to do about the lines
+    students: Sequence[str] = ()  # whose id starts each line, if one does
 
 
 def label(student: str, name: str) -> str:
     """Returns a student's id, with their name if it is known."""
     return f"{student} ({name})" if name else student
+
+
+def section_about(title: str, remarks: Sequence[tuple[ScoreRow, str]], advice: str = "") -> SummarySection:
+    """Makes a section with a line for each student, and the remark on them if there is one."""
+    lines = [": ".join(filter(None, [label(row.student, row.name), remark])) for row, remark in remarks]
+    return SummarySection(title, lines, advice=advice, students=[row.student for row, _ in remarks])
 
 
 def attention_sections(rows: Sequence[ScoreRow]) -> list[SummarySection]:
@@ -31,31 +38,34 @@ def attention_sections(rows: Sequence[ScoreRow]) -> list[SummarySection]:
     unmarked = [row for row in rows if row.unmarked]
     late = [row for row in rows if row.marking.late and row.marking.days_late is None]
     return [
-        SummarySection(
+        section_about(
             "Needs a look",
-            [f"{label(row.student, row.name)}: {' '.join(row.attention)}" for row in flagged],
-            advice="To settle a student's items without changing the score, type anything under checked in marks.csv.",
+            [(row, " ".join(row.attention)) for row in flagged],
+            "To settle a student's items without changing the score, type anything under checked in marks.csv.",
         ),
-        SummarySection(
+        section_about(
             "Blank until marked in marks.csv; the answers are in report.html",
-            [f"{label(row.student, row.name)}: {', '.join(row.unmarked)}" for row in unmarked],
+            [(row, ", ".join(row.unmarked)) for row in unmarked],
         ),
-        SummarySection(
-            "Flagged late, with no penalty until you enter days_late in marks.csv",
-            [label(row.student, row.name) for row in late],
+        section_about(
+            "Flagged late, with no penalty until you enter days_late in marks.csv", [(row, "") for row in late]
         ),
     ]
 
 
 def overview(rows: Sequence[ScoreRow]) -> str:
-    """Returns a sentence with the mean, median and range of the scores."""
-    scores = [row.score for row in rows if row.score is not None]
+    """Returns the mean, median and range of the scores. Totals that wait for marks count as they stand."""
+    scores = [row.total for row in rows if row.total is not None]
     if not scores:
         return "No score yet."
     blank = f"; {len(rows) - len(scores)} blank" if len(scores) < len(rows) else ""
+    waiting = sum(row.so_far is not None for row in rows)
+    caveat = (
+        f" Provisional: written answers count as 0 until marked, in {counted(waiting, 'total')}." if waiting else ""
+    )
     return (
         f"Mean {points(fmean(scores))}, median {points(median(scores))}, "
-        f"from {points(min(scores))} to {points(max(scores))}, out of {points(rows[0].max_score)}{blank}."
+        f"from {points(min(scores))} to {points(max(scores))}, out of {points(rows[0].max_score)}{blank}.{caveat}"
     )
 
 
@@ -88,5 +98,6 @@ def _score_lines(rows: Sequence[ScoreRow]) -> Iterator[str]:
         labels = [label(row.student, row.name) for row in rows]
         width = min(60, max(map(len, labels)))
         for text, row in zip(labels, rows, strict=True):
-            yield f"  {text:{width}}  {points(row.score) or 'blank':>6} / {points(row.max_score)}"
+            so_far = "" if row.so_far is None else f"  ({points(row.so_far)} so far)"
+            yield f"  {text:{width}}  {points(row.score) or 'blank':>6} / {points(row.max_score)}{so_far}"
         yield ""

@@ -1,6 +1,7 @@
 """Renders the templates in templates/. Every value that is put into a page is escaped."""
 
 import os
+import re
 from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
@@ -8,6 +9,7 @@ from typing import Any
 
 import jinja2
 import platformdirs
+from markupsafe import Markup, escape
 
 from grader.model.text import points, printable
 
@@ -19,6 +21,11 @@ class _CompiledTemplates(jinja2.FileSystemBytecodeCache):
         with suppress(OSError):
             os.makedirs(self.directory, exist_ok=True)
             super().dump_bytecode(bucket)
+
+
+def _prose(text: str) -> Markup:
+    """Escapes a sentence, and sets what it has between backticks as code."""
+    return Markup(re.sub(r"`([^`\n]+)`", r"<code>\1</code>", str(escape(printable(text)))))
 
 
 @lru_cache(maxsize=1)
@@ -33,7 +40,7 @@ def _environment() -> jinja2.Environment:
         lstrip_blocks=True,
         undefined=jinja2.StrictUndefined,
     )
-    environment.filters.update(points=points, printable=printable)
+    environment.filters.update(points=points, printable=printable, prose=_prose)
     return environment
 
 

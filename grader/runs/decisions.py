@@ -18,6 +18,7 @@ from grader.platforms.times import with_times
 from grader.runs.class_record import ClassRecord
 from grader.runs.folder import OutputFolder
 from grader.runs.options import PublishOptions
+from grader.runs.points import PointsByQuestion
 from grader.runs.uploads import check_gradebook_paths
 
 log = logging.getLogger(__name__)
@@ -56,16 +57,16 @@ def read_decisions(
     options: PublishOptions,
     record: ClassRecord,
     folder: OutputFolder,
-    max_points: Mapping[str, float],
+    outline: PointsByQuestion,
     former: Collection[str],
 ) -> Decisions:
     """Reads the late rule, marks.csv, the grade file and the other tables, and checks them against the class.
 
-    `max_points` gives each question's points. Raises UsageError if anything is wrong.
+    `outline` gives each question's points. Raises UsageError if anything is wrong.
     """
     late_options, tables = options_in_force(folder.state.late_rule, options.late_options), table_paths(options, folder)
-    rule = late_rule(late_options, sum(max_points.values()))
-    sheet = read_marks(folder.root, max_points, rule, folder.stems, former)
+    rule = late_rule(late_options, outline.full_marks)
+    sheet = read_marks(folder.root, outline.worth, rule, folder.stems, former)
     book = None
     if options.gradebook:
         typed_ids = {student: marks.gradebook_id for student, marks in sheet.marks.items() if marks.gradebook_id}

@@ -123,20 +123,25 @@ class OutputFolder:
         )
 
     def save(self, result: Result) -> None:
-        """Writes a student's result and feedback page."""
+        """Writes a student's result, their feedback page, and a page of their plots if they drew any."""
         from grader.reports.feedback import page
 
         self.remove_class_files()
         _remove(self.page(result.student))  # first out and last in, so a page never disagrees with its result
         write_whole(f"{self.root}/results/{self.stems[result.student]}.json", msgspec.json.encode(result) + b"\n")
+        if any(question.images for question in result.questions):
+            from grader.reports.student_plots import plots_page
+
+            write_whole(f"{self.root}/results/{self.stems[result.student]}.html", plots_page(result).encode())
         write_whole(self.page(result.student), page(result).encode(errors="backslashreplace"))
         log.info("%s: wrote the result and the feedback page", printable(result.student))
 
     def set_aside(self, stem: str) -> None:
-        """Moves a result that is no longer current to earlier/, and removes its feedback page."""
+        """Moves a result that is no longer current to earlier/, and removes its pages."""
         if os.path.exists(f"{self.root}/results/{stem}.json"):
             self.remove_class_files()
             _remove(f"{self.root}/feedback/{stem}.html")
+            _remove(f"{self.root}/results/{stem}.html")
             (self.root / "earlier").mkdir(exist_ok=True)
             os.replace(f"{self.root}/results/{stem}.json", f"{self.root}/earlier/{stem}.json")
 

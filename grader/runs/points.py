@@ -14,6 +14,11 @@ class PointsByQuestion(Struct, frozen=True):
     course_digest: str = ""
     worth: dict[str, float] = field(default_factory=dict)
     written: tuple[str, ...] = ()  # the questions that are marked by hand
+    extra_credit: tuple[str, ...] = ()
+
+    @property
+    def full_marks(self) -> float:
+        return sum(worth for name, worth in self.worth.items() if name not in self.extra_credit)
 
 
 def points_by_question(task: "GradingTask", remembered: PointsByQuestion) -> PointsByQuestion:
@@ -22,4 +27,6 @@ def points_by_question(task: "GradingTask", remembered: PointsByQuestion) -> Poi
         return remembered
     questions = task.reference.questions
     written = tuple(question.name for question in questions if question.is_marked_by_hand)
-    return PointsByQuestion(task.digests.course, {question.name: question.points for question in questions}, written)
+    extra = tuple(question.name for question in questions if question.options.extra_credit)
+    worth = {question.name: question.points for question in questions}
+    return PointsByQuestion(task.digests.course, worth, written, extra)

@@ -13,7 +13,7 @@ from grader.model.errors import UsageError
 from grader.model.result import Result
 from grader.reports.class_report import Tally, class_report
 from grader.reports.scores import ScoreRow, row_of, scores_csv
-from grader.reports.summary import SummarySection, attention_sections, label, summary
+from grader.reports.summary import SummarySection, attention_sections, section_about, summary
 from grader.runs.changes import ChangeLog, score_change
 from grader.runs.class_record import CLASS_RECORD, ClassRecord, first_release_hand_in, read_class_record
 from grader.runs.commits import with_commits_checked
@@ -46,9 +46,7 @@ def run_publish(options: PublishOptions, was_uploaded: bool) -> RunOutcome:
         for each in record.hand_ins:
             _stored_work(folder, each.student, len(each.attempts))
         former = set(folder.absent().values()) - set(folder.stems)
-        publisher = Publisher(
-            options, folder, read_decisions(options, record, folder, folder.state.outline.worth, former)
-        )
+        publisher = Publisher(options, folder, read_decisions(options, record, folder, folder.state.outline, former))
         if was_uploaded:
             note_upload(folder)
         publisher.begin(new_students=())
@@ -100,16 +98,19 @@ class Publisher:
 
         If marks.csv was saved meanwhile, every student is added again. `graded` is as for `summary`.
         """
-        folder, worth = self.folder, self.folder.state.outline.worth
+        folder, outline = self.folder, self.folder.state.outline
         while True:
             for student, hand_in in self.hand_ins.items():
                 if student not in self.rows:
                     self.add(student, *_stored_work(folder, student, len(hand_in.attempts)))
             decisions = self.decisions
             try:
-                if read_marks(folder.root, worth, decisions.rule, folder.stems, decisions.former) == decisions.sheet:
+                if (
+                    read_marks(folder.root, outline.worth, decisions.rule, folder.stems, decisions.former)
+                    == decisions.sheet
+                ):
                     return self._write_class_files(graded)
-                self._start_over(read_decisions(self.options, decisions.record, folder, worth, decisions.former))
+                self._start_over(read_decisions(self.options, decisions.record, folder, outline, decisions.former))
             except UsageError:
                 folder.remove_class_files()  # they do not have what the table now says
                 raise
@@ -130,7 +131,7 @@ class Publisher:
             )
         title = "Left blank in the grade file, as most of the class answered nothing"
         advice = f"If a zero is right, type anything under checked in {MARKS}."
-        sections = [SummarySection(title, [label(row.student, row.name) for row in held], advice=advice)]
+        sections = [section_about(title, [(row, "") for row in held], advice)]
         sections += [*attention_sections(rows), *_left_out_sections(decisions)]
         folder.publish("scores.csv", scores_csv(rows, list(folder.state.outline.worth)))
         if decisions.book:

@@ -40,10 +40,10 @@ def run_batch(options: BatchOptions) -> RunOutcome:
         folder.enrol([each.student for each in download.submissions])
         task = GradingTask(assignment, (options.path.resolve(), *own_files), options.sandbox)
         outline, absent, record = points_by_question(task, folder.state.outline), folder.absent(), record_of(download)
-        decisions = read_decisions(publishing, record, folder, outline.worth, set(absent.values()) - set(folder.stems))
+        decisions = read_decisions(publishing, record, folder, outline, set(absent.values()) - set(folder.stems))
         if (with_commits := with_commits_by_deadline(download, decisions)) is not download:
             download = with_commits
-            decisions = read_decisions(publishing, record_of(download), folder, outline.worth, decisions.former)
+            decisions = read_decisions(publishing, record_of(download), folder, outline, decisions.former)
         new_students = [student for student in folder.stems if folder.is_new(student)]
         found = (pending_work(each, folder.stored(each.student), task, options) for each in download.submissions)
         pending = [each for each in found if each]

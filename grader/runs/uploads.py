@@ -14,7 +14,7 @@ from grader.model.text import printable
 from grader.platforms.download import Download
 from grader.platforms.gradebook import FilledGradebook, Gradebook, fill
 from grader.reports.scores import ScoreRow
-from grader.reports.summary import SummarySection, label
+from grader.reports.summary import SummarySection, section_about
 from grader.runs.changes import ChangeLog
 from grader.runs.folder import OutputFolder
 
@@ -64,11 +64,11 @@ def write_feedback(
     for submission, row in zip(download.submissions, rows, strict=True):
         name = download.platform.feedback_name(submission)
         if name is None:
-            left_out.append(label(row.student, row.name))
+            left_out.append((row, ""))
         elif not row.fault and row.student not in withheld:
             names[name] = row.student
     title = "Not in the feedback zip, as no file of theirs can carry it; send their page from feedback/"
-    section = SummarySection(title, left_out if download.platform.takes_feedback else [])
+    section = section_about(title, left_out if download.platform.takes_feedback else [])
     if folder.state.feedback and not any(each.labels for each in download.submissions):
         return _without_upload_names(folder), SummarySection(title, [])
     if not names:

@@ -1,0 +1,129 @@
+"""Makes what a student is shown of a failing case, so that every word of it is true.
+
+"Expected" is always the reference's own result for the call shown. A property compares whatever its author chose, such
+as two of the student's results, so what it expected is put into words instead.
+"""
+
+import inspect
+from collections.abc import Sequence
+
+from grader.checks.failures import Compared, Failure, disagreement
+from grader.checks.findings import CheckCode
+from grader.checks.scripts import call_texts, clipped, reply_text, script
+from grader.checks.suite import CheckSuite
+from grader.checks.trial import Trial, object_in
+from grader.checks.values_shown import ShownValues, values_shown
+from grader.model.findings import Audience, Code, Finding
+from grader.model.result import Counterexample
+from grader.wire import calls as wire
+from grader.wire.calls import CalledBack, Reply, Returned
+
+MAX_TRACEBACK = 2000  # characters
+MAX_QUOTED = 70  # characters of a call or a value in a sentence
+_CALLS = (wire.CallAnswer, wire.CallObject)
+_ABOUT_TYPE = (CheckCode.NO_RETURN, CheckCode.OBJECT_FOR_DATA)
+
+
+class EvidenceCode(Code):
+    SHOULD_AGREE = Audience.STUDENT, "Two things should have agreed:\n1. {one}\n2. {other}"
+    OWN_RESULT = Audience.STUDENT, "Your `{call}`, which gave `{value}`."
+    FROM_RESULTS = Audience.STUDENT, "A value worked out from what your code gave: `{value}`."
+    FROM_CHECK = Audience.STUDENT, "The value that the check sets against it: `{value}`."
+    WITH_TRUTH = Audience.STUDENT, "{problem} It should be {truth}."
+
+
+def evidence(suite: CheckSuite, failure: Failure, on_reference: Trial | None = None) -> tuple[Finding, Counterexample]:
+    """Returns the reason for a failure, and its case. `on_reference` is a property's run on that case's reference."""
+    trial = failure.trial
+    is_finished = bool(trial.replies) and len(trial.replies) == len(trial.calls)
+    right = _reference_replies(suite, trial, on_reference) if on_reference else {}
+    finding, wanted = _reason(suite, failure, right) if is_finished else (failure.finding, None)
+    shown = ShownValues(reply_text(trial.replies[-1]) if is_finished else "", "")
+    if wanted:
+        shown = values_shown(trial.replies[-1], wanted, suite.rel, suite.abs)
+    remarks = {
+        index: values_shown(trial.replies[index], reply, suite.rel, suite.abs)
+        for index, reply in right.items()
+        if index < len(trial.calls) - 1 and _has_one_answer(suite) and _differ(suite, trial.replies[index], reply)
+    }
+    if _would_give_away(suite, trial):
+        finding, shown, remarks = failure.finding, shown._replace(expected=""), {}
+    comments = {at: f"{each.got}, but should be {each.expected}" for at, each in remarks.items() if not each.part}
+    parameters = list(inspect.signature(suite.reference).parameters) if inspect.isfunction(suite.reference) else []
+    code = script(suite.name, trial.calls, trial.replies, parameters, comments, shown.part)
+    traceback = failure.raised.traceback[:MAX_TRACEBACK] if failure.raised else ""
+    return finding, Counterexample(code, shown.got, shown.expected, traceback)
+
+
+def _would_give_away(suite: CheckSuite, trial: Trial) -> bool:
+    """Says whether a hidden check gave the answer no input, so that the right result is the answer itself."""
+    has_input = any(call.args or call.keywords for call in trial.calls if isinstance(call, _CALLS))
+    return suite.reference is not None and not has_input
+
+
+def _calls(suite: CheckSuite, trial: Trial) -> list[str]:
+    return call_texts(suite.name, trial.calls, trial.replies)
+
+
+def _has_one_answer(suite: CheckSuite) -> bool:
+    return any(check.function is None for check in suite.checks)
+
+
+def _differ(suite: CheckSuite, one: Reply, other: Reply) -> bool:
+    return one != other and disagreement(suite, one, other) is not None
+
+
+def _reference_replies(suite: CheckSuite, trial: Trial, on_reference: Trial) -> dict[int, Reply]:
+    """Returns the reference's plain results, by the call's index, for as long as both runs made the same calls.
+
+    The reference is never run on arguments that came from a student.
+    """
+    pairs = zip(_calls(suite, trial), _calls(suite, on_reference), strict=False)
+    alike = next((index for index, (ours, theirs) in enumerate(pairs) if ours != theirs), len(trial.calls))
+    replies = on_reference.replies[: min(alike, len(trial.replies))]
+    return {index: each for index, each in enumerate(replies) if not object_in(each) and type(each) is not CalledBack}
+
+
+def _reason(suite: CheckSuite, failure: Failure, right: dict[int, Reply]) -> tuple[Finding, Reply | None]:
+    """Returns why a trial failed, and the right reply to its last call if that is known and is another."""
+    trial, finding, compared = failure.trial, failure.finding, failure.compared
+    got, wanted = trial.replies[-1], right.get(len(trial.replies) - 1)
+    if failure.wanted:
+        return finding, failure.wanted
+    if wanted and not _differ(suite, got, wanted):
+        wanted = None
+    if compared and not _differ(suite, got, compared.got):
+        if wanted and not _differ(suite, wanted, compared.expected):
+            return finding, wanted
+        if suite.reference is None and (len(trial.calls) == 1 or isinstance(trial.calls[-1], wire.RunExample)):
+            return finding, compared.expected
+    if compared and finding.code not in _ABOUT_TYPE:
+        finding = _should_agree(suite, trial, compared, right)
+    elif failure.truth:
+        finding = EvidenceCode.WITH_TRUTH.found(problem=finding, truth=failure.truth)
+    return finding, wanted if _has_one_answer(suite) else None
+
+
+def _should_agree(suite: CheckSuite, trial: Trial, compared: Compared, right: dict[int, Reply]) -> Finding:
+    """Names the two things that a property compared, as the student's own results where they are."""
+    first = _latest_alike(suite, trial.replies, compared.got)
+    second = _latest_alike(suite, trial.replies, compared.expected)
+    if first in right and second in right and _differ(suite, right[first], right[second]):
+        second = -1  # it equals that result only by chance
+    values, calls = values_shown(*compared, suite.rel, suite.abs), _calls(suite, trial)
+
+    def named(index: int, value: str, otherwise: EvidenceCode) -> Finding:
+        if index < 0:
+            return otherwise.found(value=clipped(value, MAX_QUOTED))
+        call = clipped(calls[index], MAX_QUOTED) + values.part
+        return EvidenceCode.OWN_RESULT.found(call=call, value=clipped(value, MAX_QUOTED))
+
+    return EvidenceCode.SHOULD_AGREE.found(
+        one=named(first, values.got, EvidenceCode.FROM_RESULTS),
+        other=named(second, values.expected, EvidenceCode.FROM_CHECK),
+    )
+
+
+def _latest_alike(suite: CheckSuite, replies: Sequence[Reply], value: Returned) -> int:
+    """Returns the index of the last reply that is this value, or -1."""
+    return max((index for index, reply in enumerate(replies) if not _differ(suite, reply, value)), default=-1)

@@ -1,0 +1,69 @@
+"""Finds the student's own code behind an answer, going by the analysis."""
+
+from collections.abc import Collection, Sequence
+from pathlib import PurePosixPath
+
+from grader.judge.dependencies import Dependencies
+from grader.judge.findings import AnswerCode
+from grader.model.findings import Finding
+from grader.model.result import CodeExcerpt
+from grader.model.source import Source
+from grader.wire.messages import StatementReport
+
+MAX_HELPERS = 3
+MAX_LINES, MAX_WIDTH, MAX_CHARACTERS = 100, 200, 6000  # of one excerpt
+_CUT = "# ... (the rest is not shown)"
+
+
+class StudentCode:
+    """The text of one submission's statements. `support` names the files that are the course's own."""
+
+    def __init__(self, sources: Sequence[Source], dependencies: Dependencies, support: Collection[str]) -> None:
+        own = (source for source in sources if source.path not in support)
+        self.texts = {block.label: block.text for source in own for block in source.blocks}
+        self.dependencies = dependencies
+
+    def excerpts(self, question: str, questions: Collection[str], failed: int | None) -> tuple[CodeExcerpt, ...]:
+        """Returns an answer's definition, and then a few helpers and constants that it uses.
+
+        `failed` is the number of the statement that should have defined it, if that did not load.
+        """
+        graph = self.dependencies
+        answer = (
+            graph.statements[failed : failed + 1] if failed is not None else self.definitions(graph.roots(question))
+        )
+        helpers = [name for name in graph.variables_used_by(question) if name.rpartition(":")[2] not in questions]
+        statements = [*answer[-1:], *self.definitions(helpers)[:MAX_HELPERS]]
+        return tuple(dict.fromkeys(filter(None, map(self.excerpt, statements))))
+
+    def definitions(self, variables: Collection[str]) -> list[StatementReport]:
+        """Returns the statement that last binds each variable, leaving out imports."""
+        last = (some[-1] for name in sorted(variables) if (some := self.dependencies.binders.get(name)))
+        return [statement for statement in last if not statement.is_import]
+
+    def excerpt(self, statement: StatementReport) -> CodeExcerpt | None:
+        lines = self.texts.get(statement.label, "").split("\n")[statement.line - 1 : statement.end]
+        kept = [line.rstrip() if len(line) <= MAX_WIDTH else f"{line[:MAX_WIDTH]} ..." for line in lines[:MAX_LINES]]
+        while sum(map(len, kept)) > MAX_CHARACTERS:
+            kept.pop()
+        text = "\n".join([*kept, _CUT] if len(kept) < len(lines) else kept).rstrip()
+        return CodeExcerpt(statement.label, statement.line, text) if text else None
+
+    def missing_import(self, question: str, message: str) -> Finding | None:
+        """Says what to import, if a NameError's message names something that only another file has."""
+        graph = self.dependencies
+        for variable in sorted(graph.variables_used_by(question) - graph.binders.keys()):
+            path, _, name = variable.rpartition(":")
+            if f"'{name}'" not in message or not (others := graph.roots(name)):
+                continue
+            home = min(others, key=lambda other: graph.binders[other][-1].is_import)
+            statement, file = graph.binders[home][-1], PurePosixPath(home.rpartition(":")[0])
+            if statement.is_import and (excerpt := self.excerpt(statement)):
+                line = " ".join(excerpt.text.split())
+            elif file.suffix == ".py" and file.stem.isidentifier():
+                is_beside = file.parent == PurePosixPath(path).parent
+                line = f"from {file.stem if is_beside else '.'.join(file.with_suffix('').parts)} import {name}"
+            else:
+                return AnswerCode.NOT_IMPORTABLE.found(name=name, home=file, file=path)
+            return AnswerCode.NOT_IMPORTED.found(name=name, home=file, file=path, line=line)
+        return None

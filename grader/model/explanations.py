@@ -1,0 +1,166 @@
+"""Chooses what to say of each question, showing no more than the course reveals. Pages and text both lay this out."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from grader.model.result import CheckResult, CodeExcerpt, Counterexample, QuestionResult, Result, Reveal
+from grader.model.text import counted, listed, points
+
+_HEADINGS = {
+    "failed": "A check did not pass",
+    "error": "Your code stopped with an error",
+    "timeout": "Your code took too long",
+    "memory": "Your code ran out of memory",
+    "missing": "Not answered",
+    "ungraded": "Not graded yet",
+}
+_OWN_CHECKS = ("value", "written")  # their titles say no more than that the answer should be right
+_AT_A_GLANCE = 40  # characters of two values whose difference needs no pointing out
+
+
+class Explanation(Struct, frozen=True):
+    """One thing to learn from: a failing check, with the others that failed for the same reason."""
+
+    heading: str
+    titles: list[str]  # of the checks, where they add to the heading
+    cost: str
+    hint: str
+    message: str
+    example: Counterexample | None
+
+
+class QuestionFeedback(Struct, frozen=True):
+    """All that a student is told of one question."""
+
+    question: QuestionResult
+    remarks: list[str]  # about the question as a whole
+    explanations: list[Explanation]  # the most useful first
+    excerpts: Sequence[CodeExcerpt]
+
+    @property
+    def traceback(self) -> str:
+        """Returns the first explanation's traceback, whose lines are marked in the excerpts."""
+        return next((each.example.traceback for each in self.explanations[:1] if each.example), "")
+
+
+def feedback_on(result: Result, question: QuestionResult) -> QuestionFeedback:
+    """Returns what to say of one question, at its own level of feedback or else the course's."""
+    if question.is_dropped:
+        return QuestionFeedback(question, [dropped_remark([question])], [], ())
+    remarks = [followed_remark([question])] if question.followed else []
+    reveal = question.reveal or result.reveal
+    if reveal == "scores" or question.has_full_marks:
+        return QuestionFeedback(question, remarks, [], ())
+    if causes := [name for name in question.fix_first if name not in question.followed]:
+        remarks.append(f"Fix {_names(causes)} first: this answer uses {'it' if len(causes) == 1 else 'them'}.")
+    if question.score is None and question.written is not None:
+        is_settled = result.score is not None
+        remarks.append("Your TA set your total without marking this." if is_settled else "Your TA will mark this.")
+    explanations = [_explanation(question, checks, reveal) for checks in _grouped(question)]
+    return QuestionFeedback(question, remarks, _without_repeated_hints(explanations), question.excerpts)
+
+
+def lost(result: Result) -> list[QuestionResult]:
+    """Returns the questions that need explaining. An untried one for extra credit does not."""
+    short = (question for question in result.questions if not question.has_full_marks and not question.is_dropped)
+    return [question for question in short if question.is_answered or not question.is_extra_credit]
+
+
+def reprieves(result: Result) -> list[str]:
+    """Says why questions have full marks that their answers would not earn as they stand."""
+    by_cause = defaultdict(list)
+    for question in result.questions:
+        if question.followed and question.has_full_marks and not question.is_dropped:
+            by_cause[question.followed].append(question)
+    dropped = [question for question in result.questions if question.is_dropped]
+    return [*map(followed_remark, by_cause.values()), *([dropped_remark(dropped)] if dropped else [])]
+
+
+def followed_remark(questions: Sequence[QuestionResult]) -> str:
+    """Explains follow-through, for answers that use the same wrong ones."""
+    causes, is_one = questions[0].followed, len(questions) == 1
+    users = f"{_names([question.name for question in questions])} {'uses' if is_one else 'use'}"
+    right = f"a correct `{causes[0]}`" if len(causes) == 1 else "correct ones"
+    outcome = "got full marks" if questions[0].has_full_marks else "scored better"
+    return (
+        f"{users} your {_names(causes)}, which {'is' if len(causes) == 1 else 'are'} wrong. "
+        f"One mistake should not cost you twice, so {'it was' if is_one else 'they were'} graded again with {right}, "
+        f"and {outcome}."
+    )
+
+
+def dropped_remark(questions: Sequence[QuestionResult]) -> str:
+    verb, whose = ("was", "its") if len(questions) == 1 else ("were", "their")
+    return f"{_names([question.name for question in questions])} {verb} dropped, so everyone gets {whose} points."
+
+
+def score_words(question: QuestionResult) -> str:
+    """Words one question's score, as in "2 / 5"."""
+    if not question.max_score:
+        return "no points"
+    return f"{points(question.score) or '?'} / {points(question.max_score)}{' extra' * question.is_extra_credit}"
+
+
+def _names(names: Sequence[str]) -> str:
+    return listed([f"`{name}`" for name in names])
+
+
+def _grouped(question: QuestionResult) -> list[list[CheckResult]]:
+    """Groups the failing checks by reason. A named mistake comes before a bare counterexample."""
+    failing = [check for check in question.checks if check.status != "passed" and not _is_for_a_ta(question, check)]
+    groups: list[list[CheckResult]] = []
+    for check in sorted(failing, key=lambda check: not check.hint):
+        if group := next((group for group in groups if _repeats(check, group[0])), None):
+            group.append(check)
+        else:
+            groups.append([check])
+    return groups
+
+
+def _repeats(check: CheckResult, earlier: CheckResult) -> bool:
+    """Says whether a check has nothing to show that an earlier one does not."""
+    is_same_case = check.counterexample in (None, earlier.counterexample) or check.status == "error"
+    return check.message == earlier.message and check.hint in ("", earlier.hint) and is_same_case
+
+
+def _is_for_a_ta(question: QuestionResult, check: CheckResult) -> bool:
+    """Says whether a check only waits for a TA's mark, or that mark has made its remark untrue."""
+    was_found_elsewhere = question.written is not None and check.status == "missing" and bool(question.score)
+    is_waiting = question.written is not None and not check.message
+    return was_found_elsewhere or (check.status == "ungraded" and (is_waiting or question.score is not None))
+
+
+def _explanation(question: QuestionResult, checks: Sequence[CheckResult], reveal: Reveal) -> Explanation:
+    first = checks[0]
+    message, example = first.message, first.counterexample
+    # Whatever comes from code that has seen an input can quote it: a message, and even a variable's value.
+    if reveal == "hints" and example and example != Counterexample("", "", traceback=example.traceback):
+        is_variable = example == Counterexample("", example.got)
+        message, example = message if is_variable else "", None
+    if example and first.code == "wrong_value" and example.expected:
+        message = message if len(example.got + example.expected) > _AT_A_GLANCE else ""
+    if example and not example.expected and example.code.endswith(f"  # {example.got}"):
+        example = replace(example, got="")
+    heading = "Wrong answer" if first.status == "failed" and first.name == "value" else _HEADINGS[first.status]
+    is_about_all = first.status != "failed" and len(checks) == len(question.checks)
+    titles = [] if is_about_all else [check.title for check in checks if check.name not in _OWN_CHECKS]
+    return Explanation(heading, titles, _cost(question, checks), first.hint, message, example)
+
+
+def _cost(question: QuestionResult, checks: Sequence[CheckResult]) -> str:
+    """Words what some checks cost, unless the score was not theirs to decide."""
+    cost, kept = sum(check.cost for check in checks), sum(check.earned for check in checks)
+    by_checks = question.max_score - sum(check.cost for check in question.checks)
+    if not cost or question.score is None or abs(question.score - by_checks) > 0.001:
+        return ""
+    if question.is_extra_credit:
+        return f"missed {counted(cost, 'extra point')}"
+    return f"cost {points(cost)} of {counted(cost + kept, 'point')}" if kept else f"cost {counted(cost, 'point')}"
+
+
+def _without_repeated_hints(explanations: Sequence[Explanation]) -> list[Explanation]:
+    hints = [each.hint for each in explanations]
+    return [replace(each, hint="") if each.hint in hints[:index] else each for index, each in enumerate(explanations)]
