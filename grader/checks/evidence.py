@@ -42,7 +42,7 @@ def evidence(suite: CheckSuite, failure: Failure, on_reference: Trial | None = N
     if wanted:
         shown = values_shown(trial.replies[-1], wanted, suite.rel, suite.abs)
     remarks = {
-        index: values_shown(trial.replies[index], reply, suite.rel, suite.abs)
+        index: values_shown(trial.replies[index], reply, suite.rel, suite.abs).tidied()
         for index, reply in right.items()
         if index < len(trial.calls) - 1 and _has_one_answer(suite) and _differ(suite, trial.replies[index], reply)
     }
@@ -110,7 +110,7 @@ def _should_agree(suite: CheckSuite, trial: Trial, compared: Compared, right: di
     second = _latest_alike(suite, trial.replies, compared.expected)
     if first in right and second in right and _differ(suite, right[first], right[second]):
         second = -1  # it equals that result only by chance
-    values, calls = values_shown(*compared, suite.rel, suite.abs), _calls(suite, trial)
+    values, calls = values_shown(*compared, suite.rel, suite.abs).tidied(), _calls(suite, trial)
 
     def named(index: int, value: str, otherwise: EvidenceCode) -> Finding:
         if index < 0:

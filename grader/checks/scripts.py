@@ -1,12 +1,11 @@
 """Writes the calls of one case as Python that a student can paste and run."""
 
 import math
-import tokenize
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import suppress
 from itertools import zip_longest
 
 from grader.checks.trial import object_in
+from grader.model.rounding import tidy
 from grader.wire import calls as wire
 from grader.wire.calls import Call, CalledBack, Raised, Reply, Returned
 from grader.wire.decode import inert_value
@@ -15,7 +14,6 @@ from grader.wire.tree import Tree
 
 SHORT_CALL, LONG_REPLY, LONG_ARGUMENT, LONG_SCRIPT = 90, 600, 3000, 12_000  # characters
 MOST_LINES = 200
-DIGITS = 10  # that are shown of a float
 _IMPORTS = {
     "np.": "import numpy as np",
     "math.": "import math",
@@ -34,14 +32,11 @@ _FORMS = {
 }
 
 
-def reply_text(reply: Reply, is_exact: bool = False) -> str:
-    """Returns what a reply holds, as Python where it is a value, and cut short if it is long.
-
-    Floats are rounded, so that 0.06999999999999997 reads 0.07, unless `is_exact`.
-    """
+def reply_text(reply: Reply) -> str:
+    """Returns what a reply holds, as Python where it is a value, and cut short if it is long."""
     match reply:
         case Returned(value):
-            text = literal(value) if is_exact else _tidy(literal(value)[: 4 * LONG_REPLY])
+            text = literal(value)
         case Raised():
             text = f"{reply.ancestry[0]}: {reply.message}".rstrip(": ")
         case CalledBack():
@@ -53,17 +48,6 @@ def reply_text(reply: Reply, is_exact: bool = False) -> str:
 
 def clipped(text: str, most: int) -> str:
     return text if len(text) <= most else text[:most] + " ..."
-
-
-def _tidy(code: str) -> str:
-    """Rounds the fractions in one line of Python."""
-    pieces, done = [], 0
-    with suppress(tokenize.TokenError, SyntaxError, ValueError):  # the line may have been cut short
-        for token in tokenize.generate_tokens(iter([code]).__next__) if "." in code else ():
-            if token.type == tokenize.NUMBER and "." in token.string and abs(value := float(token.string)) < 1e6:
-                pieces += [code[done : token.start[1]], repr(float(f"{value:.{DIGITS}g}"))]
-                done = token.end[1]
-    return "".join([*pieces, code[done:]])
 
 
 def call_texts(name: str, calls: Sequence[Call], replies: Sequence[Reply], longest: float = math.inf) -> list[str]:
@@ -128,7 +112,7 @@ def _commented(
         if reply and object_in(reply):
             yield from [] if _reads_member(call) and index < len(calls) - 1 else [text]
         elif len(calls) > 1 and reply and (reply != Returned(Tree(None)) or index in comments):
-            yield f"{text}  # {clipped(' '.join((comments.get(index) or reply_text(reply)).split()), SHORT_CALL)}"
+            yield f"{text}  # {clipped(' '.join((comments.get(index) or tidy(reply_text(reply))).split()), SHORT_CALL)}"
         else:
             yield text
 

@@ -5,9 +5,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from grader.checks.compare import difference, is_table, leaves, normal
+from grader.checks.compare import difference, is_table, normal
 from grader.checks.expectations import tree_of
-from grader.checks.scripts import DIGITS, reply_text
+from grader.checks.scripts import reply_text
+from grader.model.rounding import tidy_pair
 from grader.wire.calls import Raised, Reply, Returned
 from grader.wire.decode import inert_value
 
@@ -20,6 +21,9 @@ class ShownValues(NamedTuple):
     got: str
     expected: str
     part: str = ""  # the subscript that picks both from the whole results, such as "[120]"
+
+    def tidied(self) -> "ShownValues":
+        return ShownValues(*tidy_pair(self.got, self.expected), self.part)
 
 
 def values_shown(got: Reply, expected: Reply, rel: float, abs_: float) -> ShownValues:
@@ -37,12 +41,7 @@ def values_shown(got: Reply, expected: Reply, rel: float, abs_: float) -> ShownV
             break
     if isinstance(right, np.ndarray) and right.ndim and type(ours) is list:  # the container is not what is wrong
         expected = Returned(tree_of(right.tolist()))
-    is_slight = _rounded(ours) == _rounded(right) and list(leaves(normal(ours))) != list(leaves(normal(right)))
-    return ShownValues(reply_text(got, is_exact=is_slight), reply_text(expected, is_exact=is_slight), part)
-
-
-def _rounded(value: Any) -> list[Any]:
-    return [float(f"{leaf:.{DIGITS}g}") if type(leaf) is float else leaf for leaf in leaves(normal(value))]
+    return ShownValues(reply_text(got), reply_text(expected), part)
 
 
 def _differing_part(got: Any, expected: Any, rel: float, abs_: float) -> tuple[str, Any, Any, bool] | None:

@@ -7,6 +7,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from grader.model.result import CheckResult, CodeExcerpt, Counterexample, QuestionResult, Result, Reveal
+from grader.model.rounding import tidy_example
 from grader.model.text import counted, listed, points
 
 _HEADINGS = {
@@ -135,7 +136,7 @@ def _is_for_a_ta(question: QuestionResult, check: CheckResult) -> bool:
 
 def _explanation(question: QuestionResult, checks: Sequence[CheckResult], reveal: Reveal) -> Explanation:
     first = checks[0]
-    message, example = first.message, first.counterexample
+    message, example = first.message, first.counterexample and tidy_example(first.counterexample)
     # Whatever comes from code that has seen an input can quote it: a message, and even a variable's value.
     if reveal == "hints" and example and example != Counterexample("", "", traceback=example.traceback):
         is_variable = example == Counterexample("", example.got)

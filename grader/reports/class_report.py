@@ -10,6 +10,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from grader.model.result import CheckResult, Counterexample, QuestionResult, Result
+from grader.model.rounding import tidy_pair
 from grader.model.text import printable
 from grader.reports.scores import ScoreRow, cached_points
 from grader.reports.summary import SummarySection, overview
@@ -156,7 +157,7 @@ def _excerpt(check: CheckResult) -> CheckResult:
     """Shortens a check's message and counterexample for the report."""
     example = check.counterexample
     if example:
-        code, got, expected = map(_shorten, (example.code, example.got, example.expected))
+        code, got, expected = map(_shorten, (example.code, *tidy_pair(example.got, example.expected)))
         transcript, difference = _shorten(example.transcript), _shorten(example.difference)
         example = Counterexample(code, got, expected, transcript=transcript, difference=difference)
     return replace(check, message=_shorten(check.message), counterexample=example)

@@ -32,7 +32,7 @@ def test_the_report_of_a_class(room, page):
     page.goto((room.out / "report.html").as_uri())
     assert fetched == [page.url] and page.title() == "Small: hw: class report"
     assert page.locator(".histogram b").all_inner_texts() == list("00004010002")
-    assert page.locator("#questions tbody tr").first.inner_text().split()[:5] == ["first", "42%", "3", "0", "4"]
+    assert page.locator("#questions tbody tr").first.inner_text().split()[:5] == ["first", "42.9%", "3", "0", "4"]
     assert HINT in page.inner_text("#mistakes") and "2 students" in page.inner_text("#mistakes")
     assert page.locator("#behaviours a").all_text_contents() == ["s3", "s4"]
     assert "s6:" in page.inner_text("#to-do")
