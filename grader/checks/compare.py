@@ -37,6 +37,7 @@ _KINDS: dict[type, str] = {
     datetime.datetime: "a date and time",
 }
 _PANDAS = {"DataFrame": "a data frame", "Series": "a series"}
+_SPARSE = dict.fromkeys(("csr_matrix", "csr_array"), "a sparse matrix")  # as the decoder builds them
 
 
 def normal(value: Any, whole: bool = False) -> Any:
@@ -83,7 +84,11 @@ def kind_of(value: Any) -> str:
     if type(value) is Record:
         return f"a {value.name}" if value.fields is not None else value.name
     name = type(value).__name__
-    return _KINDS.get(type(value)) or _PANDAS.get(name) or f"an object of type {getattr(value, '_type_name', name)}"
+    return (
+        _KINDS.get(type(value))
+        or (_PANDAS | _SPARSE).get(name)
+        or f"an object of type {getattr(value, '_type_name', name)}"
+    )
 
 
 def difference(got: Any, expected: Any, rel: float, abs_: float, where: str = "") -> Finding | None:
@@ -100,6 +105,10 @@ def difference(got: Any, expected: Any, rel: float, abs_: float, where: str = ""
         from grader.checks.plots import plots_difference
 
         return plots_difference(yours, right, rel, abs_)
+    if got is not None and (_is_sparse(got) or _is_sparse(expected)):
+        from grader.checks.sparse import sparse_difference
+
+        return sparse_difference(got, expected, rel, abs_, where)
     if kind_of(got) != kind_of(expected):
         return _type_difference(got, expected, where)
     pairs: Any
@@ -138,6 +147,8 @@ def leaves(value: Any) -> Iterator[Any]:
                 yield from leaves(item)
     elif type(value) is dict:
         yield from leaves([*value, *value.values()])
+    elif _is_sparse(value):
+        yield from value.data.tolist()
     elif type(value) is Plot:
         yield from leaves(normal(list(plot_fields(value).values())))
     elif type(value) is Record:
@@ -158,6 +169,10 @@ def plots_in(value: Any) -> list[Plot] | None:
 def is_table(value: Any) -> bool:
     """Says whether a value is a data frame or a series, without importing pandas."""
     return type(value).__name__ in _PANDAS
+
+
+def _is_sparse(value: Any) -> bool:
+    return type(value).__name__ in _SPARSE
 
 
 def _type_difference(got: Any, expected: Any, where: str) -> Finding:

@@ -14,6 +14,7 @@ import numpy as np
 
 from grader.wire.calls import Reply, parse_replies, trees_in
 from grader.wire.plots import plot_from
+from grader.wire.sparse import sparse_from
 from grader.wire.tree import ARRAY_KINDS, MAX_DEPTH, MAX_INT_BYTES, Handle, Lent, Record, Tree, builtin_named
 
 
@@ -171,6 +172,7 @@ _MAKERS: Mapping[str, Callable[[list[Any]], Any]] = {
     "datetime": lambda items: datetime.datetime.fromisoformat(items[0]),
     "timedelta": lambda items: datetime.timedelta(*items),
     "plot": plot_from,
+    "sparse": sparse_from,
     "series": _series,
     "frame": _frame,
 }

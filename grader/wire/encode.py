@@ -17,6 +17,7 @@ from typing import Any
 import numpy as np
 
 from grader.wire.plots import Plot, plot_fields
+from grader.wire.sparse import is_sparse, sparse_items
 from grader.wire.tree import ARRAY_KINDS, MAX_DEPTH, MAX_INT_BYTES, Handle, Lent, Record, Tree, builtin_named
 
 ITEM_BYTES = 9  # the most that MessagePack takes for a number
@@ -132,6 +133,8 @@ class Encoder:
             return self.tagged("list", list(itertools.islice(value, too_many)), depth)
         if pandas and (tree := self.from_pandas(pandas, value, depth)) is not NotImplemented:
             return tree
+        if is_sparse(value):
+            return self.tagged("sparse", sparse_items(value), depth)
         if isinstance(value, datetime.timedelta):
             return ["timedelta", value.days, value.seconds, value.microseconds]
         if isinstance(value, datetime.date):

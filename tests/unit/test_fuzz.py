@@ -33,7 +33,7 @@ from grader.wire.literals import literal
 seeded = settings(
     derandomize=True, database=None, deadline=None, max_examples=500, suppress_health_check=list(HealthCheck)
 )
-TAGS = "list tuple set frozenset dict text int fraction decimal complex date datetime series frame plot array objects handle public rng lent builtin timedelta"  # noqa: E501
+TAGS = "list tuple set frozenset dict text int fraction decimal complex date datetime series frame plot sparse array objects handle public rng lent builtin timedelta"  # noqa: E501
 WORDS = ["<f8", "|b1", "<U1", "|O", "<U0", "<M8[s]", "f8,f8", "(9,9)f8", "1e999999999", "sNaN", "2020-01-01"]
 atoms = (
     st.none()

@@ -7,6 +7,7 @@ import pandas as pd
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from scipy import sparse
 
 from grader.checks.compare import difference, normal
 from grader.checks.expectations import tree_of
@@ -59,6 +60,8 @@ SAME = {
     "mixed items": ([None, "a", 2, datetime.date.min], [2.0, datetime.date.min, None, "a"], ["order"]),
     "near ties": ([(0.3, 1), (0.1 + 0.2, 2)], [(0.3, 2), (0.1 + 0.2, 1)], ["order"]),
     "a set for a list": ({"b", "a"}, np.array(["a", "b"]), ["order"]),
+    "sparse": (sparse.eye(5000, 10**9, format="coo") * (1 + 1e-9), sparse.eye(5000, 10**9, format="csr"), ()),
+    "dense for sparse": (np.eye(2), sparse.csc_array(np.eye(2)), ()),
     "a list in a tuple": ((2, ["b", "a"]), (2, ["a", "b"]), ["order"]),
 }
 DIFFERENT = {
@@ -82,6 +85,8 @@ DIFFERENT = {
     "no zone": (T.day, ZONED, (), "Wrong value, first in row 0"),
     "frame for series": (T[["rain"]], T.rain, NUMBERS, "expected a series, got a data frame"),
     "how often": (T.iloc[[0, 1, 1]], T.iloc[[0, 0, 1]], ROWS, "row 2"),
+    "sparse": (sparse.eye(3, k=1), sparse.eye(3), (), "Wrong value at [0, 0]"),
+    "sparse for dense": (sparse.eye(2, 10**9), np.eye(2), (), "expected 2 rows of 2, got 2 rows of 1000000000"),
     "inside a pair": ([(2, 1), (3, 4)], [(3, 4), (1, 2)], ["order"], "Wrong value at [0][0]"),
 }
 
