@@ -4,9 +4,12 @@ A finding names columns and rows, and never holds an expected cell.
 """
 
 import datetime
+import math
 from collections import Counter
 from collections.abc import Collection
 from typing import Any
+
+import numpy as np
 
 from grader.checks.compare import difference, is_table, kind_of, location, normal, plots_in
 from grader.checks.findings import CheckCode
@@ -14,6 +17,7 @@ from grader.checks.pairing import matching_order, same_items
 from grader.checks.plots import reworded
 from grader.checks.suite import ABS, REL
 from grader.model.findings import Finding
+from grader.wire.literals import safe_repr
 
 VALUE_IGNORES = ("row order", "column order", "row labels", "row numbers", "order", "wording")
 DEFAULT_VALUE_IGNORES = ("row numbers",)  # of a variable; a function ignores only what it is told to
@@ -66,11 +70,11 @@ def table_difference(got: Any, expected: Any, rel: float, abs_: float, where: st
     if (row := next(wrong, None)) is None:
         return None
     bare = [each[1:] for each in yours], [each[1:] for each in right]
-    if same_items(yours, right, rel, abs_):
+    if _is_reordered(yours, right, row, rel, abs_):
         return CheckCode.WRONG_ROW_ORDER.found(at=at, row=row)
     if not difference(*bare, rel, abs_):
         return CheckCode.WRONG_ROW_LABELS.found(at=at, row=row)
-    if _has_row_numbers(expected) and same_items(*bare, rel, abs_):
+    if _has_row_numbers(expected) and _is_reordered(*bare, row, rel, abs_):
         return CheckCode.WRONG_ROW_ORDER.found(at=at, row=row)
     if not _has_row_numbers(expected) and difference(yours[row][0], right[row][0], rel, abs_):
         return CheckCode.WRONG_ROW_LABELS.found(at=at, row=row)
@@ -79,19 +83,28 @@ def table_difference(got: Any, expected: Any, rel: float, abs_: float, where: st
 
 def cells(column: Any) -> list[Any]:
     """Lists the cells of a series or an index as normal values. Every kind of missing cell is None."""
-    column = column.to_flat_index() if hasattr(column, "to_flat_index") else column
-    return [None if gap else _cell(cell) for cell, gap in zip(column.tolist(), column.isna(), strict=True)]
+    return list(map(_cell, column.tolist()))
 
 
 def _cell(cell: Any) -> Any:
     """Writes a cell in one way, whichever type its column has."""
+    if type(cell) in (int, str):
+        return cell
+    if type(cell).__name__ in ("NaTType", "NAType"):
+        return None
     if isinstance(cell, tuple):
-        return [None if part != part else _cell(part) for part in cell]
+        return list(map(_cell, cell))
     if isinstance(cell, datetime.datetime):
         return datetime.datetime.combine(cell.date(), cell.timetz())
     if isinstance(cell, datetime.timedelta):
         return datetime.timedelta(cell.days, cell.seconds, cell.microseconds)
-    return normal(cell)
+    cell = normal(cell.item() if isinstance(cell, np.generic) else cell)
+    return None if type(cell) is float and math.isnan(cell) else cell
+
+
+def _is_reordered(yours: list[Any], right: list[Any], row: int, rel: float, abs_: float) -> bool:
+    """Says whether rows differ only in order. Looking for the first wrong `row` alone settles most cases quickly."""
+    return any(not difference(yours[row], each, rel, abs_) for each in right) and same_items(yours, right, rel, abs_)
 
 
 def _rows(table: Any) -> list[list[Any]]:
@@ -107,8 +120,12 @@ def _timed(cell: Any) -> Any:
 
 def _names(frame: Any) -> list[str]:
     """Lists the columns' names as Python writes them, so that 2020 and "2020" can be told apart."""
-    names = (normal(name, whole=True) for name in cells(frame.columns))
-    return [repr(tuple(name) if type(name) is list else name) for name in names]
+    return list(map(_name, cells(frame.columns)))
+
+
+def _name(label: Any) -> str:
+    label = normal(label, whole=True)
+    return safe_repr(tuple(label) if type(label) is list else label)
 
 
 def _listed(names: Collection[str]) -> str:
@@ -119,9 +136,9 @@ def _listed(names: Collection[str]) -> str:
 def _column_difference(got: Any, expected: Any, at: str) -> Finding | None:
     yours, right = _names(got), _names(expected)
     missing, extra = Counter(right) - Counter(yours), Counter(yours) - Counter(right)
-    if in_labels := [name for name in map(repr, got.index.names) if name in missing]:
+    if in_labels := [name for name in map(_name, got.index.names) if name in missing]:
         return CheckCode.COLUMN_IN_LABELS.found(at=at, names=_listed(in_labels))
-    if not_labels := [name for name in map(repr, expected.index.names) if name in extra]:
+    if not_labels := [name for name in map(_name, expected.index.names) if name in extra]:
         return CheckCode.LABELS_IN_COLUMN.found(at=at, names=_listed(not_labels))
     if missing and extra:
         return CheckCode.WRONG_COLUMNS.found(at=at, missing=_listed(missing), extra=_listed(extra))

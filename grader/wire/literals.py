@@ -66,11 +66,16 @@ def _long_integer(value: int) -> str:
     return str(value) if value.bit_length() < 10_000 else hex(value)
 
 
-def _listed(values: Any) -> str:
+def safe_repr(value: object) -> str:
+    """Returns the `repr` of a decoded value, or "..." if it holds an integer with too many digits for that."""
     try:
-        return re.sub(r"(?<![^\[ ])(-?inf|nan)(?![^,\]])", r'float("\1")', repr(values.tolist()))
-    except ValueError:  # an integer with too many digits
+        return repr(value)
+    except ValueError:
         return "..."
+
+
+def _listed(values: Any) -> str:
+    return re.sub(r"(?<![^\[ ])(-?inf|nan)(?![^,\]])", r'float("\1")', safe_repr(values.tolist()))
 
 
 def _array(array: Any) -> str:
@@ -83,11 +88,15 @@ def _array(array: Any) -> str:
 def _table(table: Any) -> str:
     index = (
         ""
-        if list(table.index) == list(range(len(table)))
-        else f", index=pd.Index({_listed(table.index)}, name={table.index.name!r})"
+        if _listed(table.index) == repr(list(range(len(table))))
+        else f", index=pd.Index({_listed(table.index)}, name={safe_repr(table.index.name)})"
     )
     if table.ndim == 1:
         return f"pd.Series({_listed(table)}{index})"
     return (
-        "pd.DataFrame({" + ", ".join(f"{name!r}: {_listed(cells)}" for name, cells in table.items()) + "}" + index + ")"
+        "pd.DataFrame({"
+        + ", ".join(f"{safe_repr(name)}: {_listed(cells)}" for name, cells in table.items())
+        + "}"
+        + index
+        + ")"
     )

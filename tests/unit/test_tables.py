@@ -1,6 +1,7 @@
 """Real pandas results, through the encoder, the decoder and the comparator."""
 
 import datetime
+from decimal import Decimal
 
 import numpy as np
 import pandas as pd
@@ -13,6 +14,7 @@ from grader.checks.compare import difference, normal
 from grader.checks.expectations import tree_of
 from grader.checks.tables import DEFAULT_VALUE_IGNORES, aligned
 from grader.wire.decode import inert_value
+from grader.wire.literals import literal
 
 T = pd.DataFrame(
     {
@@ -101,6 +103,18 @@ def test_a_difference_is_named_without_an_expected_cell(name):
     *values, words = DIFFERENT[name]
     assert words in said(*values)
     assert not any(cell in said(*values) for cell in ("Ayr", "Cork", "97.75", "2021"))
+
+
+@pytest.mark.parametrize(
+    "odd", [10**5000, Decimal("sNaN"), (1, np.arange(2)), T, object()], ids=lambda odd: type(odd).__name__
+)
+def test_any_cell_or_label_gets_a_finding_and_can_be_shown(odd):
+    parts = tree_of([odd, 1])
+    column = ["objects", *parts[1:], [2]]
+    for names in (parts, tree_of(["a", "b"])):
+        tree = ["frame", names, parts, ["list", None], ["list", column, column]]
+        pair = aligned(inert_value(tree), pd.DataFrame({"a": [1, 2], "b": [3, 4]}), ROWS)
+        assert str(difference(*pair, 0, 0)).startswith(("Wrong", "Missing")) and literal(tree).startswith("pd.")
 
 
 @settings(derandomize=True, max_examples=40, deadline=None, database=None)
