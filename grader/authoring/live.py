@@ -13,8 +13,9 @@ from grader.cases.case import case_of
 from grader.cases.runner import LocalRunner
 from grader.checks.exceptions import students_exception
 from grader.checks.suite import Check
-from grader.course.layout import open_course
+from grader.course.layout import SETTINGS, open_course
 from grader.model.errors import UsageError
+from grader.model.packages import module_name
 from grader.questions.reference import Reference, load_reference
 
 
@@ -27,15 +28,24 @@ class ReferenceFile(pytest.Module):
     """Collects one test for each check in a reference file."""
 
     def _getobj(self) -> Any:
-        return _reference(self.path.parent).secret_modules[self.path.stem]
+        return _reference(self.folder).secret_modules[module_name(self.exercise)]
+
+    @property
+    def folder(self) -> Path:
+        """Returns its assignment's folder."""
+        return next(folder for folder in self.path.parents if (folder.parent / SETTINGS.name).is_file())
+
+    @property
+    def exercise(self) -> str:
+        return self.path.relative_to(self.folder).as_posix().removesuffix(".py")
 
     def collect(self) -> Iterator[pytest.Item]:
         try:
-            reference = _reference(self.path.parent)
+            reference = _reference(self.folder)
         except UsageError as error:
             raise self.CollectError(str(error)) from None
         for question in reference.questions:
-            if question.exercise == self.path.stem and (suite := question.check_suite):
+            if question.exercise == self.exercise and (suite := question.check_suite):
                 runner = LocalRunner(suite, reference.modules, reference.assignment.settings.limits)
                 for check in suite.checks:
                     name = f"{question.name}.{check.name}"

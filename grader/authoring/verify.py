@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 
 from msgspec.structs import replace
 
+from grader.authoring.helpers import helper_problems
 from grader.authoring.mutation import mutation_findings
 from grader.cases.runner import quietly
 from grader.checker.check import check_work
@@ -23,7 +24,7 @@ from grader.model.result import Result
 from grader.model.text import points
 from grader.questions.base import QuestionJudge
 from grader.questions.reference import Reference, up_to_date_lock
-from grader.questions.solution import is_placeholder, solution_files, stub_files, stubs_as_answers
+from grader.questions.solution import solution_files, stub_files, stubs_as_answers
 from grader.runs.grading import grade_all
 from grader.runs.task import GradingTask
 from grader.sandbox.limits import LimitWatcher
@@ -101,9 +102,7 @@ def _stub_problems(reference: Reference) -> Iterator[str]:
                 yield from (f"{path}, {problem}" for problem in question.stub_problems(stubs[name]))
             else:
                 yield f"{path}: there is no stub for `{name}` ({question.place}). Write `{question.stub_form}`."
-        for name, node in stubs.items():
-            if name not in questions and is_placeholder(node):
-                yield f"{path}, line {node.lineno}: `{name}` has no question in {secret}."
+        yield from helper_problems(reference, exercise)
 
 
 def _problems_running_stubs(task: GradingTask) -> Iterator[str]:

@@ -36,9 +36,12 @@ def check(arguments: tuple[str, ...], watch: bool, course: Path | None, assignme
     paths = [argument for argument in arguments if Path(argument).exists()][:1]
     names = tuple(argument for argument in arguments if argument not in paths)
     public, path = _find(Path(paths[0]) if paths else None, course, assignment)
-    if path.suffix == ".py" and path.stem in public.stubs:
-        names = names or (path.stem,)
-        if any(path.with_stem(other).exists() for other in public.stubs if other != path.stem):
+    exercises = {exercise.rpartition("/")[2]: exercise for exercise in public.stubs}  # without their packages
+    known = public.exercise_by_question()
+    names = tuple(name if name in known else exercises.get(name, name) for name in names)
+    if path.suffix == ".py" and path.stem in exercises:
+        names = names or (exercises[path.stem],)
+        if any(path.with_stem(other).exists() for other in exercises if other != path.stem):
             path = path.parent  # it may import the exercises beside it
 
     def run() -> bool:

@@ -1,7 +1,7 @@
 """Chooses the files of a student's folder that `grader submit` packs."""
 
 import posixpath
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from grader.guest.program import Program
 from grader.guest.recovery import UNPARSABLE
@@ -29,7 +29,7 @@ def files_that_count(work: Gathered, public: PublicAssignment, only: str | None 
     by_hand = {path for work in handout.find_work(submission.originals).values() for path in work.paths}
     kept += [path for path in by_hand - set(kept) if only in (None, path)]
     for path in kept:  # grows as it goes
-        used = set(_files_used(program, path, list(files))) if path in program.files else set()
+        used = set(_files_used(program, path, list(files), public.support)) if path in program.files else set()
         kept += [other for other in files if other in used and other not in kept]
     return {path: files[path] for path in sorted(kept)}
 
@@ -41,7 +41,7 @@ def _is_students_own(statement: Statement, stubs: Stubs) -> bool:
         return True
 
 
-def _files_used(program: Program, path: str, candidates: list[str]) -> Iterator[str]:
+def _files_used(program: Program, path: str, candidates: list[str], support: Iterable[str]) -> Iterator[str]:
     """Yields the files that one file imports, or whose name or folder is in one of its strings."""
     texts: set[str] = set()
     for statement in program.files[path].statements:
@@ -49,10 +49,9 @@ def _files_used(program: Program, path: str, candidates: list[str]) -> Iterator[
         usage = Usage(statement)
         texts.update(usage.now.texts, usage.later.texts)
     parts = {part for text in texts for part in text.replace("\\", "/").split("/")}
+    known = set(map(posixpath.basename, (*candidates, *support)))
     # A name that is put together, as in f"run{i}.dat" or "*.csv", shows only its ending.
-    endings = {
-        f".{part.rpartition('.')[2]}" for part in parts - set(map(posixpath.basename, candidates)) if "." in part
-    }
+    endings = {f".{part.rpartition('.')[2]}" for part in parts - known if "." in part}
     for candidate in candidates:
         folder, name = posixpath.split(candidate)
         is_named = name in parts or posixpath.splitext(name)[1] in endings

@@ -8,6 +8,7 @@ from pathlib import Path
 import msgspec
 
 from grader.model.errors import UsageError
+from grader.model.packages import importable
 from grader.model.settings import Settings
 
 PACKAGE = Path(__file__).resolve().parents[1]
@@ -40,8 +41,9 @@ class Assignment:
         return self.secret / "cases.lock"
 
     def exercises(self) -> list[str]:
-        """Lists the exercises: the public files that have a reference of the same name."""
-        return sorted(path.stem for path in self.public.glob("*.py") if (self.secret / path.name).is_file())
+        """Lists the exercises: the public files that have a reference of the same path, such as `shop/cart`."""
+        paths = (path for path in _code_in(self.secret, without=self.samples.name) if not path.endswith("__init__.py"))
+        return sorted(path.removesuffix(".py") for path in paths if (self.public / path).is_file())
 
     def support(self) -> dict[str, bytes]:
         """Returns the public modules and data files that lie beside every student's code."""
@@ -52,8 +54,17 @@ class Assignment:
         return {name: _source(self.public / f"{name}.py") for name in self.exercises()}
 
     def support_modules(self) -> dict[str, Path]:
-        others = {*self.exercises(), PUBLIC_CHECKS[:-3]}
-        return {path.stem: path for path in sorted(self.public.glob("[!.]*.py")) if path.stem not in others}
+        exercises = self.exercises()
+        paths = (path for path in _code_in(self.public) if path[:-3] not in (*exercises, PUBLIC_CHECKS[:-3]))
+        return {name: self.public / path for name, path in importable(paths, exercises).items()}
+
+    def secret_modules(self) -> dict[str, Path]:
+        """Returns the course's shared modules and the assignment's own. A package's `__init__.py` is the public one."""
+        paths = _code_in(self.secret, without=self.samples.name)
+        own = (path for path in paths if not (path.endswith("/__init__.py") and (self.public / path).exists()))
+        found = {path.stem: path for path in sorted(self.secret.parent.glob("*.py"))}
+        found |= {name: self.secret / path for name, path in importable(own, self.exercises()).items()}
+        return {name: path for name, path in found.items() if path.stem != "conftest"}
 
     def files(self) -> dict[str, bytes]:
         """Returns the assignment's own files and the course's shared modules, by their paths in the course."""
@@ -144,7 +155,22 @@ def with_unix_line_ends(files: dict[str, bytes]) -> dict[str, bytes]:
 
 def _assignment_names(root: Path) -> list[str]:
     folders = (root / "reference").iterdir()
-    return sorted(path.name for path in folders if _is_course_file(path) and path.is_dir() and any(path.glob("*.py")))
+    return sorted(path.name for path in folders if _is_course_file(path) and path.is_dir() and _holds_code(root, path))
+
+
+def _holds_code(root: Path, secret: Path) -> bool:
+    return any(secret.glob("*.py")) or ((root / "exercises" / secret.name).is_dir() and bool(_code_in(secret)))
+
+
+def _code_in(folder: Path, without: str = "") -> list[str]:
+    """Lists the Python files in a folder, and in those below it that could be packages."""
+    found = []
+    for path in sorted(filter(_is_course_file, folder.glob("*"))):
+        if path.is_dir() and path.name.isidentifier() and path.name != without:
+            found += [f"{path.name}/{inner}" for inner in _code_in(path)]
+        elif path.suffix == ".py" and path.is_file():
+            found.append(path.name)
+    return found
 
 
 def _source(path: Path) -> str:

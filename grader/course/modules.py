@@ -8,7 +8,7 @@ import importlib
 import importlib.util
 import sys
 import traceback
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from importlib.machinery import ModuleSpec, SourceFileLoader
 from pathlib import Path
@@ -16,6 +16,7 @@ from types import CodeType, FrameType, ModuleType
 
 from grader.course.layout import PUBLIC_CHECKS
 from grader.model.errors import UsageError
+from grader.model.late import Late, settle
 
 
 class CourseError(Exception):
@@ -39,34 +40,63 @@ class _FromSource(SourceFileLoader):
         return compile(self.get_data(self.path), self.path, "exec", dont_inherit=True)
 
 
+class _Exercise(_FromSource):
+    """Loads an exercise, from which a support module that it imports may import a name that is defined further down."""
+
+    def __init__(self, name: str, path: str, support: Collection[str]) -> None:
+        super().__init__(name, path)
+        self.support = support
+
+    def exec_module(self, module: ModuleType) -> None:
+        scope = vars(module)
+
+        def late(name: str) -> Late:
+            if name.startswith("__") or sys._getframe(1).f_globals.get("__name__") not in self.support:
+                raise AttributeError(name)
+            return Late(scope.__getitem__, name)
+
+        scope["__getattr__"] = late
+        super().exec_module(module)
+        del scope["__getattr__"]
+
+
 class CourseModules:
-    """One assignment's modules. `files` gives each one's path, and `public` is the folder of the support files."""
+    """One assignment's modules.
+
+    `files` gives each one's path, `public` is the folder of the support files, and `exercises` names the modules that
+    stand for a student's.
+    """
 
     active: "CourseModules | None" = None
 
-    def __init__(self, files: Mapping[str, Path], public: Path) -> None:
-        self.files, self.public = files, public
+    def __init__(self, files: Mapping[str, Path], public: Path, exercises: Collection[str] = ()) -> None:
+        self.files, self.public, self.exercises = files, public, exercises
+        # The packages that have no `__init__.py`.
+        self.folders = {name[:at] for name in files for at, sign in enumerate(name) if sign == "."} - files.keys()
         self.loaded: dict[str, ModuleType] = {}
         self.support: dict[str, ModuleType] = {}
-        beside = {name for name, path in files.items() if path.parent == public and path.name != PUBLIC_CHECKS}
-        self.support_names = frozenset(beside)
+        beside = {name for name, path in files.items() if path.is_relative_to(public) and path.name != PUBLIC_CHECKS}
+        self.support_names = frozenset(beside.difference(exercises))
 
-    def load(self) -> None:
+    def load(self, exercises_too: bool = True) -> None:
         """Imports every file. Raises UsageError, with the file and the line, if one fails."""
         self.activate()
-        for name, path in self.files.items():
+        first = [name for name in self.files if name in self.exercises and exercises_too]
+        for name in (*first, *(name for name in self.files if name not in self.exercises)):
             try:
-                self.loaded[name] = importlib.import_module(name)
+                importlib.import_module(name)
             except (Exception, SystemExit) as error:
-                raise UsageError(self.explain(error, path)) from None
+                raise UsageError(self.explain(error, self.files[name])) from None
+        self.loaded = {name: sys.modules[name] for name in (*self.files, *self.folders) if name in sys.modules}
         self.support = {name: module for name, module in self.loaded.items() if name in self.support_names}
+        settle(self.support.values())
 
     def activate(self) -> None:
         """Makes these modules the ones that `import` and `public_file` find."""
         if CourseModules.active is self:
             return
         deactivate()
-        for name, path in self.files.items():
+        for name, path in (*self.files.items(), *((name, self.public / name) for name in self.folders)):
             if name in sys.modules or name in sys.stdlib_module_names:
                 raise UsageError(f"{path}: `{name}` is the name of a library. Rename the file.")
         sys.modules.update(self.loaded)
@@ -75,9 +105,10 @@ class CourseModules:
 
     def find_spec(self, name: str, *_: object) -> ModuleSpec | None:
         if name not in self.files:
-            return None
+            return ModuleSpec(name, None, is_package=True) if name in self.folders else None
         path = str(self.files[name])
-        return importlib.util.spec_from_file_location(name, path, loader=_FromSource(name, path))
+        loader = _Exercise(name, path, self.support_names) if name in self.exercises else _FromSource(name, path)
+        return importlib.util.spec_from_file_location(name, path, loader=loader)
 
     def explain(self, error: BaseException, fallback: object) -> str:
         """Words an exception in the course's code, at the last line of the course that it passed through."""
@@ -94,7 +125,7 @@ class CourseModules:
 def deactivate() -> None:
     """Makes no course's modules importable."""
     if active := CourseModules.active:
-        for name in active.files:
+        for name in (*active.files, *active.folders):
             sys.modules.pop(name, None)
         sys.meta_path.remove(active)
         CourseModules.active = None

@@ -57,6 +57,7 @@ class Answers:
 
     def choose(self, name: str) -> None:
         by_path = {path: answers[name] for path, answers in self.loader.answers.items() if name in answers}
+        by_path = by_path or self.provided_answers(name)
         if not by_path:
             return
         path = max(by_path, key=lambda path: self.rank(name, path)) if len(by_path) > 1 else next(iter(by_path))
@@ -64,6 +65,18 @@ class Answers:
         others = [other for other, value in by_path.items() if value is not chosen]
         if others := [other for other in others if self.meaning(name, by_path[other]) != self.meaning(name, chosen)]:
             self.rivals.append(Rivals(name, path, others[:5]))
+
+    def provided_answers(self, name: str) -> dict[str, object]:
+        """Finds, by path, the handout's finished code for a question, where it calls what the student has written."""
+        stubs, scopes = self.loader.definitions.stubs, {path: vars(each) for path, each in self.loader.modules.items()}
+        return {path: scope[name] for path, scope in scopes.items() if stubs.calls_own_work(name, scope)}
+
+    def names_for_examples(self) -> dict[str, object]:
+        """Returns the answers, and the helpers and provided code beside them that worked examples mention."""
+        wanted = self.loader.definitions.stubs.provided.in_examples.difference(self.questions)
+        scopes = [vars(self.loader.modules[answer.path]) for answer in self.found.values()]
+        beside = {name: scope[name] for scope in scopes for name in wanted & scope.keys()}
+        return beside | {name: answer.value for name, answer in self.found.items()}
 
     def rank(self, name: str, path: str) -> tuple[bool, bool, int, int, list[int], str]:
         """Ranks a file that answers `name`; the highest wins.

@@ -8,6 +8,7 @@ from contextlib import suppress
 from types import ModuleType
 from typing import Any
 
+from grader.guest.exercises import exercise_module
 from grader.guest.program import Program
 from grader.guest.statements import Import, Statement
 
@@ -52,8 +53,9 @@ def import_ahead(imports: list[Import]) -> None:
 class Importer:
     """Takes over `import` for student code. Libraries go on importing as they always do."""
 
-    def __init__(self, program: Program, load_best: Callable[[list[str]], ModuleType]) -> None:
+    def __init__(self, program: Program, load_best: Callable[[list[str], list[str]], ModuleType]) -> None:
         self.program, self.load_best = program, load_best
+        self.has_loaded = False  # every file of answers has run, so that an exercise's best file is known for good
         builtins.__import__ = self.import_statement
         importlib.import_module = self.import_module
 
@@ -74,7 +76,7 @@ class Importer:
         names_a_file = any(program.files_for(member, importer) for member in fromlist or ())
         if not (level or names_a_file or program.has_module(name, importer)):
             raise program.refusal(wanted.top)
-        module = self.own(name, importer)
+        module = self.own(name or program.package_of(importer, level), importer)
         return module if fromlist or name == wanted.top else self.own(wanted.top, importer)
 
     def import_module(self, name: str, package: str | None = None) -> ModuleType:
@@ -84,12 +86,15 @@ class Importer:
     def own(self, name: str, importer: str = "") -> ModuleType:
         """Returns a file of the submission as a module, or else a stand-in for a folder above one."""
         files = self.program.files_for(name, importer) if name else []
-        module = self.load_best(files) if files else ModuleType(name)
+        if files and (questions := self.program.questions_imported(name, importer)):
+            return exercise_module(name, lambda: self.load_best(files, questions), lambda: self.has_loaded, questions)
+        module = self.load_best(files, []) if files else ModuleType(name)
 
         def member(item: str) -> ModuleType:
-            if item.startswith("__") or (files and not self.program.has_module(f"{name}.{item}", importer)):
+            asker = sys._getframe(1).f_globals.get(SOURCE, importer)  # a package's module serves every importer
+            if item.startswith("__") or (files and not self.program.has_module(f"{name}.{item}", asker)):
                 raise AttributeError(f"module {name!r} has no attribute {item!r}")
-            return self.own(f"{name}.{item}".lstrip("."), importer)
+            return self.own(f"{name}.{item}".lstrip("."), asker)
 
         if not files or files[0].endswith("__init__.py"):
             vars(module).setdefault("__getattr__", member)

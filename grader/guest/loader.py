@@ -19,6 +19,8 @@ from grader.guest.selection import Selection
 from grader.guest.statements import LAZY_ANNOTATIONS, Role, Statement
 from grader.guest.stubs import Stubs
 from grader.guest.usage import Usage
+from grader.model.late import settle
+from grader.model.packages import module_name
 from grader.wire.calls import Raised, describe_exception
 from grader.wire.framing import STEP
 from grader.wire.messages import TooComplex, Unparsable
@@ -90,6 +92,8 @@ class Loader:
             if self.program.files[path].may_answer:
                 self.enter(posixpath.dirname(path))
                 self.load(path)
+        self.importer.has_loaded = True
+        settle(self.modules.values() if self.program.support else ())
 
     def enter(self, folder: str) -> None:
         """Changes folder, so that relative paths in a file mean what they would if it were run from its own."""
@@ -98,18 +102,24 @@ class Loader:
             os.makedirs(os.path.join(self.root, folder), exist_ok=True)
             os.chdir(os.path.join(self.root, folder))
 
-    def load_best(self, paths: list[str]) -> ModuleType:
-        """Loads the likeliest of the files that an import may mean. For an exercise, that is not the bare handout."""
-        if likely_name(paths[0]) not in map(likely_name, self.selection.setup.questions.values()):
+    def load_best(self, paths: list[str], questions: list[str]) -> ModuleType:
+        """Loads the likeliest of the files that an import may mean. For an exercise, that is not the bare handout.
+
+        If `questions` names any, only their answers count.
+        """
+        if not questions and likely_name(paths[0]) not in map(likely_name, self.selection.setup.questions.values()):
             return self.load(paths[0])
         modules = [self.load(path) for path in paths if path == paths[0] or self.program.files[path].may_answer]
-        return max(modules, key=lambda module: len(self.definitions.answers_in(module.__dict__)))
+        if len(modules) == 1:
+            return modules[0]
+        counted = questions or self.definitions.questions
+        return max(modules, key=lambda module: len(self.definitions.answers_in(module.__dict__).keys() & counted))
 
     def load(self, path: str) -> ModuleType:
         """Returns a file's module, running the file first if that has not been done."""
         if path in self.modules:
             return self.modules[path]
-        name = posixpath.basename(path).partition(".")[0]
+        name = module_name(path) if self.program.is_support(path) else posixpath.basename(path).partition(".")[0]
         while name in sys.modules or self.program.is_library(name):
             name += "_"
         module = self.modules[path] = sys.modules[name] = ModuleType(name)

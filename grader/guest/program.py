@@ -7,6 +7,7 @@ from collections.abc import Collection, Mapping
 from types import CodeType, TracebackType
 
 from grader.guest.statements import Import, ParsedFile
+from grader.model.packages import module_name
 from grader.model.source import Block, Source
 
 MAX_FRAMES = 6  # of a traceback
@@ -18,6 +19,10 @@ def likely_name(path: str) -> str:
     """Returns a file's name without what copying added: `Copy of Finite-Class (1).py` gives `finiteclass`."""
     stem = posixpath.basename(path).partition(".")[0].lower()
     return re.sub(r"^copy of |\(\d+\)|[- ](?:\d+|copy|[\da-f-]{36})$|[\W_]", "", stem)
+
+
+def _depth(path: str) -> int:
+    return path.count("/")
 
 
 def show_line(label: str, lines: list[str], line: int, function: str = "<module>") -> str:
@@ -34,6 +39,8 @@ class Program:
 
     def __init__(self, sources: list[Source], libraries: Collection[str], codes: Mapping[str, CodeType] = {}) -> None:
         self.sources, self.libraries = sources, libraries
+        self.questions: Mapping[str, str] = {}  # each one's exercise; `Selection` fills in these two
+        self.support: Collection[str] = ()
         # The course's library that each permitted top-level module belongs to.
         self.permitted = {name: library for library in libraries for name in (library, *_COMPANIONS.get(library, ()))}
         self.files = {source.path: ParsedFile(source, codes.get(source.path)) for source in sources}
@@ -71,11 +78,34 @@ class Program:
 
     def files_for(self, module: str, importer: str) -> list[str]:
         """Returns the files that a module may mean, the likeliest first, wherever they lie and however renamed."""
+        if module == "__main__" and importer:  # as the handout's notebook imports an exercise
+            return [importer]
         tail = "/" + module.replace(".", "/")
         others = [path for path in self.files if path != importer]
         named = [path for path in others if f"/{path}".endswith((f"{tail}.py", f"{tail}/__init__.py"))]
         renamed = [path for path in others if likely_name(path) == likely_name(tail)]
-        return list(dict.fromkeys([*self.files_beside(module, importer), *named, *renamed]))
+        answering = self.files_answering(self.questions_imported(module, importer))
+        return list(dict.fromkeys([*self.files_beside(module, importer), *named, *renamed, *answering]))
+
+    def is_support(self, path: str) -> bool:
+        return module_name(path) in self.support
+
+    def questions_imported(self, module: str, importer: str) -> list[str]:
+        """Returns the questions of the exercise that a support module imports. Any other import has none."""
+        if not self.is_support(importer) or module in self.support:
+            return []
+        return [name for name, exercise in self.questions.items() if f".{module_name(exercise)}".endswith(f".{module}")]
+
+    def files_answering(self, questions: list[str]) -> list[str]:
+        """Returns the files that mention one of these questions, whatever they are called."""
+        files = (file for file in self.files.values() if questions and file.may_answer)
+        return [file.path for file in files if any(name in each.text for each in file.statements for name in questions)]
+
+    def package_of(self, path: str, level: int) -> str:
+        """Returns the course's package that `from . import` means in a file, at this level of dots; or ""."""
+        named = (each for each in self.questions.values() if likely_name(each) == likely_name(path))
+        home = path if self.is_support(path) else next(named, max(self.questions.values(), key=_depth, default=""))
+        return ".".join(home.split("/")[:-level])
 
     def has_module(self, module: str, importer: str) -> bool:
         """Says whether a module may mean one of the submission's files or folders."""

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from grader.guest import effects
 from grader.guest.graph import BUILTIN_NAMES, FileGraph, is_fixed
 from grader.guest.program import Program
+from grader.guest.provided import provided_by
 from grader.guest.statements import Role, Statement
 from grader.guest.usage import Usage
 from grader.wire.messages import NUMPY_RANDOM, OWN_MODULES, PYTHON_RANDOM, Setup
@@ -33,10 +34,24 @@ class Slice:
         self.strict_from = sys.maxsize if selection.strict_from is None else selection.strict_from
         self.needed: set[Statement] = set()
         # The names wanted from each file that is loaded. Importing a file can add to them.
-        self.wanted: dict[str, set[str]] = {path: set() for path, file in self.program.files.items() if file.may_answer}
+        in_examples = provided_by(self.setup.stubs).in_examples.difference(self.setup.questions)
+        self.wanted = {path: set(in_examples) for path, file in self.program.files.items() if file.may_answer}
         self.waiting = list(self.wanted)
+        for path in filter(selection.is_support, self.program.files):
+            self.follow_support(path)
         while self.waiting:
             self.slice_file(self.waiting.pop())
+
+    def follow_support(self, path: str) -> None:
+        """Asks for all that a support module takes from the student's files, since a check can call any part of it."""
+        imports = (each for statement in self.program.files[path].statements for each in statement.imports)
+        if all(
+            self.selection.is_support(other) for each in imports for other in self.program.files_imported(each, path)
+        ):
+            return
+        graph = self.selection.graph(path)
+        names = {name for usage in graph.usages for name in (*usage.now.reads, *usage.later.reads)}
+        self.follow_imports(path, graph.usages, names | graph.attributes)
 
     def slice_file(self, path: str) -> None:
         graph = self.selection.graph(path)
@@ -98,6 +113,7 @@ class Selection:
 
     def __init__(self, program: Program, setup: Setup, whole: bool = False, strict_from: int | None = None) -> None:
         self.program, self.setup, self.strict_from = program, setup, strict_from
+        program.questions, program.support = setup.questions, setup.support
         self.graphs: dict[str, FileGraph] = {}
         self.rebound: dict[str, list[Rebound]] = {}
         self.is_whole_run = whole
@@ -127,7 +143,7 @@ class Selection:
         return BUILTIN_NAMES.isdisjoint([*defined, *imported]) and defined.isdisjoint(imported)
 
     def is_support(self, path: str) -> bool:
-        return path.removesuffix(".py") in self.setup.support
+        return self.program.is_support(path)
 
     def graph(self, path: str) -> FileGraph:
         if path not in self.graphs:

@@ -1,10 +1,12 @@
 """Tells an untouched stub from an answer."""
 
 import ast
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping
 from types import CodeType, FunctionType
 
+from grader.guest.provided import provided_by
 from grader.guest.statements import ParsedFile
+from grader.model.late import Late
 from grader.model.source import Block, Source
 
 _UNWRITTEN = """
@@ -21,6 +23,7 @@ class Stubs:
 
     def __init__(self, sources: Collection[str]) -> None:
         self.unwritten = {(code.co_code, code.co_names) for code in _nested(compile(_UNWRITTEN, "<stub>", "exec"))}
+        self.provided = provided_by(tuple(sources))
         codes = [
             statement.compile()
             for source in sources
@@ -32,6 +35,7 @@ class Stubs:
         nodes = [node for source in sources for node in ast.parse(source).body]
         self.are_placeholders = all(map(_is_plainly_unwritten, nodes))
         self.outlines, self.fingerprints = set(map(_outline, codes)), set(map(code_fingerprint, codes))
+        self.functions = {code_fingerprint(inner) for code in codes for inner in _nested(code) if self.provided.calls}
 
     def is_placeholder(self, value: object) -> bool:
         """Says whether a value is plainly no answer, whatever the handout had."""
@@ -42,7 +46,16 @@ class Stubs:
         if isinstance(value, type):
             members = _members(value)
             return bool(members) and all(type(each) is FunctionType and self.is_placeholder(each) for each in members)
-        return value is None or value is ...
+        return value is None or value is ... or type(value) is Late
+
+    def calls_own_work(self, name: str, scope: Mapping[str, object]) -> bool:
+        """Says whether the handout gave a name finished code, which calls something that the student has written."""
+        used = (scope.get(each) for each in self.provided.calls.get(name, ()))
+        return not self.is_placeholder(scope.get(name)) and any(
+            not self.is_placeholder(value)
+            and not (type(value) is FunctionType and code_fingerprint(value.__code__) in self.functions)
+            for value in used
+        )
 
     def has_statement(self, code: CodeType) -> bool:
         """Says whether the handout has this statement, apart from comments and layout."""

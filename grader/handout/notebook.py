@@ -7,6 +7,8 @@ import nbformat
 from nbformat import v4
 
 from grader.checker.handout import PUBLIC_FILE
+from grader.checker.modules import imports_an_exercise
+from grader.handout.imports import with_notebook_imports
 from grader.model.public import PublicAssignment
 from grader.model.source import SKIP_MARK
 from grader.submission.notebook import CHECKER_LINE
@@ -46,8 +48,11 @@ if True:  {skip}
     _sys.path.insert(0, _folder)
     from grader.checker.live import Checker as _Checker
 
-    grader_check = _Checker(_folder + "/{file}", globals())
+    grader_check = _Checker(_folder + "/{file}", globals()){link}
     print("The checker is ready.")"""
+
+_LINK = """
+    _importlib.import_module("grader.checker.modules").link_to_notebook(grader_check.public, globals())"""
 
 _HAND_IN = f"""\
 {HAND_IN_HEADING}
@@ -64,12 +69,14 @@ def notebook(public: PublicAssignment, mark: str, needs: dict[str, str], carried
     provide to the package that holds it. `carried` is a zip of the checker and the public checks.
     """
     payload = base64.b64encode(carried).decode()
+    link = _LINK if imports_an_exercise(public) else ""
     set_up = _SET_UP.format(
-        mark=mark, skip=SKIP_MARK, needs=needs, carried=CHECKER_LINE, payload=payload, file=PUBLIC_FILE
+        link=link, mark=mark, skip=SKIP_MARK, needs=needs, carried=CHECKER_LINE, payload=payload, file=PUBLIC_FILE
     )
     kinds = {question.name: question.kind for question in public.questions}
     cells = [SheetCell("code", set_up)]
-    for cell in (cell for stub in public.stubs.values() for cell in stub_cells(stub, kinds)):
+    stubs = (with_notebook_imports(stub, exercise, public.stubs) for exercise, stub in public.stubs.items())
+    for cell in (cell for stub in stubs for cell in stub_cells(stub, kinds)):
         is_checked = cell.question and kinds[cell.question] not in MARKED_BY_HAND
         cells += [cell, _check_cell(cell.question)] if is_checked else [cell]
     cells += [SheetCell("markdown", CHECK_HEADING), _check_cell(""), SheetCell("markdown", _HAND_IN)]

@@ -10,6 +10,7 @@ from grader.cases.lock import FORMAT, Lock, context_digest, current_lock, read_l
 from grader.course.layout import Assignment
 from grader.course.modules import CourseError, CourseModules, Place, top_level_place
 from grader.model.errors import UsageError
+from grader.model.packages import module_name
 from grader.questions.base import Question
 
 Q = TypeVar("Q", bound=Question)
@@ -28,7 +29,8 @@ class Reference:
 
     @property
     def secret_modules(self) -> dict[str, ModuleType]:
-        return {name: module for name, module in self.modules.loaded.items() if name not in self.modules.support}
+        modules = self.modules
+        return {name: modules.loaded[name] for name in modules.files if name not in modules.support}
 
 
 def declare(question: Q) -> Q:
@@ -39,9 +41,8 @@ def declare(question: Q) -> Q:
 
 def load_reference(assignment: Assignment) -> Reference:
     """Runs the reference files. Raises UsageError, with the file and the line, if they are wrong."""
-    folders = (assignment.secret.parent, assignment.secret)
-    secret = {path.stem: path for folder in folders for path in sorted(folder.glob("*.py")) if path.stem != "conftest"}
-    modules = CourseModules(assignment.support_modules() | secret, assignment.public)
+    secret, exercises = assignment.secret_modules(), set(map(module_name, assignment.exercises()))
+    modules = CourseModules(assignment.support_modules() | secret, assignment.public, exercises)
     declared: list[tuple[Question, Place]] = []
     token = _declared.set(declared)
     try:
@@ -54,7 +55,7 @@ def load_reference(assignment: Assignment) -> Reference:
         for name, value in vars(modules.loaded[exercise]).items():
             # Another file may have imported it, but it belongs to the one that made it.
             if id(value) in waiting and waiting[id(value)][1].file == str(secret[exercise]):
-                _admit(waiting.pop(id(value))[0], name, exercise, questions, assignment)
+                _admit(waiting.pop(id(value))[0], name, exercise.replace(".", "/"), questions, assignment)
     if not questions:
         raise UsageError(f"{assignment.secret} has no question. Start one with: grader new {assignment.name}/NAME")
     return Reference(assignment, tuple(questions.values()), modules, tuple(origin for _, origin in waiting.values()))

@@ -3,22 +3,34 @@
 import ast
 
 from grader.course.layout import Assignment
-from grader.course.syntax import DEFINITIONS, is_addition, undecorated
+from grader.course.syntax import DEFINITIONS, is_addition, named_statements, undecorated
+from grader.guest.provided import provided_by
 from grader.questions.reference import Reference
 
 
 def solution_files(reference: Reference) -> dict[str, bytes]:
     """Returns the answers without their checks. What needs Hypothesis or the grader fails to load, if it is run."""
-    files = {}
-    for name in reference.secret_modules:
-        tree = ast.parse(reference.modules.files[name].read_bytes())
+    files, stubs = {}, reference.assignment.stubs()
+    for module in reference.secret_modules:
+        name, tree = module.replace(".", "/"), ast.parse(reference.modules.files[module].read_bytes())
         body = [node for node in tree.body if not is_addition(node) and not isinstance(node, ast.Expr)]
         parts = [ast.unparse(undecorated(node) if isinstance(node, DEFINITIONS) else node) for node in body]
         future = sum(part.startswith("from __future__") for part in parts)
         parts.insert(future, "from pathlib import Path as public_file")
+        parts += _provided_code(stubs.get(name, ""), reference, module)
         endings = (question.solution_source() for question in reference.questions if question.exercise == name)
         files[f"{name}.py"] = "\n".join([*parts, *filter(None, endings), ""]).encode()
     return files
+
+
+def _provided_code(stub: str, reference: Reference, module: str) -> list[str]:
+    """Returns what a stub provides and its reference lacks, if a worked example needs any of that."""
+    body, defined = ast.parse(stub).body, vars(reference.secret_modules[module])
+    lacking = {name: node for name, node in named_statements(body) if name not in defined}
+    if provided_by((stub,)).in_examples.isdisjoint(lacking):
+        return []
+    imports = [node for node in body if isinstance(node, ast.Import | ast.ImportFrom)]
+    return [ast.unparse(node) for node in (*imports, *lacking.values())]
 
 
 def stub_files(assignment: Assignment) -> dict[str, bytes]:

@@ -14,6 +14,7 @@ from grader.submission.files import Gathered
 from grader.submission.findings import FileCode, Unreadable
 from grader.submission.formats import Kind, decode, kind_of, read_file
 from grader.submission.guess import answered_questions, mentioned_questions
+from grader.submission.packages import unpacked_support
 from grader.submission.sheet import ANSWER_MARK
 
 # How the comment begins that names a handout's course and assignment, as in "# handout: pac-learning/pac".
@@ -52,7 +53,8 @@ def read_submission(
     any copies that the student handed in.
     """
     files = without_common_folder(gathered.files)
-    reader = _Reader(files, questions, support, limits)
+    unpacked = unpacked_support(files, set(questions.values()), support)
+    reader = _Reader(files, questions, support, unpacked, limits)
     try:
         reader.read_all()
     except Unreadable as error:
@@ -70,7 +72,7 @@ def read_submission(
     ]
     return Submission(
         sources=sources,
-        files=_scratch_files(files, support, answering, all_code),
+        files=_scratch_files(files | unpacked, support, answering, all_code),
         code=all_code,
         prose="\n".join(content.prose for content in reader.contents.values()),
         findings=findings + reader.answers_left_out(unread),
@@ -86,10 +88,18 @@ def without_common_folder(files: dict[str, bytes]) -> dict[str, bytes]:
 
 
 class _Reader:
-    """Reads a student's own files, from the likeliest kind to the least, within one budget for all their code."""
+    """Reads a student's own files, from the likeliest kind to the least, within one budget for all their code.
+
+    `unpacked` holds support files by the paths that they have in a package that was handed in without its folder.
+    """
 
     def __init__(
-        self, files: dict[str, bytes], questions: Collection[str], support: dict[str, bytes], limits: Limits
+        self,
+        files: dict[str, bytes],
+        questions: Collection[str],
+        support: dict[str, bytes],
+        unpacked: dict[str, bytes],
+        limits: Limits,
     ) -> None:
         self.questions, self.limits = questions, limits
         self.byte_budget = limits.source_mb * MB
@@ -97,7 +107,8 @@ class _Reader:
         self.findings: list[Finding] = []
         self.files: dict[str, bytes] = {}
         for path, data in files.items():
-            original = next((support[known] for known in support if f"/{path}".endswith(f"/{known}")), None)
+            known = max((known for known in support if f"/{path}".endswith(f"/{known}")), key=len, default=None)
+            original = unpacked.get(path, support[known] if known else None)
             if original is None:
                 if posixpath.basename(path) not in _HANDOUT_DATA:
                     self.files[path] = data
@@ -177,7 +188,7 @@ class _Reader:
 
 def _answering_paths(code: dict[str, str], questions: dict[str, str]) -> set[str]:
     """Finds the files that are named after an exercise or that mention a question. The others are helpers."""
-    exercises = {f"{exercise}.py" for exercise in questions.values()}
+    exercises = {f"{name}.py" for each in questions.values() for name in (each, posixpath.basename(each))}
     return {path for path, text in code.items() if path in exercises or any(name in text for name in questions)}
 
 

@@ -103,10 +103,12 @@ class _Reader:
         if mark := ANSWER_MARK.search(passage.source):
             return self.handout.kinds.get(mark[1]) == WRITTEN and not bound_questions(passage.source, self.work)
         is_wanted = passage.cell and self.handout.kinds.get(self.owner) == WRITTEN and _WORDS.search(passage.source)
-        return bool(is_wanted) and not has_python(passage.source) and not self.is_handouts(passage.source)
+        return bool(is_wanted) and not has_python(passage.source) and not self.is_handouts(passage)
 
-    def is_handouts(self, code: str) -> bool:
-        return _lines(_without_prompt(code)) <= self.handout.lines
+    def is_handouts(self, passage: Passage) -> bool:
+        """Says whether some code is all the handout's, whose notebook may word its imports otherwise than the stubs."""
+        own = _lines(_without_prompt(passage.source)) - self.handout.lines
+        return all(line.startswith(("import ", "from ")) for line in own) if passage.cell else not own
 
     def read_text(self, passage: Passage) -> None:
         kept: list[str] = []
@@ -144,7 +146,7 @@ class _Reader:
         if not bound and not marked and self.owner not in handout.functions:
             names.add(self.owner)
         for name in (name for name in self.work if handout.kinds[name] == WRITTEN_CODE):
-            if name in names and not self.is_handouts(passage.source):
+            if name in names and not self.is_handouts(passage):
                 self.keep(name, passage, passage.source.strip("\n"))
             elif name in handout.functions and f"{name}(" in passage.source:
                 self.work[name].passages.append(passage)  # a function's plots are saved where it is called
