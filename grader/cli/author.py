@@ -12,38 +12,45 @@ from grader.checker import options
 if TYPE_CHECKING:
     from grader.course.layout import Assignment
 
+# Each has a template, new_KIND.txt.
+KINDS = ("function", "class", "number", "choice", "written", "code")
+
 
 @click.command()
 @click.argument("folder", type=options.FOLDER, metavar="DIR")
-def init(folder: Path) -> None:
-    """Start your own course from a copy of the bundled one.
+@click.option("--empty", is_flag=True, help="Leave out the bundled assignments.")
+def init(folder: Path, empty: bool) -> None:
+    """Start your own course, empty or as a copy of the bundled one.
 
     This makes two folders in DIR: exercises/ holds what students get, and reference/ holds the solutions and the
     course's settings.
 
     \b
-    Example:
-      grader init cs101
+    Examples:
+      grader init cs101 --empty
+      grader init theory
     """
     from grader.authoring.scaffold import start_course
 
-    start_course(folder)
+    start_course(folder, empty)
     click.echo(f"Made a course in {folder}. Keep its repository private: reference/ holds the solutions.")
     click.echo("Next, in that folder: grader new ASSIGNMENT/EXERCISE")
 
 
 @click.command()
 @click.argument("name", metavar="ASSIGNMENT/EXERCISE")
+@click.option("--kind", type=click.Choice(KINDS), default="function", show_default=True, help="Of its first question.")
 @options.course
-def new(name: str, course: Path | None) -> None:
+def new(name: str, kind: str, course: Path | None) -> None:
     """Add an exercise to your course.
 
     This writes two files for you to edit: the stub that students fill in, under exercises/, and your solution with its
     points and checks, under reference/. A new assignment is created if need be.
 
     \b
-    Example:
+    Examples:
       grader new week3/discs
+      grader new week3/stack --kind class
     """
     from grader.authoring.scaffold import start_exercise
     from grader.course.layout import find_course
@@ -52,7 +59,7 @@ def new(name: str, course: Path | None) -> None:
     found = find_course(course)
     if course is None and not Path.cwd().is_relative_to(found.root):
         raise UsageError("There is no course here. Start one with `grader init DIR`, or name one with --course.")
-    stub, reference = start_exercise(found, name)
+    stub, reference = start_exercise(found, name, kind)
     click.echo(f"Wrote {stub}\n  and {reference}\nEdit both, then: grader verify --assignment {stub.parent.name}")
 
 

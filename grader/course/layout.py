@@ -105,6 +105,8 @@ class Course:
 
     def assignment(self, name: str | None = None) -> Assignment:
         names = self.assignments()
+        if not names:
+            raise UsageError(f"The course in {self.root} has no assignment yet. Start one: grader new week1/NAME")
         name = name or self.settings.default_assignment or (names[0] if len(names) == 1 else "")
         if name not in names:
             problem = f"has no assignment {name!r}" if name else "has no default_assignment"

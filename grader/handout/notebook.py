@@ -1,6 +1,10 @@
 """Builds the handout's notebook, which holds every exercise and works when it is uploaded alone."""
 
+import ast
 import base64
+import re
+import textwrap
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 import nbformat
@@ -51,6 +55,8 @@ if True:  {skip}
     grader_check = _Checker(_folder + "/{file}", globals()){link}
     print("The checker is ready.")"""
 
+_TRANSCRIPT_OR_FENCE = re.compile(r"^[ \t]*(?:(?P<fence>```(?s:.*?)```)|\$ (?:py|cat ).*(?:\n.*\S.*)*)", re.M)
+
 _LINK = """
     _importlib.import_module("grader.checker.modules").link_to_notebook(grader_check.public, globals())"""
 
@@ -75,8 +81,7 @@ def notebook(public: PublicAssignment, mark: str, needs: dict[str, str], carried
     )
     kinds = {question.name: question.kind for question in public.questions}
     cells = [SheetCell("code", set_up)]
-    stubs = (with_notebook_imports(stub, exercise, public.stubs) for exercise, stub in public.stubs.items())
-    for cell in (cell for stub in stubs for cell in stub_cells(stub, kinds)):
+    for cell in (cell for exercise in public.stubs for cell in _exercise_cells(public, exercise, kinds)):
         is_checked = cell.question and kinds[cell.question] not in MARKED_BY_HAND
         cells += [cell, _check_cell(cell.question)] if is_checked else [cell]
     cells += [SheetCell("markdown", CHECK_HEADING), _check_cell(""), SheetCell("markdown", _HAND_IN)]
@@ -88,6 +93,27 @@ def notebook(public: PublicAssignment, mark: str, needs: dict[str, str], carried
     made.cells[0].metadata = {"cellView": "form", "jupyter": {"source_hidden": True}}
     made.metadata.kernelspec = {"name": "python3", "display_name": "Python 3", "language": "python"}
     return f"{nbformat.writes(made)}\n".encode()  # type: ignore[no-untyped-call]
+
+
+def _exercise_cells(public: PublicAssignment, exercise: str, kinds: dict[str, str]) -> Iterable[SheetCell]:
+    stub = public.stubs[exercise]
+    if kinds.get(exercise) == "programs":
+        return _program_cells(stub, exercise)
+    return stub_cells(with_notebook_imports(stub, exercise, public.stubs), kinds)
+
+
+def _program_cells(stub: str, name: str) -> Iterator[SheetCell]:
+    """Yields a program's statement, with its terminal transcripts fenced, and a cell that writes the script."""
+    tree, lines = ast.parse(stub), stub.split("\n")
+    if statement := ast.get_docstring(tree):
+        yield SheetCell("markdown", _TRANSCRIPT_OR_FENCE.sub(_fenced_transcript, statement))
+        del lines[tree.body[0].lineno - 1 : tree.body[0].end_lineno]
+    starter = "\n".join(lines).strip("\n") or "# Write your program here."  # the magic refuses an empty cell
+    yield SheetCell("code", f"%%writefile {name}.py\n{starter}", name)
+
+
+def _fenced_transcript(found: re.Match[str]) -> str:
+    return found[0] if found["fence"] else f"```text\n{textwrap.dedent(found[0])}\n```"
 
 
 def _check_cell(name: str) -> SheetCell:

@@ -43,6 +43,16 @@ def test_from_nothing_to_a_released_problem(tmp_path):
     assert "--course" in run("grade", stub.parent, cwd=tmp_path).stdout
 
 
+def test_an_empty_course_takes_a_sound_exercise_of_each_kind(tmp_path):
+    run("init", "--empty", tmp_path)
+    assert "grader new" in run("verify", cwd=tmp_path, status=2).stderr
+    kinds = [path.stem.removeprefix("new_") for path in ROOT.glob("grader/reports/templates/new_*")]
+    for kind in kinds:
+        run("new", f"week/my_{kind}", "--kind", kind, cwd=tmp_path)
+    said = run("verify", cwd=tmp_path).stdout
+    assert f"week is sound.\n  questions: {len(kinds)}," in said and "Warning" not in said and "pac" not in said
+
+
 @pytest.mark.parametrize("name", ["discs", "a/b/c", "../x", "week/random", "week/numpy", "week/2d", "week/class"])
 def test_new_refuses_a_name_that_would_not_work(tmp_path, name):
     run("new", name, "--course", small_course(tmp_path), status=2)
