@@ -8,6 +8,7 @@ from grader.course.layout import PUBLIC_CHECKS
 from grader.course.syntax import named_statements
 from grader.model.public import PublicAssignment, PublicQuestion
 from grader.questions.reference import Reference
+from grader.questions.rules import rules_of
 
 
 def describe(reference: Reference) -> PublicAssignment:
@@ -26,4 +27,5 @@ def describe(reference: Reference) -> PublicAssignment:
         {question.exercise: stubs[question.exercise] for question in questions},
         assignment.support(),
         checks.read_bytes() if checks.exists() else b"",
+        rules=rules_of(reference),
     )

@@ -3,6 +3,7 @@
 from pathlib import Path
 
 import msgspec
+from msgspec.structs import replace
 
 from grader.model.errors import UsageError
 from grader.model.public import PublicAssignment
@@ -27,4 +28,5 @@ def handout_folder(start: Path) -> Path | None:
 
 def setup_of(public: PublicAssignment) -> Setup:
     variables = (question.name for question in public.questions if question.is_variable)
-    return make_setup(public.settings, public.exercise_by_question(), variables, public.stubs.values(), public.support)
+    setup = make_setup(public.settings, public.exercise_by_question(), variables, public.stubs.values(), public.support)
+    return replace(setup, rules=public.rules)

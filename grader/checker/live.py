@@ -59,6 +59,10 @@ class Checker:
         program = Program([Source(_NOTEBOOK, cells, True)], self.public.settings.libraries)
         history = FileGraph(program.files[_NOTEBOOK], program)
         questions = tuple(self.result(judge, history) for judge in self.plan.judges if judge.question.name in chosen)
+        if chosen & self.public.rules.keys():
+            from grader.checker.live_rules import under_rules
+
+            questions = under_rules(questions, program.sources, self.plan.setup)
         print(status_text(replace(blank_result(self.plan, "", Digests()), questions=questions)))
 
     def result(self, judge: QuestionJudge, history: FileGraph) -> QuestionResult:

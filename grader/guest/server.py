@@ -9,6 +9,7 @@ from collections.abc import Callable, MutableSequence
 from typing import Any, NoReturn
 
 import msgspec
+from msgspec.structs import replace
 
 from grader.guest import imports, magics, scratch
 from grader.guest.answers import Answers
@@ -73,6 +74,8 @@ class Server:
         self.printed = Printed(setup.output_bytes)
         self.callers: dict[str, AnswerCaller] = {}
         self.random = SeededRandom()
+        if setup.rules:
+            import grader.guest.rules.check  # noqa: F401
         magics.add_builtins()
         warnings.simplefilter("ignore")
 
@@ -129,12 +132,16 @@ class Server:
     def prepare(self, request: Prepare) -> Prepared:
         """Does all that can be done before student code runs."""
         sys.stdout = sys.stderr = self.printed.stream
-        may_take_shortcut = request.may_take_shortcut and self.stubs.are_placeholders
+        may_take_shortcut = request.may_take_shortcut and self.stubs.are_placeholders and not self.setup.rules
         codes = compile_whole(request.sources, self.setup) if may_take_shortcut else None
         self.took_shortcut = codes is not None
         program = Program(request.sources, self.setup.libraries, codes or {})
         selection = Selection(program, self.setup, request.whole or self.took_shortcut, request.strict_from)
         self.selection = selection
+        if self.setup.rules:
+            from grader.guest.rules import check
+
+            check.keep_own_definitions(selection)
         self.stopped = request.stopped
         statements = selection.expected()
         wanted = imports.library_imports(program, statements)
@@ -143,8 +150,10 @@ class Server:
         if is_ready:
             imports.import_ahead(wanted)
         analysis = report(selection) if request.analyse else []
+        checks_rules = self.setup.rules and is_ready and not request.analyse
+        breaches = check.submission_breaches(selection, request.failed) if checks_rules else {}
         count, is_whole = len(program.statements), selection.runs_everything
-        return Prepared(count, libraries, is_ready, is_whole, analysis, self.took_shortcut)
+        return Prepared(count, libraries, is_ready, is_whole, analysis, self.took_shortcut, breaches)
 
     def load(self, request: Load) -> Loaded:
         folder, budget = os.getcwd(), request.scratch_budget
@@ -162,7 +171,8 @@ class Server:
         )
         self.printed.take()
         if not self.took_shortcut:
-            return self.answers.summary()
+            files = {name: answer.path for name, answer in self.answers.found.items() if name in self.setup.rules}
+            return replace(self.answers.summary(), answer_files=files)
         is_missing_some = len(self.answers.found) < len(self.setup.questions)
         return Loaded(needs_analysis=bool(is_missing_some or loader.failures or self.answers.rivals))
 

@@ -11,6 +11,7 @@ from grader.judge.cache import CachedDialogue, VerdictCache
 from grader.model.settings import Settings
 from grader.questions.base import QuestionJudge
 from grader.questions.reference import Reference, up_to_date_lock
+from grader.questions.rules import rules_of
 from grader.wire.messages import Setup, make_setup
 
 
@@ -54,6 +55,7 @@ def hidden_plan(reference: Reference, hides_scored_cases: bool = False) -> Gradi
     exercises = {question.name: question.exercise for question in questions}
     variables = (question.name for question in questions if question.is_variable)
     setup, cache = make_setup(settings, exercises, variables, assignment.stubs().values(), support), VerdictCache()
+    setup = replace(setup, rules=rules_of(reference))
     # A child has its opening calls in memory from the start, where its top-level code could find and report them. And
     # arguments from a support file need that module, which only a child loads.
     if settings.feedback == "counterexamples" and not hides_scored_cases and not setup.support:

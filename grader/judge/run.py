@@ -10,6 +10,7 @@ from grader.judge.dependencies import Dependencies
 from grader.judge.findings import SubmissionCode
 from grader.judge.loading import absent_result
 from grader.judge.plan import GradingPlan
+from grader.judge.rules import apply_rules
 from grader.judge.scheduler import Scheduler, is_better
 from grader.model.findings import Finding
 from grader.model.result import QuestionResult
@@ -50,6 +51,8 @@ class SubmissionRun:
             self.score_as_needed()
             if self.lost() and not self.session.runs_everything:
                 self.score_after_whole_run()
+            if self.plan.setup.rules:  # last, since no second try can mend a broken rule
+                apply_rules(self)
         replaced = (judge.question.name for judge in self.lost() if judge in self.had_right_answer)
         self.findings += [SubmissionCode.EARLIER_WAS_RIGHT.found(name=name) for name in replaced]
 

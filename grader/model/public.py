@@ -3,6 +3,7 @@
 from msgspec import Struct
 
 from grader.model.errors import UsageError
+from grader.model.rules import Rule
 from grader.model.settings import Settings
 
 
@@ -23,6 +24,7 @@ class PublicAssignment(Struct, frozen=True):
     stubs: dict[str, str]
     support: dict[str, bytes]
     checks: bytes  # the source of public_checks.py
+    rules: dict[str, tuple[Rule, ...]] = {}  # of the questions that have some
 
     def exercise_by_question(self) -> dict[str, str]:
         return {question.name: question.exercise for question in self.questions}

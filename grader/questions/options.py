@@ -17,6 +17,8 @@ class Options:
     follow_through: bool | None = None
     extra_credit: bool = False
     dropped: bool = False
+    forbid: tuple[str, ...] = ()  # `rules.py` reads these two, once the whole assignment has loaded
+    require: tuple[str, ...] = ()
 
 
 def checked_options(given: dict[str, Any]) -> Options:
@@ -28,7 +30,12 @@ def checked_options(given: dict[str, Any]) -> Options:
     require(given.get("feedback") in (None, *levels), f"Write feedback= as one of {', '.join(map(repr, levels))}.")
     for name in ("follow_through", "extra_credit", "dropped"):
         require(given.get(name) in (None, True, False), f"Write {name}=True or {name}=False.")
-    return Options(**given)
+    rules: dict[str, Any] = {name: given[name] for name in ("forbid", "require") if name in given}
+    for name, texts in rules.items():
+        is_list = isinstance(texts, list | tuple) and all(isinstance(text, str) for text in texts)
+        require(is_list, f'Write {name}= as a list of names in quotes, such as {name}=["sorted", "while"].')
+        rules[name] = tuple(texts)
+    return Options(**given | rules)
 
 
 def checked_points(points: Any) -> float:

@@ -12,6 +12,7 @@ import msgspec
 
 from grader.guest import scratch
 from grader.model.errors import GraderFault
+from grader.model.rules import Breach
 from grader.model.settings import MB
 from grader.model.source import Source
 from grader.sandbox import channel
@@ -51,6 +52,7 @@ class GuestSession:
         self.strict_from: int | None = None
         self.measures_statements = False
         self.may_take_shortcut = not whole
+        self.breaches: dict[str, dict[str, list[Breach]]] = {}  # as `Prepared` has them
 
     def for_whole_run(self) -> "GuestSession":
         """Ends this session's child, and returns a session that runs every statement but those that were stopped."""
@@ -66,10 +68,18 @@ class GuestSession:
         finally:
             self.close()
 
+    def breaches_without(self, failed: list[int]) -> dict[str, dict[str, list[Breach]]]:
+        """Returns the rules that are broken if these statements are left out, from a new child."""
+        try:
+            return self.prepare(failed=failed).breaches
+        finally:
+            self.close()
+
     def load(self) -> Loaded:
         """Starts a child and loads the submission, if that is not done. A statement that ends one is then skipped."""
         while self.loaded is None:
             prepared = self.prepare()
+            self.breaches = prepared.breaches
             may_hurry = self.strict_from != -1 and not prepared.is_whole
             self.watcher.begin_loading(
                 prepared.statement_count, self.watcher.allowance * SLOW_LOAD_SHARE if may_hurry else math.inf
@@ -101,14 +111,16 @@ class GuestSession:
         else:
             raise stop
 
-    def prepare(self, analyse: bool = False) -> Prepared:
+    def prepare(self, analyse: bool = False, failed: Sequence[int] = ()) -> Prepared:
         """Starts a child that has parsed the source and has its libraries, but has run none of the student's code."""
         while True:
             self.close()
             self.start()
             import_here = not analyse and (bool(self.libraries) or not self.sandbox.preloads)
             stopped, shortcut = list(self.stopped), self.may_take_shortcut and not analyse
-            request = Prepare(self.sources, self.whole, stopped, self.strict_from, import_here, analyse, shortcut)
+            request = Prepare(
+                self.sources, self.whole, stopped, self.strict_from, import_here, analyse, shortcut, [*failed]
+            )
             prepared = self.exchange(request, Prepared, math.inf)
             self.libraries, self.runs_everything = prepared.libraries, prepared.is_whole
             if prepared.is_ready or analyse:

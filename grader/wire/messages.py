@@ -9,6 +9,7 @@ from enum import Enum
 
 from msgspec import Struct
 
+from grader.model.rules import Breach, Rule
 from grader.model.settings import Settings
 from grader.model.source import Source
 from grader.wire.calls import Raised
@@ -30,6 +31,7 @@ class Setup(Struct, frozen=True):
     libraries: tuple[str, ...]
     output_bytes: int
     opening_calls: dict[str, bytes] = {}  # each question's first calls, to be decoded once before forking
+    rules: dict[str, tuple[Rule, ...]] = {}  # of the questions that have some
 
 
 def make_setup(
@@ -71,6 +73,7 @@ class Prepare(_Message, frozen=True, tag=True):
     import_here: bool  # if false, a child that lacks a heavy library says so, and does not import it
     analyse: bool
     may_take_shortcut: bool = False  # see `guest.shortcut`
+    failed: list[int] = []  # the statements that rules should leave out, since they raised an exception
 
 
 class StatementReport(_Message, frozen=True):
@@ -95,6 +98,7 @@ class Prepared(_Message, frozen=True):
     is_whole: bool  # the chosen statements do all that a whole run would
     analysis: list[StatementReport] = []
     took_shortcut: bool = False
+    breaches: dict[str, dict[str, list[Breach]]] = {}  # by question with rules, and file that answers it
 
 
 class Load(_Message, frozen=True, tag=True):
@@ -173,6 +177,7 @@ class Loaded(_Message, frozen=True):
     rivals: list[Rivals] = []
     rebindings: list[Rebinding] = []
     needs_analysis: bool = False  # the shortcut was taken, and something is amiss
+    answer_files: dict[str, str] = {}  # for each question with rules, the file whose answer counts
 
 
 class Job(_Message, frozen=True):

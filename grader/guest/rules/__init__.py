@@ -1,0 +1,1 @@
+"""Finds, without running anything, which rules about the code each answer breaks."""
