@@ -28,7 +28,7 @@ class EvidenceCode(Code):
     SHOULD_AGREE = Audience.STUDENT, "Two things should have agreed:\n1. {one}\n2. {other}"
     OWN_RESULT = Audience.STUDENT, "Your `{call}`, which gave `{value}`."
     FROM_RESULTS = Audience.STUDENT, "A value worked out from what your code gave: `{value}`."
-    FROM_CHECK = Audience.STUDENT, "The value that the check sets against it: `{value}`."
+    FROM_CHECK = Audience.STUDENT, "The value that the check compares it with: `{value}`."
     WITH_TRUTH = Audience.STUDENT, "{problem} It should be {truth}."
 
 

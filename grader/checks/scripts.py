@@ -1,6 +1,7 @@
 """Writes the calls of one case as Python that a student can paste and run."""
 
 import math
+import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from itertools import zip_longest
 
@@ -12,8 +13,9 @@ from grader.wire.decode import inert_value
 from grader.wire.literals import literal, support_modules_in
 from grader.wire.tree import Tree
 
-SHORT_CALL, LONG_REPLY, LONG_ARGUMENT, LONG_SCRIPT = 90, 600, 3000, 12_000  # characters
+SHORT_CALL, LONG_REPLY, LONG_ARGUMENT, LONG_SCRIPT = 90, 600, 5000, 12_000  # characters
 MOST_LINES = 200
+_OBJECT = re.compile(r"\x00(\d+)\x00")  # stands for what the call of this index returned; no literal holds a NUL
 _IMPORTS = {
     "np.": "import numpy as np",
     "math.": "import math",
@@ -53,18 +55,20 @@ def clipped(text: str, most: int) -> str:
 def call_texts(name: str, calls: Sequence[Call], replies: Sequence[Reply], longest: float = math.inf) -> list[str]:
     """Returns each call as Python. An argument longer than `longest` characters is only described."""
     names: dict[int, str] = {}  # what stands for each of the student's objects
-    texts, objects = [], 0
-    for call, reply in zip_longest(calls, replies):
-        text = _call_text(name, call, lambda tree: _argument(tree, names, longest))
+    texts, made = [], []
+    for index, (call, reply) in enumerate(zip_longest(calls, replies)):
+        texts.append(_call_text(name, call, lambda tree: _argument(tree, names, longest)))
         if reply and (handle := object_in(reply)):
-            if _reads_member(call):
-                names[handle.number] = text
-            else:
-                objects += 1
-                names[handle.number] = it = "it" if objects == 1 else f"it{objects}"
-                text = f"{text}; it returned {it}" if text[0] == "#" else f"{it} = {text}"
-        texts.append(text)
-    return texts
+            names[handle.number] = texts[-1] if _reads_member(call) else f"\0{index}\0"
+            made.append(index)
+    # Only an object that is used again gets a variable, so a method that returns `self` reads like one that does not.
+    mentioned = set(_OBJECT.findall("".join(texts)))
+    used = [index for index in made if str(index) in mentioned]
+    variables = {str(index): "it" if count == 1 else f"it{count}" for count, index in enumerate(used, 1)}
+    for index in used:
+        text, it = texts[index], variables[str(index)]
+        texts[index] = f"{text}; it returned {it}" if text[0] == "#" else f"{it} = {text}"
+    return [_OBJECT.sub(lambda found: variables.get(found[1], ""), text) for text in texts]
 
 
 def script(
@@ -85,7 +89,7 @@ def script(
             break
     match calls:
         case [wire.CallAnswer(args, keywords)] if len(texts[0]) > SHORT_CALL and not keywords:
-            is_spread = len(parameters) == len(args) and not any(map(object_in, replies))
+            is_spread = len(parameters) == len(args)
         case _:
             is_spread = False
     if is_spread:

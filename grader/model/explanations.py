@@ -19,6 +19,7 @@ _HEADINGS = {
     "ungraded": "Not graded yet",
 }
 _OWN_CHECKS = ("value", "written")  # their titles say no more than that the answer should be right
+_TOO_SLOW = "Look for a loop that never ends, or that does far more work than it needs to."
 _AT_A_GLANCE = 40  # characters of two values whose difference needs no pointing out
 
 
@@ -141,14 +142,21 @@ def _explanation(question: QuestionResult, checks: Sequence[CheckResult], reveal
     if reveal == "hints" and example and example != Counterexample("", "", traceback=example.traceback):
         is_variable = example == Counterexample("", example.got)
         message, example = message if is_variable else "", None
-    if example and first.code == "wrong_value" and example.expected:
-        message = message if len(example.got + example.expected) > _AT_A_GLANCE else ""
-    if example and not example.expected and example.code.endswith(f"  # {example.got}"):
+    if example and example.got and _only_repeats(first, example):
+        message = ""
+    if example and message and not example.expected and example.code.endswith(f"  # {example.got}"):
         example = replace(example, got="")
     heading = "Wrong answer" if first.status == "failed" and first.name == "value" else _HEADINGS[first.status]
     is_about_all = first.status != "failed" and len(checks) == len(question.checks)
     titles = [] if is_about_all else [check.title for check in checks if check.name not in _OWN_CHECKS]
-    return Explanation(heading, titles, _cost(question, checks), first.hint, message, example)
+    hint = first.hint or (_TOO_SLOW if first.status == "timeout" else "")
+    return Explanation(heading, titles, _cost(question, checks), hint, message, example)
+
+
+def _only_repeats(check: CheckResult, example: Counterexample) -> bool:
+    """Says whether a check's message adds nothing to its heading and the values shown."""
+    is_plain = bool(example.expected) and len(example.got + example.expected) <= _AT_A_GLANCE
+    return check.code in ("raised", "not_right") or (check.code == "wrong_value" and is_plain)
 
 
 def _cost(question: QuestionResult, checks: Sequence[CheckResult]) -> str:
@@ -159,7 +167,7 @@ def _cost(question: QuestionResult, checks: Sequence[CheckResult]) -> str:
         return ""
     if question.is_extra_credit:
         return f"missed {counted(cost, 'extra point')}"
-    return f"cost {points(cost)} of {counted(cost + kept, 'point')}" if kept else f"cost {counted(cost, 'point')}"
+    return f"lost {points(cost)} of {counted(cost + kept, 'point')}" if kept else f"lost {counted(cost, 'point')}"
 
 
 def _without_repeated_hints(explanations: Sequence[Explanation]) -> list[Explanation]:

@@ -1,16 +1,20 @@
 """Renders a student's feedback as a page. It says the same as the text."""
 
+from collections.abc import Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
 from markupsafe import Markup
 
-from grader.model.explanations import feedback_on, lost, reprieves, score_words
+from grader.judge.findings import AnswerCode
+from grader.model.explanations import QuestionFeedback, feedback_on, lost, reprieves, score_words
 from grader.model.listing import ListedLine, listing, place_of
-from grader.model.result import CodeExcerpt, QuestionResult, Result
+from grader.model.result import QuestionResult, Result
 from grader.model.totals import adjustments, headline, score_so_far
 from grader.reports.plot import axes, worth_showing
 from grader.reports.templating import render
+
+_ABSENT = (AnswerCode.NOT_STARTED.key, AnswerCode.NOT_FOUND.key)
 
 
 class _Row(NamedTuple):
@@ -23,11 +27,20 @@ class _Row(NamedTuple):
     has_section: bool
 
 
+class _Listing(NamedTuple):
+    """One excerpt of the student's code, with the HTML of each line."""
+
+    place: str
+    lines: list[tuple[ListedLine, Markup]]
+    has_failing_line: bool
+
+
 def page(result: Result) -> str:
     """Returns a student's page, which needs no other file."""
     told = (feedback_on(result, question) for question in lost(result))
     sections = [each for each in told if each.remarks or each.explanations]
     explained = {each.question.name for each in sections}
+    blank = [each for each in sections if _is_blank(each)]
     rows = tuple(
         _Row(each.exercise, each.name, score_words(each), _state(each), each.name in explained)
         for each in result.questions
@@ -40,7 +53,8 @@ def page(result: Result) -> str:
         full_count=sum(row.state == "full" for row in rows),
         adjustments=adjustments(result),
         reprieves=reprieves(result),
-        sections=sections,
+        sections=[each for each in sections if not _is_blank(each)],
+        blank=[each.question for each in blank],
         table=_table(rows),
         **_TEMPLATE_HELPERS,
     )
@@ -50,6 +64,11 @@ def page(result: Result) -> str:
 def _table(rows: tuple[_Row, ...]) -> Markup:
     """Renders the table of all questions. Most of a class shares a few, and this is most of a page's cost."""
     return Markup(render("feedback_table.html", rows=rows))
+
+
+def _is_blank(feedback: QuestionFeedback) -> bool:
+    """Says whether all there is to say of a question is that it was not answered."""
+    return not feedback.remarks and all(check.code in _ABSENT for check in feedback.question.checks)
 
 
 def _state(question: QuestionResult) -> str:
@@ -69,16 +88,19 @@ def _coloured(code: str) -> list[Markup]:
     return highlighted(code)
 
 
-def _coloured_listing(excerpt: CodeExcerpt, traceback: str) -> list[tuple[ListedLine, Markup]]:
-    lines = listing(excerpt, traceback)
-    return list(zip(lines, _coloured("\n".join(line.text for line in lines)), strict=True))
+def _listings(feedback: QuestionFeedback) -> Iterator[_Listing]:
+    for excerpt in feedback.excerpts:
+        lines = listing(excerpt, feedback.traceback)
+        coloured = _coloured("\n".join(line.text for line in lines))
+        yield _Listing(
+            place_of(excerpt), list(zip(lines, coloured, strict=True)), any(each.is_failing for each in lines)
+        )
 
 
 _TEMPLATE_HELPERS = {
     "axes": axes,
     "coloured": _coloured,
-    "coloured_listing": _coloured_listing,
-    "place_of": place_of,
+    "listings": _listings,
     "score_words": score_words,
     "state": _state,
     "worth_showing": worth_showing,

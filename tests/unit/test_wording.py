@@ -1,0 +1,136 @@
+"""The page and the text that are made of a result."""
+
+import html
+import re
+
+import pytest
+from msgspec.structs import replace
+
+from grader import Picture, box, dots, line
+from grader.model.feedback import text
+from grader.model.result import CheckResult, CodeExcerpt, Counterexample, Marking, QuestionResult, Result
+from grader.model.rounding import tidy_pair
+from grader.reports.feedback import page
+from grader.reports.plot import worth_showing
+
+PASSED = CheckResult("value", "Gives the right result.", "passed", 10, "", None)
+FAILED = replace(PASSED, status="failed", message="It differs.")
+ESSAY = QuestionResult("why", "hw", None, 8, (CheckResult("written", "", "ungraded", 8, "", None),), written="Because.")
+
+
+def one(score, *checks, name="f", **fields):
+    return QuestionResult(name, "hw", score, sum(check.points for check in checks), checks, **fields)
+
+
+def result_of(*questions, **fields):
+    score = sum(question.score or 0 for question in questions)
+    return Result(
+        **{"student": "s", "course": "c", "assignment": "hw", "score": score, "max_score": 100} | fields,
+        questions=questions,
+    )
+
+
+@pytest.fixture(params=["page", "text"])
+def read(request):
+    """Gives what a student reads of a result, without markup."""
+    if request.param == "text":
+        return lambda result: text(result).replace("`", "")
+    return lambda result: html.unescape(re.sub(r"<[^>]*>", "", page(result).partition("<body>")[2]))
+
+
+def test_a_total_so_far_has_the_late_penalty_taken_off(read):
+    late = Marking(days_late=3, penalty=30)
+    said = read(result_of(one(92, replace(PASSED, points=92)), ESSAY, score=None, marking=late))
+    assert (
+        "62 / 100 so far" in said and "yet to mark why." in said and "3 days late, which costs up to 30 points." in said
+    )
+
+
+def test_an_override_leaves_nothing_waiting_and_no_penalty(read):
+    said = read(result_of(one(10, PASSED), ESSAY, score=80, marking=Marking(days_late=3, penalty=30, override=80)))
+    assert "Your TA set the score to 80. No late penalty" in said
+    assert not any(words in said for words in ("so far", "add up", "costs", "will mark", "yet"))
+
+
+@pytest.mark.parametrize("status", ["failed", "error", "timeout", "memory", "missing"])
+def test_no_heading_says_that_a_lost_answer_is_right(read, status):
+    said = read(result_of(one(0, replace(FAILED, status=status))))
+    assert "Gives the right result" not in said and "lost 10 points" in said
+
+
+def test_partial_credit_is_told_unless_a_mark_replaced_it(read):
+    assert "lost 3 of 10 points" in read(result_of(one(7, replace(FAILED, earned=7))))
+    assert "lost" not in read(result_of(one(9, replace(FAILED, earned=7))))
+
+
+def test_backticks_become_code_and_markup_stays_text():
+    assert "Use <code>a &lt; b</code>, not &lt;b&gt;." in page(
+        result_of(one(0, replace(FAILED, hint="Use `a < b`, not <b>.")))
+    )
+
+
+@pytest.mark.parametrize(
+    ("pair", "shown"),
+    [
+        (("(0.06999999999999997, '0.06999999999999997')", "0.08"), ("(0.07, '0.06999999999999997')", "0.08")),
+        (("3.0000000000000004", "3"), ("3.0000000000000004", "3")),
+        (("12345678901234567890", "1234567890123.5"), ("12345678901234567890", "1234567890123.5")),
+    ],
+)
+def test_numbers_are_rounded_unless_that_hides_the_difference(pair, shown):
+    assert tidy_pair(*pair) == shown
+
+
+def test_follow_through_is_told_even_at_full_marks(read):
+    users = (one(10, PASSED, name=name, followed=("f",)) for name in "gh")
+    partly = one(5, replace(FAILED, earned=5), name="k", followed=("f",), fix_first=("f",))
+    said = read(result_of(one(0, FAILED), *users, partly))
+    assert "g and h use your f, which is wrong." in said and "a correct f, and got full marks." in said
+    assert "a correct f, and scored better." in said and "Fix f first" not in said
+
+
+def test_a_dropped_question_is_not_explained(read):
+    said = read(result_of(one(10, FAILED, is_dropped=True)))
+    assert "f was dropped, so everyone gets its points." in said and "It differs" not in said
+
+
+def test_a_question_worth_nothing_still_gets_feedback(read):
+    said = read(result_of(one(0, replace(FAILED, points=0))))
+    assert "It differs." in said and "no points" in said and "lost" not in said
+
+
+@pytest.mark.parametrize("field", ["code", "transcript", "difference", "expected"])
+@pytest.mark.parametrize(
+    ("course", "own"),
+    [
+        ("counterexamples", None),
+        ("hints", "counterexamples"),
+        ("hints", None),
+        ("counterexamples", "hints"),
+        ("counterexamples", "scores"),
+    ],
+)
+def test_what_came_from_a_hidden_input_follows_the_level_of_feedback(read, field, course, own):
+    example = replace(Counterexample("", "", traceback="a.py, line 2\n    pass"), **{field: "SHOWN"})
+    check = replace(FAILED, message="QUOTED", counterexample=example)
+    result = result_of(
+        one(0, check, reveal=own, excerpts=(CodeExcerpt("a.py", 1, "def f():\n    pass"),)), reveal=course
+    )
+    is_open = (own or course) == "counterexamples"
+    assert ["SHOWN" in read(result), "QUOTED" in read(result), "<mark " in page(result)] == [is_open] * 3
+
+
+def test_only_the_first_explanation_is_unfolded():
+    second = replace(FAILED, name="other", message="And this.")
+    shown, _, folded = page(result_of(one(0, FAILED, second))).partition("<details>")
+    assert "It differs." in shown and "And this." not in shown and "And this." in folded
+
+
+def test_a_picture_explains_or_is_left_out():
+    curve = [(1, 2), (2, 3)]
+    assert worth_showing(Picture((line("yours", [(1, 0), (1, 1)]), line("right", [(1, 0), (1, 2)])))) is None
+    assert worth_showing(Picture((line("yours", curve), line("right", curve)))) is None
+    assert worth_showing(Picture((dots("label 1", []), box("yours", None)))) is None
+    picture = Picture((dots("label 1", []), line("right", curve)))
+    drawn = page(result_of(one(0, replace(FAILED, counterexample=Counterexample("f()", "1", picture=picture)))))
+    assert "<polyline" in drawn and "label 1" not in drawn
