@@ -5,7 +5,7 @@ as two of the student's results, so what it expected is put into words instead.
 """
 
 import inspect
-from collections.abc import Sequence
+from itertools import takewhile
 
 from grader.checks.failures import Compared, Failure, disagreement
 from grader.checks.findings import CheckCode
@@ -16,7 +16,7 @@ from grader.checks.values_shown import ShownValues, values_shown
 from grader.model.findings import Audience, Code, Finding
 from grader.model.result import Counterexample
 from grader.wire import calls as wire
-from grader.wire.calls import CalledBack, Reply, Returned
+from grader.wire.calls import CalledBack, Reply
 
 MAX_TRACEBACK = 2000  # characters
 MAX_QUOTED = 70  # characters of a call or a value in a sentence
@@ -27,7 +27,7 @@ _ABOUT_TYPE = (CheckCode.NO_RETURN, CheckCode.OBJECT_FOR_DATA)
 class EvidenceCode(Code):
     SHOULD_AGREE = Audience.STUDENT, "Two things should have agreed:\n1. {one}\n2. {other}"
     OWN_RESULT = Audience.STUDENT, "Your `{call}`, which gave `{value}`."
-    FROM_RESULTS = Audience.STUDENT, "A value worked out from what your code gave: `{value}`."
+    FROM_RESULTS = Audience.STUDENT, "A value worked out from what your code did: `{value}`."
     FROM_CHECK = Audience.STUDENT, "The value that the check compares it with: `{value}`."
     WITH_TRUTH = Audience.STUDENT, "{problem} It should be {truth}."
 
@@ -61,8 +61,21 @@ def _would_give_away(suite: CheckSuite, trial: Trial) -> bool:
     return suite.reference is not None and not has_input
 
 
-def _calls(suite: CheckSuite, trial: Trial) -> list[str]:
-    return call_texts(suite.name, trial.calls, trial.replies)
+def _finished_calls(suite: CheckSuite, trial: Trial) -> dict[int, str]:
+    """Returns the text of each of the check's own calls, by the index of the reply that ends it.
+
+    Callbacks, and the calls made during them, come between the two.
+    """
+    texts, running = call_texts(suite.name, trial.calls, trial.replies), []
+    finished = {}
+    for index, (call, reply) in enumerate(zip(trial.calls, trial.replies, strict=False)):
+        if not isinstance(call, wire.Resume):
+            running.append(texts[index])
+        if not isinstance(reply, CalledBack):
+            text = running.pop()
+            if not running:
+                finished[index] = text
+    return finished
 
 
 def _has_one_answer(suite: CheckSuite) -> bool:
@@ -70,18 +83,20 @@ def _has_one_answer(suite: CheckSuite) -> bool:
 
 
 def _differ(suite: CheckSuite, one: Reply, other: Reply) -> bool:
+    if object_in(one) and object_in(other):  # nothing more is known of either
+        return False
     return one != other and disagreement(suite, one, other) is not None
 
 
 def _reference_replies(suite: CheckSuite, trial: Trial, on_reference: Trial) -> dict[int, Reply]:
-    """Returns the reference's plain results, by the call's index, for as long as both runs made the same calls.
+    """Returns the reference's plain results, by the index of the student's, for as long as both runs made the same calls.
 
     The reference is never run on arguments that came from a student.
     """
-    pairs = zip(_calls(suite, trial), _calls(suite, on_reference), strict=False)
-    alike = next((index for index, (ours, theirs) in enumerate(pairs) if ours != theirs), len(trial.calls))
-    replies = on_reference.replies[: min(alike, len(trial.replies))]
-    return {index: each for index, each in enumerate(replies) if not object_in(each) and type(each) is not CalledBack}
+    pairs = zip(_finished_calls(suite, trial).items(), _finished_calls(suite, on_reference).items(), strict=False)
+    alike = takewhile(lambda pair: pair[0][1] == pair[1][1], pairs)
+    replies = {ours: on_reference.replies[theirs] for (ours, _), (theirs, _) in alike}
+    return {index: reply for index, reply in replies.items() if not object_in(reply)}
 
 
 def _reason(suite: CheckSuite, failure: Failure, right: dict[int, Reply]) -> tuple[Finding, Reply | None]:
@@ -106,11 +121,14 @@ def _reason(suite: CheckSuite, failure: Failure, right: dict[int, Reply]) -> tup
 
 def _should_agree(suite: CheckSuite, trial: Trial, compared: Compared, right: dict[int, Reply]) -> Finding:
     """Names the two things that a property compared, as the student's own results where they are."""
-    first = _latest_alike(suite, trial.replies, compared.got)
-    second = _latest_alike(suite, trial.replies, compared.expected)
+    calls = _finished_calls(suite, trial)
+    first, second = (
+        max((index for index in calls if not _differ(suite, trial.replies[index], value)), default=-1)
+        for value in compared
+    )
     if first in right and second in right and _differ(suite, right[first], right[second]):
         second = -1  # it equals that result only by chance
-    values, calls = values_shown(*compared, suite.rel, suite.abs).tidied(), _calls(suite, trial)
+    values = values_shown(*compared, suite.rel, suite.abs).tidied()
 
     def named(index: int, value: str, otherwise: EvidenceCode) -> Finding:
         if index < 0:
@@ -122,8 +140,3 @@ def _should_agree(suite: CheckSuite, trial: Trial, compared: Compared, right: di
         one=named(first, values.got, EvidenceCode.FROM_RESULTS),
         other=named(second, values.expected, EvidenceCode.FROM_CHECK),
     )
-
-
-def _latest_alike(suite: CheckSuite, replies: Sequence[Reply], value: Returned) -> int:
-    """Returns the index of the last reply that is this value, or -1."""
-    return max((index for index, reply in enumerate(replies) if not _differ(suite, reply, value)), default=-1)

@@ -45,7 +45,7 @@ def _decisions(result: Result, marking: Marking) -> Iterator[str]:
         cost = f"{'up to ' if result.score is None else ''}{counted(marking.penalty, 'point')}"
         yield f"Your work was {counted(marking.days_late or 0, 'day')} late, which costs {cost}."
     if marking.bonus:
-        yield f"Your TA added a bonus of {counted(marking.bonus, 'point')}."
+        yield f"Bonus from your TA: {points(marking.bonus)}."
     for mark in marking.marks:
         if mark.counts:
             yield f"Your TA gave `{mark.question}` {counted(mark.score, 'point')}."

@@ -8,9 +8,11 @@ from types import GeneratorType
 
 import msgspec
 import numpy as np
+import pandas as pd
 import pytest
 from answers import compose, learning, pac
 from harness import ROOT, grade_folder, write
+from IPython.core.inputtransformer2 import TransformerManager
 
 from grader.checks.dialogue import hold_here
 from grader.course.layout import open_course
@@ -39,6 +41,8 @@ def judges(assignment):
 
 
 def plain(value):
+    if hasattr(value, "to_dict"):
+        return value.to_dict()
     if isinstance(value, np.ndarray | np.generic):
         return plain(value.tolist())
     return [plain(item) for item in value] if isinstance(value, list | tuple | range | GeneratorType) else value
@@ -65,7 +69,7 @@ def outcome(code, scope):
 
 
 def gives(code, name, answer, shown):
-    scope = {name: answer, "np": np}
+    scope = {name: answer, "np": np, "pd": pd}
     value = outcome(code, scope)
     if isinstance(value, Exception):
         return shown in (f"{type(value).__name__}: {value}".rstrip(": "), type(value).__name__)
@@ -91,7 +95,7 @@ def definitions(result):
     scope = {}
     for text in result.attempts[-1].text.values():
         with suppress(SyntaxError):
-            for statement in ast.parse(text).body:
+            for statement in ast.parse(TransformerManager().transform_cell(text)).body:
                 if isinstance(statement, ast.Import | ast.ImportFrom | ast.FunctionDef | ast.ClassDef):
                     with suppress(ImportError):
                         exec(ast.unparse(statement), scope)

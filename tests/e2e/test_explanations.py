@@ -71,8 +71,7 @@ ANSWERS = {
     "fourth": "def fourth(n):\n    return square(square(n))\n",
     "halved": "def halved(data):\n    return data / 2\n",
     "table": (
-        "import pandas as pd\ndef table(n):\n"
-        "    return pd.DataFrame({'a': range(n), 'b': [k / 2 for k in range(n)]})\n"
+        "import pandas as pd\ndef table(n):\n    return pd.DataFrame({'a': range(n), 'b': [k / 2 for k in range(n)]})\n"
     ),
     "secret": "def secret():\n    return 424242\n",
     "estimate": "def estimate(p):\n    return p\n",
@@ -86,8 +85,7 @@ WRONG = {
     "secret": "def secret():\n    return 1\n",
     "estimate": "def estimate(p):\n    return 0.5\n",
     "practice": (
-        "def ratio(n):\n    return n / 0\n"
-        'def practice(n):\n    """Long,\n    and given."""\n    return ratio(n)\n'
+        'def ratio(n):\n    return n / 0\ndef practice(n):\n    """Long,\n    and given."""\n    return ratio(n)\n'
     ),
     "quiet": "def quiet(n):\n    raise ValueError(n)\n",
 }
