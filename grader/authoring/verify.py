@@ -129,7 +129,8 @@ def _problems_running_stubs(task: GradingTask) -> Iterator[str]:
                     for failure in loaded.failures:
                         yield f"The stubs do not load cleanly: {failure_finding(failure, session.stopped)[1]}."
                     continue
-                present = [judge for judge in plan.judges if judge.question.name not in loaded.absent]
+                automatic = (judge for judge in plan.judges if not judge.question.is_marked_by_hand)
+                present = [judge for judge in automatic if judge.question.name not in loaded.absent]
                 for judge, verdict in Scheduler(plan, session).score(present).items():
                     if verdict.result.has_full_marks:
                         path = task.assignment.public / f"{judge.question.exercise}.py"

@@ -17,6 +17,7 @@ from grader.submission.read import Submission
 from grader.submission.sheet import WRITTEN_CODE
 from grader.submission.typed import misquoted_text, with_backslashes
 from grader.submission.written import Handout, HandWork
+from grader.wire.messages import Absence, Lack
 
 MAX_EXCERPTS = 50  # of one answer
 
@@ -31,6 +32,8 @@ def run_with_written(plan: GradingPlan, sandbox: Sandbox, submission: Submission
     if judges:
         run.run()
     run.plan = plan
+    absent = {judge.question.name: Absence(Lack.NOT_STARTED) for judge in unrun}
+    run.loaded = replace(run.loaded, absent=run.loaded.absent | absent)
     run.results |= {judge: judge.unanswered("missing", AnswerCode.NOT_STARTED.found()) for judge in unrun}
     for judge in by_hand:
         typed = "" if judge in unrun else _text_of_variable(judge, run)

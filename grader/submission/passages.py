@@ -20,6 +20,8 @@ from grader.submission.notebook import decode_cells, without_checker
 from grader.submission.sheet import ANSWER_TAG
 
 MAX_IMAGE_BYTES = 2 * MB
+_MAX_PROSE = 200_000  # characters of one passage, which is far more than an answer keeps
+_INLINE_IMAGE = re.compile(r"data:image/\w+;base64,([\w+/=]+)")  # as Colab pastes one into Markdown
 _PNG_SIGNATURE = b"\x89PNG\r\n\x1a\n"
 # The lines that Jupytext, nbconvert, Colab and Databricks put between cells.
 _SEPARATOR = re.compile(
@@ -67,13 +69,14 @@ class Passage:
 
     @property
     def prose(self) -> str:
-        """Returns its words, without the signs that make them a comment."""
+        """Returns its words, without the signs that make them a comment or the data of pasted images."""
         is_commented = self.kind != "text" and all(line[:1] in "#" for line in self.source.split("\n"))
-        return _COMMENT_SIGN.sub("", self.source) if is_commented else self.source
+        text = _INLINE_IMAGE.sub("attachment", self.source)[:_MAX_PROSE]
+        return _COMMENT_SIGN.sub("", text) if is_commented else text
 
     def images(self) -> Iterator[bytes]:
         """Yields the PNG files that were saved in its output, or pasted into it. Large or false ones are left out."""
-        pictures: list[_Picture] = []
+        pictures = [_Picture(found[1]) for found in _INLINE_IMAGE.finditer(self.source)]
         if self.cell:
             with suppress(msgspec.DecodeError, UnicodeDecodeError, RecursionError):
                 pictures += [each.data for each in msgspec.json.decode(self.cell.outputs, type=list[_Output])]

@@ -4,11 +4,13 @@ A file is read from the top. A question's statement, its answer cell or its name
 handout's next text or question ends it. All in that stretch that is not the handout's is the answer.
 """
 
+import ast
 import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from itertools import islice, zip_longest
 
+from grader.course.syntax import DEFINITIONS
 from grader.model.result import CodeExcerpt
 from grader.model.source import SKIP_MARK
 from grader.submission import sheet
@@ -51,9 +53,11 @@ class Handout:
         self.prompts: dict[str, list[str]] = {}  # the words that each answer's cell starts with
         self.functions: set[str] = set()  # the questions whose stubs are functions or classes
         self.lines: set[str] = {"..."}
+        self.names = set(kinds)  # with the helpers'; a definition of one of these ends a stretch
         for stub in stubs:
             cells = list(sheet.stub_cells(stub, kinds))
             self.lines |= _lines(stub)
+            self.names |= {node.name for node in ast.parse(stub).body if isinstance(node, DEFINITIONS)}
             for cell, following in zip_longest(cells, cells[1:]):
                 if cell.question:
                     self.prompts[cell.question] = _without_prompt(cell.source).split()
@@ -69,7 +73,7 @@ class Handout:
     def find_work(self, files: Mapping[str, bytes]) -> dict[str, HandWork]:
         """Returns the work on each hand-marked question that has any."""
         work = {name: HandWork() for name in self.kinds if self.is_by_hand(name)}
-        for path, data in files.items():
+        for path, data in files.items() if work else ():
             reader = _Reader(self, work, path, is_export=any(sign in data for sign in _EXPORT_SIGNS))
             for passage in read_passages(path, data):
                 reader.read(passage)
@@ -141,7 +145,7 @@ class _Reader:
     def read_code(self, passage: Passage) -> None:
         handout = self.handout
         marked = [name for name in ANSWER_MARK.findall(passage.source) if name in self.work]
-        bound = bound_questions(passage.source, handout.kinds)
+        bound = bound_questions(passage.source, handout.names)
         names = {*marked, *bound, passage.tag}
         if not bound and not marked and self.owner not in handout.functions:
             names.add(self.owner)

@@ -53,6 +53,8 @@ PLOT = "import matplotlib.pyplot as plt\n\nplt.hist([0, 1])"
 TIDY = "def tidy(rows):\n    # Sorted is tidy.\n\n    return sorted(rows)"
 PNG = b"\x89PNG\r\n\x1a\n"
 
+PASTED = base64.b64encode(PNG + bytes(30_000)).decode()
+
 
 def markdown(source):
     return {"cell_type": "markdown", "metadata": {}, "source": source}
@@ -138,6 +140,7 @@ def results(handout):
         "full-notebook.ipynb": notebook(*full),
         "huge.ipynb": notebook(*huge),
         "next-cell.ipynb": notebook("why = None", markdown(TEXT), FIRST, markdown("The end.")),
+        "pasted.ipynb": notebook("why = None", markdown(f"![sum](data:image/png;base64,{PASTED})\nSo.")),
         "both.ipynb": notebook("why = 'See below.'", markdown(TEXT)),
         "script.py": stub[: stub.index("def tidy")] + f"{TIDY}\n\n\nprint(1)\n{FIRST}",
     }
@@ -174,6 +177,21 @@ def test_code_comes_with_its_place_and_its_real_pictures(results):
     assert list(map(base64.b64decode, histogram["images"])) == [PNG] and len(tidy["images"]) == 8
     assert "images" not in question(results["huge"], "histogram")
     assert [question(results["script"], name)["written"] for name in BY_HAND] == ["", "", PLOT, TIDY]
+
+
+def test_a_pasted_image_is_kept_apart_from_the_text(results):
+    why = question(results["pasted"], "why")
+    assert (why["written"], why["images"]) == ("![sum](attachment)\nSo.", [PASTED])
+
+
+def test_an_assignment_may_be_all_by_hand_and_a_stub_may_start_the_text(tmp_path):
+    reference = "from grader import written\nwhy = written(points=1)\nplot = written(points=1, code=True)"
+    course = small_course(tmp_path / "course", {STUB: "why = 'Since ...'\nplot = None", REFERENCE: reference})
+    run("release", "--out", tmp_path / "handouts", "--course", course)
+    cells = cells_of(tmp_path / "handouts/hw")
+    done = changed(cells, "why", lambda cell: [cell | {"source": cell["source"].replace("...", "it is.")}])
+    results = grade_class(tmp_path, course, {"blank.ipynb": notebook(*cells), "done.ipynb": notebook(*done)})
+    assert results["blank"]["score"] == 0 and question(results["done"], "why")["written"] == "Since it is."
 
 
 def test_the_guide_stays_out_of_the_handout(handout):
