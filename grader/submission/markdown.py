@@ -22,7 +22,7 @@ _LABELS = (
 _MAX_LINES = 20_000  # a longer document would keep the parser busy for seconds
 _JUPYTEXT_MARK = "\n  jupytext:\n"
 _SWITCHED_OFF = re.compile(r"\A.*\beval *= *F|^#\| *eval: *false", re.M)
-_MYST_OPTIONS = re.compile(r"\A(?:---\n(?:.*\n)*?---\n|(?::[\w-]+:.*\n)+)")
+MYST_OPTIONS = re.compile(r"\A(?:---\n(?:.*\n)*?---\n|(?::[\w-]+:.*\n)+)")
 
 
 def has_fence(text: str) -> bool:
@@ -55,4 +55,4 @@ def _text_outside(chunks: list["Token"], text: str) -> str:
 def _as_cell(chunk: "Token") -> Cell:
     if _SWITCHED_OFF.search(f"{chunk.info}\n{chunk.content}"):
         return Cell("raw", chunk.content)
-    return Cell("code", _MYST_OPTIONS.sub("", chunk.content))
+    return Cell("code", MYST_OPTIONS.sub("", chunk.content))

@@ -15,7 +15,7 @@ from msgspec import Raw, Struct, field
 
 from grader.model.settings import MB
 from grader.submission.formats import Kind, decode, is_notebook, kind_of
-from grader.submission.markdown import has_fence
+from grader.submission.markdown import MYST_OPTIONS, has_fence
 from grader.submission.notebook import decode_cells, without_checker
 from grader.submission.sheet import ANSWER_TAG
 
@@ -26,10 +26,11 @@ _PNG_SIGNATURE = b"\x89PNG\r\n\x1a\n"
 # The lines that Jupytext, nbconvert, Colab and Databricks put between cells.
 _SEPARATOR = re.compile(
     r"# (?:%%(?: .*)?|[+-]|\+ (?:\[markdown\]|\w+=).*|In\[[ \d]*\]:|COMMAND -+|Commented out IPython magic.*)"
-    r"|<!-- #(?:end)?region.*|\+\+\+(?: \{.*)?"
+    r"|<!-- #(?:end)?region.*|\+\+\+(?: \{.*)?|#{20,}"
 )
 _COMMENT_SIGN = re.compile(r"^# ?(?:MAGIC(?: %md)? ?)?", re.M)
-_CODE_FENCE = re.compile(r"```\{?(?:python|code-cell)\b.*")
+_PYTHON_FENCE = re.compile(r"^```\{?(?:python|code-cell)\b.*", re.M)
+_BARE_FENCE = re.compile("```")  # opens code only in a document that labels none
 _STRING_START = re.compile(r"""[rR]?("{3}|'{3})""")
 _TRIPLE_QUOTE = re.compile(r""""{3}|'{3}""")
 
@@ -94,13 +95,14 @@ def read_passages(path: str, data: bytes) -> list[Passage]:
         return list(_notebook_passages(path, data))
     text = without_checker(decode(data))
     is_markdown = kind_of(path) is not Kind.CODE and (has_fence(text) or ".md" in path.lower())
+    fence = _PYTHON_FENCE if _PYTHON_FENCE.search(text) else _BARE_FENCE
     lines, passages, tag, start = text.split("\n"), [], "", 0
     while start < len(lines):
         end = start + 1
         if _SEPARATOR.fullmatch(lines[start]):
             tag = _tag_in(lines[start])
         elif lines[start].strip():
-            kind, source, end = (_next_in_markdown if is_markdown else _next_in_script)(lines, start)
+            kind, source, end = _next_in_markdown(lines, start, fence) if is_markdown else _next_in_script(lines, start)
             passages.append(Passage(kind, source.rstrip(), path, start + 1, tag))
             tag = ""
         start = end
@@ -122,13 +124,13 @@ def _tag_in(metadata: str) -> str:
     return found[1] if (found := ANSWER_TAG.search(metadata)) else ""
 
 
-def _next_in_markdown(lines: list[str], start: int) -> tuple[Literal["code", "text"], str, int]:
+def _next_in_markdown(lines: list[str], start: int, fence: re.Pattern[str]) -> tuple[Literal["code", "text"], str, int]:
     """Returns the kind, the source and the end of the passage that starts at a line."""
     rest = range(start + 1, len(lines))
-    if _CODE_FENCE.fullmatch(lines[start]):
+    if fence.fullmatch(lines[start]):
         end = next((at for at in rest if lines[at].startswith("```")), len(lines))
-        return "code", "\n".join(lines[start + 1 : end]), end + 1
-    end = next((at for at in rest if _CODE_FENCE.fullmatch(lines[at]) or _SEPARATOR.fullmatch(lines[at])), len(lines))
+        return "code", MYST_OPTIONS.sub("", "\n".join(lines[start + 1 : end])).lstrip("\n"), end + 1
+    end = next((at for at in rest if fence.fullmatch(lines[at]) or _SEPARATOR.fullmatch(lines[at])), len(lines))
     return "text", "\n".join(lines[start:end]), end
 
 

@@ -98,6 +98,7 @@ EXPORTS = {
     "colab.py": lambda cells: exported(cells, '"""{}"""'.format).replace('"""\n\n"""', "\n\n"),
     "percent.py": lambda cells: exported(cells, lambda text: "# %% [markdown]\n" + commented(text), "# %%\n{}"),
     "nbconvert.py": lambda cells: exported(cells, commented, "# In[ ]:\n\n\n{}"),
+    "myst.md": lambda cells: exported(cells, "+++\n\n{}".format, "```{{code-cell}}\n:tags: [any]\n\n{}\n```"),
     "jupytext.md": lambda cells: exported(cells, str, "```python\n{}\n```"),
 }
 TREATMENTS = {
@@ -154,7 +155,7 @@ def test_the_text_is_found_as_it_was_typed(results, student):
     assert result["score"] is None and "`why` has no" not in said(result) and "No question" not in said(result)
 
 
-@pytest.mark.parametrize("form", ["notebook", "colab", "percent", "nbconvert", "jupytext"])
+@pytest.mark.parametrize("form", ["notebook", "colab", "percent", "nbconvert", "myst", "jupytext"])
 def test_an_export_keeps_the_answers_and_an_untouched_prompt_is_none(results, form):
     assert [question(results[f"full-{form}"], name)["written"] for name in BY_HAND] == [TEXT, "", PLOT, TIDY]
     assert [question(results[f"blank-{form}"], name)["written"] for name in BY_HAND] == [""] * 4
