@@ -11,12 +11,13 @@ from grader.checks.failures import Compared, Failure, disagreement
 from grader.checks.findings import CheckCode
 from grader.checks.scripts import call_texts, clipped, reply_text, script
 from grader.checks.suite import CheckSuite
-from grader.checks.trial import Trial, object_in
+from grader.checks.trial import Trial
 from grader.checks.values_shown import ShownValues, values_shown
 from grader.model.findings import Audience, Code, Finding
 from grader.model.result import Counterexample
 from grader.wire import calls as wire
-from grader.wire.calls import CalledBack, Reply
+from grader.wire.calls import CalledBack, Reply, Returned
+from grader.wire.tree import tag_of
 
 MAX_TRACEBACK = 2000  # characters
 MAX_QUOTED = 70  # characters of a call or a value in a sentence
@@ -82,21 +83,25 @@ def _has_one_answer(suite: CheckSuite) -> bool:
     return any(check.function is None for check in suite.checks)
 
 
+def _is_object(reply: Reply) -> bool:
+    return isinstance(reply, Returned) and tag_of(reply.value) in ("handle", "lent")
+
+
 def _differ(suite: CheckSuite, one: Reply, other: Reply) -> bool:
-    if object_in(one) and object_in(other):  # nothing more is known of either
+    if _is_object(one) and _is_object(other):  # nothing more is known of either
         return False
     return one != other and disagreement(suite, one, other) is not None
 
 
 def _reference_replies(suite: CheckSuite, trial: Trial, on_reference: Trial) -> dict[int, Reply]:
-    """Returns the reference's plain results, by the index of the student's, for as long as both runs made the same calls.
+    """Returns the reference's plain results, by the index of the student's, while both runs make the same calls.
 
     The reference is never run on arguments that came from a student.
     """
     pairs = zip(_finished_calls(suite, trial).items(), _finished_calls(suite, on_reference).items(), strict=False)
     alike = takewhile(lambda pair: pair[0][1] == pair[1][1], pairs)
     replies = {ours: on_reference.replies[theirs] for (ours, _), (theirs, _) in alike}
-    return {index: reply for index, reply in replies.items() if not object_in(reply)}
+    return {index: reply for index, reply in replies.items() if not _is_object(reply)}
 
 
 def _reason(suite: CheckSuite, failure: Failure, right: dict[int, Reply]) -> tuple[Finding, Reply | None]:

@@ -19,6 +19,7 @@ _HEADINGS = {
     "ungraded": "Not graded yet",
 }
 _OWN_CHECKS = ("value", "written")  # their titles say no more than that the answer should be right
+_NOT_SHOWN = "This happens on a hidden case, which this course does not show."
 _TOO_SLOW = "Look for a loop that never ends, or that does far more work than it needs to."
 _AT_A_GLANCE = 40  # characters of two values whose difference needs no pointing out
 
@@ -102,7 +103,7 @@ def dropped_remark(questions: Sequence[QuestionResult]) -> str:
 def score_words(question: QuestionResult) -> str:
     """Words one question's score, as in "2 / 5"."""
     if not question.max_score:
-        return "no points"
+        return "not scored"
     return f"{points(question.score) or '?'} / {points(question.max_score)}{' extra' * question.is_extra_credit}"
 
 
@@ -141,7 +142,7 @@ def _explanation(question: QuestionResult, checks: Sequence[CheckResult], reveal
     # Whatever comes from code that has seen an input can quote it: a message, and even a variable's value.
     if reveal == "hints" and example and example != Counterexample("", "", traceback=example.traceback):
         is_variable = example == Counterexample("", example.got)
-        message, example = message if is_variable else "", None
+        message, example = message if is_variable else _NOT_SHOWN, None
     if example and example.got and _only_repeats(first, example):
         message = ""
     if example and message and not example.expected and example.code.endswith(f"  # {example.got}"):

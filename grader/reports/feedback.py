@@ -32,7 +32,7 @@ class _Listing(NamedTuple):
 
     place: str
     lines: list[tuple[ListedLine, Markup]]
-    has_failing_line: bool
+    failing_line: int | None
 
 
 def page(result: Result) -> str:
@@ -51,6 +51,7 @@ def page(result: Result) -> str:
         headline=headline(result),
         percent=min(100, round(100 * score_so_far(result) / (result.max_score or 1))),
         full_count=sum(row.state == "full" for row in rows),
+        question_count=sum(row.state != "untried" for row in rows),
         adjustments=adjustments(result),
         reprieves=reprieves(result),
         sections=[each for each in sections if not _is_blank(each)],
@@ -92,8 +93,9 @@ def _listings(feedback: QuestionFeedback) -> Iterator[_Listing]:
     for excerpt in feedback.excerpts:
         lines = listing(excerpt, feedback.traceback)
         coloured = _coloured("\n".join(line.text for line in lines))
+        failing = next((each.number for each in reversed(lines) if each.is_failing), None)
         yield _Listing(
-            place_of(excerpt), list(zip(lines, coloured, strict=True)), any(each.is_failing for each in lines)
+            excerpt.label if failing else place_of(excerpt), list(zip(lines, coloured, strict=True)), failing
         )
 
 

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from itertools import combinations
 
 from msgspec.structs import replace
 
@@ -9,6 +10,7 @@ from grader.model.result import Picture
 
 LEFT, RIGHT, TOP, BOTTOM = 72, 386, 10, 230  # the plot's edges, in the SVG's units
 MARGIN = 0.08  # the share of the data's range that is left free on each side
+VISIBLE = 1.5  # the least gap between two strokes that can be seen, in the SVG's units
 LOG_RATIO = 200  # positive values this far apart get a logarithmic axis
 
 
@@ -55,16 +57,27 @@ def _axis(values: list[float], may_be_logarithmic: bool, start: int, end: int) -
 def worth_showing(picture: Picture) -> Picture | None:
     """Returns a picture without its empty layers, or None if what is left could explain nothing.
 
-    That is so if it is one point, if its curves all stand on one x, or if its layers all coincide.
+    That is so if it is one point, if its curves all stand on one x, if its layers all coincide, or if two outlines
+    differ by too little to see.
     """
     layers = [layer for layer in picture.layers if layer.points]
     points = {point for layer in layers for point in layer.points}
     is_flat = any(layer.kind == "line" for layer in layers) and len({x for x, _ in points}) == 1
     coincide = len(layers) > 1 and len({layer.points for layer in layers}) == 1
-    if len(points) < 2 or is_flat or coincide:
+    if len(points) < 2 or is_flat or coincide or _hides_a_difference(picture):
         return None
     visible = (replace(layer, kind="dots") if len(layer.points) == 1 else layer for layer in layers)
     return replace(picture, layers=tuple(visible))
+
+
+def _hides_a_difference(picture: Picture) -> bool:
+    x, y = axes(picture)
+    for one, other in combinations((layer.points for layer in picture.layers if layer.kind != "dots"), 2):
+        if len(one) == len(other) and one != other:
+            drawn = ([(x.place(a), y.place(b)) for a, b in points] for points in (one, other))
+            if max(map(math.dist, *drawn)) < VISIBLE:
+                return True
+    return False
 
 
 def axes(picture: Picture) -> tuple[Axis, Axis]:

@@ -96,7 +96,7 @@ def test_a_dropped_question_is_not_explained(read):
 
 def test_a_question_worth_nothing_still_gets_feedback(read):
     said = read(result_of(one(0, replace(FAILED, points=0))))
-    assert "It differs." in said and "no points" in said and "lost" not in said
+    assert "It differs." in said and "not scored" in said and "lost" not in said
 
 
 @pytest.mark.parametrize("field", ["code", "transcript", "difference", "expected"])
@@ -130,6 +130,10 @@ def test_a_picture_explains_or_is_left_out():
     curve = [(1, 2), (2, 3)]
     assert worth_showing(Picture((line("yours", [(1, 0), (1, 1)]), line("right", [(1, 0), (1, 2)])))) is None
     assert worth_showing(Picture((line("yours", curve), line("right", curve)))) is None
+    assert (
+        worth_showing(Picture((dots("data", curve), box("yours", (1, 2, 2, 3.001)), box("right", (1, 2, 2, 3)))))
+        is None
+    )
     assert worth_showing(Picture((dots("label 1", []), box("yours", None)))) is None
     picture = Picture((dots("label 1", []), line("right", curve)))
     drawn = page(result_of(one(0, replace(FAILED, counterexample=Counterexample("f()", "1", picture=picture)))))
