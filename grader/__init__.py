@@ -10,30 +10,39 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from grader.checks.expectations import close, expect, expect_mean, raises
     from grader.checks.pictures import box, dots, line
+    from grader.checks.running import run
     from grader.course.modules import public_file
     from grader.model.errors import UsageError
     from grader.model.result import Picture, Result
     from grader.questions.decorator import question
     from grader.questions.kinds.choices import choice
     from grader.questions.kinds.numbers import number
+    from grader.questions.kinds.programs import program
+    from grader.questions.kinds.values import value
     from grader.questions.kinds.written import written
     from grader.runs.single import grade
+    from grader.wire.run import Run
 
 _HOMES = {
     "checks.expectations": ("close", "expect", "expect_mean", "raises"),
     "checks.pictures": ("box", "dots", "line"),
+    "checks.running": ("run",),
     "course.modules": ("public_file",),
     "model.errors": ("UsageError",),
     "model.result": ("Picture", "Result"),
     "questions.decorator": ("question",),
     "questions.kinds.choices": ("choice",),
     "questions.kinds.numbers": ("number",),
+    "questions.kinds.programs": ("program",),
+    "questions.kinds.values": ("value",),
     "questions.kinds.written": ("written",),
     "runs.single": ("grade",),
+    "wire.run": ("Run",),
 }
 __all__ = [
     "Picture",
     "Result",
+    "Run",
     "UsageError",
     "box",
     "choice",
@@ -44,9 +53,12 @@ __all__ = [
     "grade",
     "line",
     "number",
+    "program",
     "public_file",
     "question",
     "raises",
+    "run",
+    "value",
     "written",
 ]
 

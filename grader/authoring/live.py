@@ -12,6 +12,7 @@ from grader.cases import drawing
 from grader.cases.case import case_of
 from grader.cases.runner import LocalRunner
 from grader.checks.exceptions import students_exception
+from grader.checks.observation import Observation
 from grader.checks.suite import Check
 from grader.course.layout import SETTINGS, open_course
 from grader.model.errors import UsageError
@@ -61,7 +62,9 @@ def _test(runner: LocalRunner, check: Check) -> Callable[[], None]:
             raise trial.error
         if problem := runner.problem(trial):
             # Once more without the wire between them, so that the debugger stops in the reference.
-            if check.function:
+            if suite.observation != Observation() or check.uses:
+                pass  # which needs the wire
+            elif check.function:
                 check.function(suite.reference, **inputs)
             else:
                 suite.reference(**inputs)

@@ -98,11 +98,14 @@ def _stub_problems(reference: Reference) -> Iterator[str]:
         if not questions:
             yield f"{secret} has no question, but hides {path} from students. Rename it."
         for name, question in questions.items():
+            if question.is_script:
+                continue
             if name in stubs:
                 yield from (f"{path}, {problem}" for problem in question.stub_problems(stubs[name]))
             else:
                 yield f"{path}: there is no stub for `{name}` ({question.place}). Write `{question.stub_form}`."
-        yield from helper_problems(reference, exercise)
+        if not any(question.is_script for question in questions.values()):  # a script's helpers are its own affair
+            yield from helper_problems(reference, exercise)
 
 
 def _problems_running_stubs(task: GradingTask) -> Iterator[str]:
@@ -113,9 +116,9 @@ def _problems_running_stubs(task: GradingTask) -> Iterator[str]:
     plan, limits = task.plan, task.assignment.settings.limits
     work = Gathered("stubs", stubs_as_answers(task.assignment), [])
     as_given = read_submission(
-        replace(work, files=stub_files(task.assignment)), plan.setup.questions, plan.support, limits
+        replace(work, files=stub_files(task.assignment)), plan.setup.exercises, plan.support, limits
     )
-    as_answers = read_submission(work, plan.setup.questions, plan.support, limits)
+    as_answers = read_submission(work, plan.setup.exercises, plan.support, limits)
     with open_sandbox("preferred", task.secrets, limits, lambda: replace(plan.setup, stubs=())) as sandbox:
         for submission in (as_given, as_answers):
             watcher = LimitWatcher(limits, plan.own_seconds)
@@ -148,10 +151,13 @@ def _short_of_full(reference: Reference, result: Result, where: str) -> Iterator
 
 def _mistake_problems(judge: QuestionJudge) -> Iterator[str]:
     """Yields each known mistake that gets full marks, or not its own hint."""
-    question = judge.question
+    question, suite = judge.question, judge.question.check_suite
+    others = {name: each for check in (suite.checks if suite else ()) for name, each in check.uses.items()}
     for mistake in question.mistakes:
         with quietly():
-            result = hold_here(judge.score(), mistake.answer, judge.modules, judge.byte_budget).result
+            result = hold_here(
+                judge.score(), mistake.answer, judge.modules, judge.byte_budget, answers=others.copy
+            ).result
         named = [check.mistake for check in result.checks if check.mistake]
         start = f"{question.place}: the mistake `{mistake.name}` of `{question.name}`"
         if result.has_full_marks:

@@ -8,9 +8,12 @@ from collections.abc import Iterator, Mapping
 
 from grader.cases.lock import LockedCheck, stored_reply
 from grader.cases.runner import LocalRunner
+from grader.checks.compare import leaves, normal
 from grader.checks.scripts import script
 from grader.checks.suite import Check
 from grader.checks.trial import object_in
+from grader.wire.decode import inert_value
+from grader.wire.tree import Tree
 
 TRIVIAL_SHARE = 0.9
 
@@ -42,7 +45,7 @@ def _trivial(runner: LocalRunner, locked: Mapping[str, LockedCheck]) -> Iterator
         trials = runner.run(suite.reference, check, locked[check.name].scored.inputs)
         results = ([stored_reply(reply) for reply in trial.replies if not object_in(reply)] for trial in trials)
         commonest = max(Counter(map(_roughly, results)).values())
-        if commonest > TRIVIAL_SHARE * len(trials):
+        if len(trials) > 1 and commonest > TRIVIAL_SHARE * len(trials):
             yield (
                 f"{suite.place}: {commonest} of the {len(trials)} cases of `{suite.name}` have the same result. "
                 "Change `inputs` so that the results vary."
@@ -51,6 +54,8 @@ def _trivial(runner: LocalRunner, locked: Mapping[str, LockedCheck]) -> Iterator
 
 def _roughly(stored: object) -> str:
     """Spells out a stored reply, so that values which the comparator cannot tell from 0 are alike."""
+    if isinstance(stored, list) and stored[:1] == ["run"]:  # whose tree holds the input too
+        return _roughly(list(leaves(normal(inert_value(Tree(stored))))))
     if isinstance(stored, list):
         return ",".join(map(_roughly, stored))
     return f"{round(stored, 9) + 0.0:.6g}" if isinstance(stored, float) else repr(stored)

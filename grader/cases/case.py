@@ -1,22 +1,37 @@
 """Makes, measures and chooses among cases."""
 
 from collections.abc import Collection
+from types import FunctionType
 from typing import Any
 
 import msgspec
+import numpy as np
 
 from grader.checks.suite import Case
 from grader.course.modules import CourseError
-from grader.wire.encode import Encoder
+from grader.wire.encode import Encoded, Encoder
 from grader.wire.literals import literal
-from grader.wire.tree import Handle
+from grader.wire.tree import Tree
 
 
 def case_of(values: Any, support: Collection[str]) -> Case:
-    """Encodes a dict of inputs. The lock stores them, so they must be plain data or come from a support module."""
+    """Encodes a dict of inputs. The lock stores them, so they are plain data, functions or from a support module."""
     if not isinstance(values, dict):
         raise CourseError(f"`inputs` must draw a dict of arguments by name, but drew {values!r}.")
-    encoder = Encoder(_refuse, support, for_arguments=True)
+
+    def by_source(value: object) -> Encoded:
+        if isinstance(value, np.ufunc) and value.__name__ in vars(np):
+            return Encoded(Tree(["function", f"np.{value.__name__}"]))
+        if not isinstance(value, FunctionType):
+            raise TypeError(
+                f"{value!r} cannot be sent to a student: define it at the top level of a public support file"
+            )
+        from grader.cases.functions import function_source
+
+        source = function_source(value, encoder.encode)
+        return Encoded(Tree(["function", source, *(name for name in sorted(support) if f"{name}." in source)]))
+
+    encoder = Encoder(by_source, support, for_arguments=True)
     return {name: encoder.encode(value) for name, value in values.items()}
 
 
@@ -43,7 +58,3 @@ def shortest_first(cases: list[Case]) -> list[Case]:
 def spread(cases: list[Case], count: int) -> list[Case]:
     """Chooses up to `count` cases, evenly through the list."""
     return cases if len(cases) <= count else [cases[index * len(cases) // count] for index in range(count)]
-
-
-def _refuse(value: object) -> Handle:
-    raise TypeError(f"{value!r} cannot be sent to a student: define it at the top level of a public support file")

@@ -48,7 +48,7 @@ class StrategySources:
         """Spells out the strategy's expression, and each definition that it uses."""
         line, around = inputs.place.line, self.statement_at(inputs.place)
         calls = [n for n in ast.walk(around) if isinstance(n, ast.Call) and n.lineno <= line <= (n.end_lineno or 0)]
-        nodes: list[ast.AST] = [word.value for call in calls for word in call.keywords if word.arg == "inputs"]
+        nodes: list[ast.AST] = [word.value for call in calls for word in call.keywords if word.arg in inputs.keywords]
         nodes, seen, words = nodes or [around], set[str](), []
         if inputs.origin.file in self.trees and (origin := self.statement_at(inputs.origin)) is not around:
             nodes += origin.decorator_list if isinstance(origin, DEFINITIONS) else [origin]  # it called a helper

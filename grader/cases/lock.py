@@ -15,7 +15,7 @@ from grader.course.layout import Assignment, digest, with_unix_line_ends
 from grader.disk import write_whole
 from grader.model.errors import UsageError
 from grader.model.settings import Limits
-from grader.wire.calls import CalledBack, Raised, Reply, Returned, TooLarge
+from grader.wire.calls import CalledBack, Raised, Reply, Returned, TooLarge, WrongType
 
 FORMAT = 1
 _LIMITS_THAT_MATTER = ("reply_mb", "question_seconds")  # the reference runs under these while it is locked
@@ -48,6 +48,8 @@ class LockedCheck(Struct, frozen=True):
     mistakes: dict[str, bytes]  # the stored replies, by case, of each mistake that fails this check
     operators: list[str] | None  # that the check applies to the reference's objects
     reply_bytes: int = 0  # the size of the reference's replies to a property
+    most_printed: int = 0  # the bytes that the reference prints in its longest run
+    written: list[str] = []  # the files that the reference makes
 
 
 class LockedQuestion(Struct, frozen=True):
@@ -78,6 +80,8 @@ def stored_reply(reply: Reply) -> Any:
             return ["called", reply.number, reply.method, reply.args, reply.keywords]
         case TooLarge():
             return ["oversize"]
+        case WrongType(name):
+            return ["mistyped", name]
 
 
 def reply_from_stored(stored: Any) -> Reply:
@@ -88,6 +92,8 @@ def reply_from_stored(stored: Any) -> Reply:
             return CalledBack(*fields)
         case ["oversize"]:
             return TooLarge()
+        case ["mistyped", name]:
+            return WrongType(name)
     return Returned(stored)
 
 

@@ -1,27 +1,33 @@
 """Locks one question's checks. Cases are drawn again only where their strategy changed; results always are."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property, partial
 
 import msgspec
 from hypothesis.strategies import SearchStrategy
 
 from grader.cases import drawing
 from grader.cases.case import case_of, case_size, shortest_first, spread
+from grader.cases.corners import Corners
 from grader.cases.digests import StrategySources
 from grader.cases.lock import Cases, Drawn, LockedCheck, LockedQuestion, stored_reply
 from grader.cases.runner import BrokenQuestion, LocalRunner
 from grader.checks.failures import first_failure
 from grader.checks.line import GUARDED_OPERATORS, operator_of
 from grader.checks.suite import Case, Check, CheckSuite, Inputs, Mistake
+from grader.checks.trial import Trial
 from grader.course.modules import CourseModules
 from grader.guest.calls import Interrupted
 from grader.model.settings import Settings
-from grader.wire.calls import Raised, Reply, encode_replies
+from grader.wire.calls import Raised, Reply, Returned, encode_replies, scene_of
+from grader.wire.decode import inert_value
+from grader.wire.tree import tag_of
 
 SMALL_CASES = 40
 NOVEL_RESULTS = 3
+MOST_FILES = 20  # whose stale copies are taken out of a student's folder
 _encode = msgspec.msgpack.encode
 
 
@@ -40,6 +46,10 @@ class SuiteLocker:
         self.suite, self.context = suite, context
         self.runner = LocalRunner(suite, context.modules, context.settings.limits)
 
+    @cached_property
+    def corners(self) -> Corners:
+        return Corners(self.suite, self.context.modules)
+
     def lock(self, earlier: LockedQuestion | None) -> LockedQuestion:
         """Returns the question's part of the lock. If the reference fails, that part only says why."""
         suite, modules = self.suite, self.context.modules
@@ -48,7 +58,8 @@ class SuiteLocker:
         try:
             sources = {_owner(check): check.inputs or suite.inputs for check in suite.checks}
             for owner, inputs in sources.items():
-                drawn[owner] = self.draw(owner, inputs, drawn.get(owner))
+                with modules.in_folder():
+                    drawn[owner] = self.draw(owner, inputs, drawn.get(owner))
             checks = {check.name: self.lock_check(check, drawn[_owner(check)]) for check in suite.checks}
             return LockedQuestion(_encode({owner: drawn[owner] for owner in sources}), checks)
         except BrokenQuestion as error:
@@ -115,18 +126,37 @@ class SuiteLocker:
         return self.runner.fails(mistake.answer, check, [case])
 
     def lock_check(self, check: Check, drawn: Drawn) -> LockedCheck:
-        pinned = [case_of(values, self.context.modules.support_names) for values in self.suite.pinned_for(check)]
-        scored = self.with_results(check, pinned + spread(drawn.cases, check.count or len(drawn.cases)))
+        given = [*self.suite.pinned_for(check), *(self.suite.pinned if check.corner else ())]
+        pinned = [case_of(values, self.context.modules.support_names) for values in given]
+        pinned, cases, small = (self.corners.cases_for(check, some) for some in (pinned, drawn.cases, drawn.small))
+        if not pinned and not cases:
+            advice = "Pin one, or widen `when`." if check.corner else "The corner checks have taken them all."
+            raise BrokenQuestion(f"{check.place}: `{check.title}` has no case. {advice}")
+        scored = self.with_results(check, pinned + spread(cases, check.count or len(cases)))
         expected, mistakes = scored.replies(), {}
         for mistake in self.suite.mistakes:
             trials = self.runner.run(mistake.answer, check, scored.inputs)
             if first_failure(self.suite, trials, expected):
                 mistakes[mistake.name] = _encode([list(map(_portable, trial.replies)) for trial in trials])
-        groups = (scored.inputs, drawn.small) if check.function else ()
+        groups = (scored.inputs, small) if check.function or self.suite.observation.needs_scene else ()
         made = [trial for cases in groups for trial in self.runner.run(self.suite.reference, check, cases)]
         operators = sorted(GUARDED_OPERATORS & {operator_of(call) for trial in made for call in trial.calls})
         reply_bytes = sum(len(encode_replies(trial.replies)) for trial in made[: len(scored.inputs)])
-        return LockedCheck(scored, _encode(self.with_results(check, drawn.small)), mistakes, operators, reply_bytes)
+        spare = _encode(self.with_results(check, small))
+        return LockedCheck(scored, spare, mistakes, operators, reply_bytes, *self.effects_of(made))
+
+    def effects_of(self, trials: list[Trial]) -> tuple[int, list[str]]:
+        """Returns the most that the reference printed in one run, and the files that its runs made or were given."""
+        replies = (reply for trial in trials for reply in trial.replies)
+        runs = [
+            inert_value(each.value) for each in replies if isinstance(each, Returned) and tag_of(each.value) == "run"
+        ]
+        scenes = (scene for trial in trials for call in trial.calls if (scene := scene_of(call)))
+        names = Counter(
+            [*(name for run in runs for name in run.files), *(name for each in scenes for name in each.files or ())]
+        )
+        own = [name for name, _ in names.most_common(MOST_FILES) if not (self.context.modules.public / name).exists()]
+        return max((len(run.output.encode()) for run in runs), default=0), sorted(own)
 
     def with_results(self, check: Check, cases: list[Case]) -> Cases:
         ordered = shortest_first(cases)

@@ -8,6 +8,7 @@ from collections.abc import Iterator, Sequence
 from types import TracebackType
 from typing import Any
 
+from grader.cases.case import case_literal
 from grader.checks.cpu import cpu_limit
 from grader.checks.dialogue import hold_here
 from grader.checks.exceptions import counts_as
@@ -19,7 +20,7 @@ from grader.checks.suite import Case, Check, CheckSuite
 from grader.checks.trial import Trial
 from grader.course.modules import CourseModules
 from grader.model.settings import MB, Limits
-from grader.wire.calls import Raised, Reply, TooLarge
+from grader.wire.calls import Raised, Reply, TooLarge, WrongType
 
 
 class BrokenQuestion(Exception):
@@ -43,7 +44,9 @@ class LocalRunner:
         trials = [Trial(check, case) for case in cases]
         with quietly(), cpu_limit(self.suite.seconds or self.limits.question_seconds):
             dialogue = run_trials(self.suite, trials, self.modules)
-            hold_here(dialogue, answer, self.modules, int(self.limits.reply_mb * MB), _last_line)
+            hold_here(
+                dialogue, answer, self.modules, int(self.limits.reply_mb * MB), _last_line, lambda: dict(check.uses)
+            )
         return trials
 
     def reference_trials(self, check: Check, cases: Sequence[Case]) -> list[Trial]:
@@ -52,6 +55,8 @@ class LocalRunner:
         for trial in trials:
             if problem := self.problem(trial):
                 call = script(self.suite.name, trial.calls, trial.replies).splitlines()
+                if self.suite.observation.inputs:
+                    raise BrokenQuestion(f"{problem} The case: {case_literal(trial.case)[:400]}")
                 raise BrokenQuestion(f"{problem}{' The call: ' + call[-1][:400] if call else ''}")
         return trials
 
@@ -74,7 +79,7 @@ class LocalRunner:
     def problem(self, trial: Trial) -> str:
         """Says what is wrong with one of the reference's trials, or returns ""."""
         suite, check = self.suite, trial.check
-        if trial.passed_a_list_back:
+        if trial.passed_a_list_back and not check.uses:
             fix = "Convert it first, as in student(np.asarray(result)) or student(tuple(result))."
             return f"{check.place}: `{check.name}` passes a result back, but in a check every sequence is a list. {fix}"
         if isinstance(trial.error, ResultTooLarge) or (not check.function and trial.replies == [TooLarge()]):
@@ -87,6 +92,8 @@ class LocalRunner:
             failure = trial.error and self.modules.explain(trial.error, check.place)
             return f"{failure} (the reference fails `{check.name}`)." if failure else ""
         reply = trial.replies[0]
+        if isinstance(reply, WrongType):
+            return f"{suite.place}: the reference returns the type `{reply.type_name}`, which `returns` does not allow."
         if isinstance(reply, Raised):
             if any(kind.__name__ in reply.ancestry for kind in suite.raises):
                 return ""

@@ -19,7 +19,11 @@ def describe(reference: Reference) -> PublicAssignment:
     for question in reference.questions:
         own = [node for name, node in statements[question.exercise] if name == question.name]
         details = question.public_details(own, assignment.public / f"{question.exercise}.py", reference.modules)
-        questions.append(PublicQuestion(question.name, question.exercise, question.kind, question.is_variable, details))
+        questions.append(
+            PublicQuestion(
+                question.name, question.exercise, question.kind, question.is_variable, details, question.is_script
+            )
+        )
     return PublicAssignment(
         replace(assignment.settings, seed=0),
         assignment.name,

@@ -27,6 +27,4 @@ def handout_folder(start: Path) -> Path | None:
 
 
 def setup_of(public: PublicAssignment) -> Setup:
-    variables = (question.name for question in public.questions if question.is_variable)
-    setup = make_setup(public.settings, public.exercise_by_question(), variables, public.stubs.values(), public.support)
-    return replace(setup, rules=public.rules)
+    return replace(make_setup(public.settings, public.questions, public.stubs, public.support), rules=public.rules)

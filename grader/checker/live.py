@@ -81,7 +81,7 @@ class Checker:
             with _stopped_after(seconds):
                 dialogue = judge.score()
                 return hold_here(
-                    dialogue, answer, judge.modules, judge.byte_budget, self.locate, self.scope.copy
+                    dialogue, answer, judge.modules, judge.byte_budget, self.locate, self.scope.copy, True
                 ).result
         except Interrupted:
             return judge.unanswered("timeout", CheckerCode.ENDLESS.found(seconds=seconds))

@@ -11,6 +11,7 @@ from grader.checks.suite import CheckSuite
 from grader.checks.trial import Trial, object_in
 from grader.wire.calls import Raised, Reply, Returned
 from grader.wire.decode import inert_value
+from grader.wire.tree import tag_of
 
 _LEAVES_COMPARED = 2000  # of each reply, when students are grouped by behaviour
 
@@ -27,6 +28,10 @@ def is_constant(trials: Sequence[Trial]) -> bool:
     """Says whether an answer always gave one value, or values made of one number however long they were."""
     replies = (reply for trial in trials for reply in trial.replies)
     trees = [reply.value for reply in replies if isinstance(reply, Returned) and not object_in(reply)]
+    if not any(trial.case for trial in trials):  # with no input, there is only one thing to give
+        return False
+    if any(tag_of(tree) == "run" for tree in trees):  # its tree holds the input too
+        return len({repr(list(leaves(normal(inert_value(tree))))) for tree in trees}) == 1
     if all(tree == trees[0] for tree in trees):
         return bool(trees)
     first: list[object] = []

@@ -3,6 +3,7 @@
 Hidden checks, worked examples and numbers all use this one comparator.
 """
 
+import dataclasses
 import datetime
 import math
 from collections.abc import Iterator
@@ -17,6 +18,7 @@ from grader.model.findings import Finding
 from grader.wire.decode import Opaque
 from grader.wire.encode import in_microseconds
 from grader.wire.plots import Plot, plot_fields
+from grader.wire.run import Run
 from grader.wire.tree import Record
 
 NUMBERS = (bool, int, float, complex)
@@ -67,6 +69,8 @@ def normal(value: Any, whole: bool = False) -> Any:
         return value if value.imag else normal(value.real, whole)
     if kind is dict:
         return {key: normal(item, whole) for key, item in value.items()}
+    if kind is Run:
+        return dataclasses.replace(value, value=normal(value.value, whole))
     if kind is Record and value.fields is not None:
         return Record(value.module, value.name, normal(value.fields, whole))
     return set(value) if kind is frozenset else value
@@ -151,6 +155,8 @@ def leaves(value: Any) -> Iterator[Any]:
         yield from value.data.tolist()
     elif type(value) is Plot:
         yield from leaves(normal(list(plot_fields(value).values())))
+    elif type(value) is Run:
+        yield from leaves([value.lines, value.status, value.files, value.value, value.plots])
     elif type(value) is Record:
         yield from leaves(value.fields)
     elif is_table(value):

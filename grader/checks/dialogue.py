@@ -5,12 +5,14 @@ trusted code in this process.
 """
 
 from collections.abc import Callable, Generator, Sequence
+from contextlib import nullcontext
 from types import TracebackType
 from typing import Any, Generic, NamedTuple, TypeVar
 
 from grader.checks.trial import Trial
 from grader.course.modules import CourseModules
 from grader.guest.calls import AnswerCaller, Interrupted, Surroundings
+from grader.wire.calls import Observe
 
 T = TypeVar("T")
 
@@ -24,6 +26,7 @@ class Round(NamedTuple):
     may_call_back: bool = False  # it is one call, and the answer holds something that was lent to it
     is_mid_call: bool = False  # an earlier call is waiting for a callback's outcome
     trials: Sequence[Trial] = ()  # the trial behind each call, if there is one
+    stand_in: tuple[str, str] | None = None  # a name, and whose code takes its place in a fresh child
 
 
 Dialogue = Generator[Round, bytes, T]
@@ -36,15 +39,23 @@ def hold_here(
     byte_budget: int,
     locate: Callable[[TracebackType | None], str] = lambda _: "",
     answers: Callable[[], dict[str, Any]] = dict,
+    in_own_folder: bool = False,
 ) -> T:
-    """Holds a dialogue with trusted code, such as the reference, in this process, and returns its conclusion."""
+    """Holds a dialogue with trusted code, such as the reference, in this process, and returns its conclusion.
+
+    The code runs in the course's working folder. With `in_own_folder`, only calls that are given files do.
+    """
     modules.activate()
     caller = AnswerCaller(answer, Surroundings(modules.support_names, modules.support.__getitem__, locate, answers))
     progress = _Progress(dialogue)
     try:
         while pending := progress.pending:
             ask_judge = progress.ask_judge if pending.may_call_back else None
-            progress.send(caller.perform(caller.ready(pending.calls), byte_budget, [0, 0], ask_judge))
+            calls = caller.ready(pending.calls)
+            has_files = any(isinstance(call, Observe) and call.scene and call.scene.files is not None for call in calls)
+            with nullcontext() if in_own_folder and not has_files else modules.in_folder(has_files):
+                replies = caller.perform(calls, byte_budget, [0, 0], ask_judge)
+            progress.send(replies)
     finally:
         dialogue.close()
     return progress.conclusion

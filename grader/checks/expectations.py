@@ -23,9 +23,12 @@ FALSE_FAIL = 1e-10  # the most that a right answer's chance of failing one `expe
 class Mismatch(AssertionError):
     """A failed assertion that knows what was expected: a value as a tree, or else some words."""
 
-    def __init__(self, finding: Finding, expected: Tree | None = None, wording: str = "") -> None:
+    def __init__(
+        self, finding: Finding, expected: Tree | None = None, wording: str = "", shown_difference: str = ""
+    ) -> None:
         super().__init__(finding)
         self.finding, self.expected, self.wording = finding, expected, wording
+        self.shown_difference = shown_difference  # of two texts, line by line
 
 
 def tree_of(value: object) -> Tree:

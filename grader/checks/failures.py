@@ -1,24 +1,32 @@
 """Decides whether a trial passed, and if not, what to tell the student."""
 
 import traceback
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from grader.checks.compare import difference, normal
 from grader.checks.exceptions import counts_as, students_exception
 from grader.checks.expectations import Mismatch, tree_of
 from grader.checks.findings import CheckCode
 from grader.checks.line import ResultTooLarge
+from grader.checks.runs import RunCode, RunComparison, wrong_type
 from grader.checks.scripts import reply_text
 from grader.checks.suite import CheckSuite
 from grader.checks.trial import Trial
 from grader.guest.calls import Interrupted
 from grader.model.findings import Finding
 from grader.model.result import Status
-from grader.wire.calls import Raised, Reply, Returned
+from grader.wire.calls import Raised, Reply, Returned, Scene, WrongType, scene_of
 from grader.wire.decode import inert_value
+from grader.wire.run import Run
 from grader.wire.tree import Tree
+
+_ON_A_TERMINAL = {
+    "EndlessOutput": RunCode.ENDLESS_OUTPUT,
+    "EndlessReading": RunCode.ENDLESS_READING,
+    "EOFError": RunCode.READ_TOO_MUCH,
+}
 
 
 class Compared(NamedTuple):
@@ -39,36 +47,65 @@ class Failure:
     raised: Raised | None = None
     compared: Compared | None = None
     truth: str = ""  # what a property wanted, if that is no single value, as in "about 0.5"
+    shown_difference: str = ""  # of what was printed or written, line by line
 
 
 def disagreement(suite: CheckSuite, got: Reply, expected: Reply) -> Finding | None:
     """Says how a reply differs from the expected one, or returns None if they agree."""
+    return _disagreement(suite, got, expected, None)[0]
+
+
+def _disagreement(
+    suite: CheckSuite, got: Reply, expected: Reply, scene: Scene | None
+) -> tuple[Finding | None, RunComparison | None]:
     if isinstance(expected, Raised):
         agrees = isinstance(got, Raised) and counts_as(got, expected.ancestry[0])
-        return None if agrees else CheckCode.SHOULD_RAISE.found(exception=expected.ancestry[0])
+        return None if agrees else CheckCode.SHOULD_RAISE.found(exception=expected.ancestry[0]), None
+    if isinstance(got, WrongType):
+        return wrong_type(got, suite.observation), None
     if not isinstance(got, Returned) or not isinstance(expected, Returned):
-        return CheckCode.TOO_LARGE.found()
-    return difference(normal(inert_value(got.value)), normal(inert_value(expected.value)), suite.rel, suite.abs)
+        return CheckCode.TOO_LARGE.found(), None
+
+    def compare_values(ours: Any, right: Any) -> Finding | None:
+        if suite.observation.ignore:
+            from grader.checks.tables import aligned
+
+            ours, right = aligned(ours, right, suite.observation.ignore, suite.rel, suite.abs)
+        return difference(ours, right, suite.rel, suite.abs)
+
+    ours, right = normal(inert_value(got.value)), normal(inert_value(expected.value))
+    if type(ours) is Run and type(right) is Run:
+        runs = RunComparison(ours, right, scene, suite.observation, suite.rel, suite.abs)
+        return runs.finding(compare_values), runs
+    return compare_values(ours, right), None
 
 
 def first_failure(suite: CheckSuite, trials: Sequence[Trial], expected: Sequence[Reply]) -> Failure | None:
     """Returns the first of one check's trials that failed. For a comparison, `expected` has the reference's replies."""
+    return next(all_failures(suite, trials, expected), None)
+
+
+def all_failures(suite: CheckSuite, trials: Sequence[Trial], expected: Sequence[Reply]) -> Iterator[Failure]:
     for index, trial in enumerate(trials):
         if trial.check.function:
             if trial.error:
-                return _from_error(trial, trial.error)
+                yield _from_error(trial, trial.error)
         elif trial.replies[0] != expected[index]:  # the lock holds no NaN or handle, so equal trees agree
             got, wanted = trial.replies[0], expected[index]
-            if finding := disagreement(suite, got, wanted):
-                if isinstance(got, Raised):
-                    return _raised(trial, got, wanted)
-                return Failure(trial, "failed", finding, wanted)
-    return None
+            finding, runs = _disagreement(suite, got, wanted, scene_of(trial.calls[0]))
+            if finding and isinstance(got, Raised):
+                yield _raised(trial, got, wanted)
+            elif finding:
+                yield Failure(
+                    trial, "failed", finding, wanted, shown_difference=runs.shown_difference() if runs else ""
+                )
 
 
 def _raised(trial: Trial, raised: Raised, wanted: Reply | None = None) -> Failure:
     if "NotImplementedError" in raised.ancestry:
         return Failure(trial, "missing", CheckCode.NOT_FINISHED.found(), wanted, raised)
+    if raised.terminal and raised.ancestry[0] in _ON_A_TERMINAL:
+        return Failure(trial, "error", _ON_A_TERMINAL[raised.ancestry[0]].found(), wanted, raised)
     return Failure(trial, "error", CheckCode.RAISED.found(exception=reply_text(raised)), wanted, raised)
 
 
@@ -95,6 +132,6 @@ def _from_mismatch(trial: Trial, error: Mismatch) -> Failure:
         return Failure(trial, "failed", error.finding, Raised([error.wording]))
     *_, (frame, _) = traceback.walk_tb(error.__traceback__)
     if error.wording or "got" not in frame.f_locals:
-        return Failure(trial, "failed", error.finding, truth=error.wording)
+        return Failure(trial, "failed", error.finding, truth=error.wording, shown_difference=error.shown_difference)
     compared = Compared(Returned(tree_of(frame.f_locals["got"])), Returned(Tree(error.expected)))
     return Failure(trial, "failed", error.finding, compared=compared)

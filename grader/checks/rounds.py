@@ -6,6 +6,7 @@ cases go on with their replies.
 
 import inspect
 from collections.abc import Sequence
+from typing import Any
 
 from greenlet import GreenletExit, getcurrent, greenlet
 
@@ -14,10 +15,10 @@ from grader.checks.dialogue import Dialogue, Round
 from grader.checks.line import Line
 from grader.checks.proxy import Proxy, Student
 from grader.checks.suite import Case, CheckSuite
-from grader.checks.trial import Trial
+from grader.checks.trial import Trial, scene_for
 from grader.course.modules import CourseModules
 from grader.guest.calls import Interrupted
-from grader.wire.calls import CallAnswer, CalledBack, encode_calls
+from grader.wire.calls import CallAnswer, CalledBack, ReadAnswer, encode_calls, unwrapped
 from grader.wire.decode import Decoder, Malformed, Opaque, decode_replies
 
 CHECK_SECONDS = 10  # of the judge's own time, for one round of one question
@@ -26,9 +27,10 @@ CHECK_SECONDS = 10  # of the judge's own time, for one round of one question
 class _PropertyRun:
     """One trial of a property, running in a greenlet of its own."""
 
-    def __init__(self, trial: Trial, modules: CourseModules, lent: list[object]) -> None:
-        self.trial, self.line = trial, Line(trial, modules, lent, Proxy)
+    def __init__(self, trial: Trial, suite: CheckSuite, modules: CourseModules, lent: list[object]) -> None:
+        self.trial, self.line = trial, Line(trial, suite.observation, modules, lent, Proxy)
         self.greenlet = greenlet(self.run)
+        self.greenlet.line = self.line  # for `run`
         self.is_finished = False
 
     def run(self) -> None:
@@ -36,13 +38,24 @@ class _PropertyRun:
         assert trial.check.function
         try:
             inputs = {name: decoder.decode(tree) for name, tree in trial.case.items()}
-            trial.returned = trial.check.function(Student(self.line), **inputs)
+            others = [Student(self.line, name) for name in trial.check.uses]
+            trial.returned = trial.check.function(self.subject(), *others, **inputs)
         except (KeyboardInterrupt, Interrupted, GreenletExit):
             raise
         except BaseException as error:
             if type(error).__name__ != "UnsatisfiedAssumption":  # Hypothesis's `assume` passes over a case
                 trial.error = error
         self.is_finished = True
+
+    def subject(self) -> Any:
+        """Returns what the check takes as `student`: a variable's value, or else what stands for the answer."""
+        line = self.line
+        if not line.observation.is_variable:
+            return Student(line)
+        if not line.scene:
+            return line.act(ReadAnswer())
+        done = line.run(lambda: line.act(ReadAnswer()), line.scene)
+        return done.plots[0] if len(done.plots) == 1 else done.plots or done.value
 
     def abandon(self) -> None:
         """Unwinds a check that will get no reply. A paused greenlet is never collected as garbage."""
@@ -59,12 +72,9 @@ def run_trials(
     With `one_at_a_time`, each case ends before the next begins, at the price of a round for every call.
     """
     if compared := [trial for trial in trials if trial.check.function is None]:
-        signature = inspect.signature(suite.reference)
-        positional = [each.name for each in signature.parameters.values() if each.kind <= each.POSITIONAL_OR_KEYWORD]
-        for trial in compared:
-            trial.calls.append(_comparison_call(signature, positional, trial.case))
+        _begin_comparisons(suite, compared)
     lent: list[object] = []
-    runs = {trial: _PropertyRun(trial, modules, lent) for trial in trials if trial.check.function}
+    runs = {trial: _PropertyRun(trial, suite, modules, lent) for trial in trials if trial.check.function}
     seconds, is_first = CHECK_SECONDS + (suite.seconds or 0), True
     try:
         for waiting in ([trial] for trial in trials) if one_at_a_time else [list(trials)]:
@@ -90,7 +100,7 @@ def _resume(runs: list[_PropertyRun], modules: CourseModules, seconds: float) ->
         return
     modules.activate()
     try:
-        with cpu_limit(seconds):
+        with cpu_limit(seconds), modules.in_folder():
             for run in runs:
                 run.greenlet.switch()
     except Interrupted as error:
@@ -114,7 +124,7 @@ def _exchange(trials: list[Trial], is_first: bool, lender: Line | None) -> Dialo
 def _without_repeats(trials: list[Trial]) -> tuple[list[Trial], list[int]]:
     """Returns the trials whose calls must be sent, and each trial's place among them.
 
-    If a check makes the same call as a comparison, it runs once and both use the result.
+    If a check makes the same call as a comparison, it runs once and both use the result. A variable is read once.
     """
     senders: list[Trial] = []
     places, compared = [], dict[bytes, int]()
@@ -122,10 +132,21 @@ def _without_repeats(trials: list[Trial]) -> tuple[list[Trial], list[int]]:
         call = encode_calls(trial.calls[-1:])
         places.append(compared.get(call, len(senders)))
         if call not in compared:
-            if trial.check.function is None:
+            if trial.check.function is None or type(unwrapped(trial.calls[-1])) is ReadAnswer:
                 compared[call] = len(senders)
             senders.append(trial)
     return senders, places
+
+
+def _begin_comparisons(suite: CheckSuite, trials: list[Trial]) -> None:
+    """Gives each trial of a comparison its one call."""
+    observation = suite.observation
+    signature = inspect.Signature() if observation.is_variable else inspect.signature(suite.reference)
+    positional = [each.name for each in signature.parameters.values() if each.kind <= each.POSITIONAL_OR_KEYWORD]
+    for trial in trials:
+        arguments = suite.arguments_in(trial.case) if observation.inputs else trial.case
+        call = ReadAnswer() if observation.is_variable else _comparison_call(signature, positional, arguments)
+        trial.calls.append(observation.wrap(call, scene_for(trial, observation)))
 
 
 def _comparison_call(signature: inspect.Signature, positional: list[str], case: Case) -> CallAnswer:

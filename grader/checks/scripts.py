@@ -30,6 +30,7 @@ _FORMS = {
     "contains": "{1} in {0}",
     "delitem": "del {}[{}]",
     "neg": "-{}",
+    "enter": "{}.__enter__()",
     **{name: f"{{}} {sign} {{}}" for name, sign in (wire.ARITHMETIC | wire.COMPARISONS).items()},
 }
 
@@ -45,6 +46,8 @@ def reply_text(reply: Reply) -> str:
             text = f"a call back, with ({_arguments(reply.args, reply.keywords, literal)})"
         case wire.TooLarge():
             text = "something too large to send"
+        case wire.WrongType(type_name):
+            text = f"a value of type {type_name[:60]}"
     return clipped(text, LONG_REPLY)
 
 
@@ -122,7 +125,9 @@ def _commented(
 
 
 def _reads_member(call: Call) -> bool:
-    return isinstance(call, wire.ReadMember) or (isinstance(call, wire.Operate) and call.operator == "getattr")
+    return isinstance(call, wire.ReadMember | wire.Pick) or (
+        isinstance(call, wire.Operate) and call.operator == "getattr"
+    )
 
 
 def _argument(tree: Tree, names: Mapping[int, str], longest: float) -> str:
@@ -142,6 +147,10 @@ def _call_text(name: str, call: Call, write: Callable[[Tree], str]) -> str:
             return f"{name}({_arguments(call.args, call.keywords, write)})"
         case wire.CallObject():
             return f"{write(call.target)}({_arguments(call.args, call.keywords, write)})"
+        case wire.Observe():
+            return _call_text(call.answer or name, call.call, write)
+        case wire.Pick(target, path):
+            return write(target) + "".join(f"[{write(step)}]" for step in path)
         case wire.ReadAnswer():
             return name
         case wire.ReadMember(member):
@@ -150,6 +159,9 @@ def _call_text(name: str, call: Call, write: Callable[[Tree], str]) -> str:
             texts = [write(operand) for operand in operands]
             if operator in ("getattr", "setattr"):
                 return f"{texts[0]}.{inert_value(operands[1])}" + "".join(f" = {value}" for value in texts[2:])
+            if operator == "exit":
+                kind = (inert_value(operands[1]) or [None])[0]
+                return f"{texts[0]}.__exit__({kind}, {kind and f'{kind}({texts[2]})'}, None)"
             return _FORMS[operator].format(*texts) if operator in _FORMS else f"{operator}({', '.join(texts)})"
         case wire.Iterate(target):
             return f"list({write(target)})"

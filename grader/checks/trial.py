@@ -2,18 +2,30 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
+from msgspec.structs import replace
+
+from grader.checks.observation import Observation, with_inputs
 from grader.checks.suite import Case, Check
-from grader.wire.calls import Call, Reply, Returned
+from grader.wire.calls import MOST_PRINTED, Call, Reply, Returned, Scene
+from grader.wire.decode import inert_value
 from grader.wire.tree import Handle, handle_in
+
+
+class Allowance(NamedTuple):
+    """What a check lets an answer do, going by what the reference does."""
+
+    operators: Collection[str] | None = None  # those that the check may apply to a student's objects; None: any
+    most_printed: int = MOST_PRINTED
+    absent: tuple[str, ...] = ()  # the files that the reference makes
 
 
 @dataclass(eq=False, slots=True)
 class Trial:
     check: Check
     case: Case
-    operators: Collection[str] | None = None  # those that the check may apply to a student's objects; None: any
+    allowance: Allowance = Allowance()
     calls: list[Call] = field(default_factory=list)
     replies: list[Reply] = field(default_factory=list)
     error: BaseException | None = None  # what ended a property
@@ -24,3 +36,12 @@ class Trial:
 def object_in(reply: Reply) -> Handle | None:
     """Returns the handle in a reply that is one of the student's objects."""
     return handle_in(reply.value) if isinstance(reply, Returned) else None
+
+
+def scene_for(trial: Trial, observation: Observation) -> Scene | None:
+    """Returns the scene in which a trial's first call runs, or None if the question needs none."""
+    if not observation.needs_scene:
+        return None
+    given = {name: inert_value(trial.case[name]) for name in observation.inputs if name in trial.case}
+    _, most_printed, absent = trial.allowance
+    return with_inputs(replace(observation.blank_scene(), most_printed=most_printed, absent=list(absent)), given)

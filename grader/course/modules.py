@@ -15,6 +15,7 @@ from pathlib import Path
 from types import CodeType, FrameType, ModuleType
 
 from grader.course.layout import PUBLIC_CHECKS
+from grader.course.working_folder import WorkingFolder
 from grader.model.errors import UsageError
 from grader.model.late import Late, settle
 
@@ -73,6 +74,7 @@ class CourseModules:
         self.files, self.public, self.exercises = files, public, exercises
         # The packages that have no `__init__.py`.
         self.folders = {name[:at] for name in files for at, sign in enumerate(name) if sign == "."} - files.keys()
+        self.in_folder = WorkingFolder(public).entered
         self.loaded: dict[str, ModuleType] = {}
         self.support: dict[str, ModuleType] = {}
         beside = {name for name, path in files.items() if path.is_relative_to(public) and path.name != PUBLIC_CHECKS}
@@ -84,7 +86,8 @@ class CourseModules:
         first = [name for name in self.files if name in self.exercises and exercises_too]
         for name in (*first, *(name for name in self.files if name not in self.exercises)):
             try:
-                importlib.import_module(name)
+                with self.in_folder():
+                    importlib.import_module(name)
             except (Exception, SystemExit) as error:
                 raise UsageError(self.explain(error, self.files[name])) from None
         self.loaded = {name: sys.modules[name] for name in (*self.files, *self.folders) if name in sys.modules}

@@ -5,11 +5,14 @@ import copy
 from collections.abc import Iterator
 
 DEFINITIONS = (ast.FunctionDef, ast.ClassDef)
-_ADDITIONS = ("check", "mistake", "picture")
+_ADDITIONS = ("check", "compare", "corner", "mistake", "picture")
+_DECLARATIONS = ("question", "program", "tests_for")
 
 
 def is_addition(node: ast.stmt) -> bool:
     """Says whether a statement adds a check, a mistake or a picture to a question."""
+    if isinstance(node, ast.Expr) and isinstance(node.value, ast.Call):
+        return getattr(node.value.func, "attr", "") in _ADDITIONS
     return isinstance(node, DEFINITIONS) and any(name in _ADDITIONS for name in _decorator_names(node))
 
 
@@ -17,7 +20,7 @@ def undecorated(node: ast.FunctionDef | ast.ClassDef) -> ast.FunctionDef | ast.C
     """Returns a definition without its `@question`, whose points and inputs are no part of what it computes."""
     bare = copy.copy(node)
     pairs = zip(node.decorator_list, _decorator_names(node), strict=True)
-    bare.decorator_list = [decorator for decorator, name in pairs if name != "question"]
+    bare.decorator_list = [decorator for decorator, name in pairs if name not in _DECLARATIONS]
     return bare
 
 

@@ -16,6 +16,7 @@ from grader.guest.imports import SOURCE, Importer
 from grader.guest.program import likely_name, show_line
 from grader.guest.recovery import UNPARSABLE
 from grader.guest.selection import Selection
+from grader.guest.stand_ins import StandIns
 from grader.guest.statements import LAZY_ANNOTATIONS, Role, Statement
 from grader.guest.stubs import Stubs
 from grader.guest.usage import Usage
@@ -74,9 +75,10 @@ class Loader:
         stopped: Collection[int],
         position: MutableSequence[int],
         after_statement: Callable[[], None] = lambda: None,
+        stand_ins: StandIns | None = None,
     ) -> None:
         self.selection, self.program = selection, selection.program
-        self.stopped = stopped
+        self.stopped, self.stand_ins = stopped, stand_ins
         self.position, self.after_statement = position, after_statement
         self.definitions = Definitions(selection.setup.questions, stubs)
         self.importer = Importer(self.program, self.load_best)
@@ -125,7 +127,7 @@ class Loader:
         module = self.modules[path] = sys.modules[name] = ModuleType(name)
         scope = vars(module)
         own = {"__builtins__": builtins, "__name__": name, SOURCE: path, "__file__": os.path.join(self.root, path)}
-        scope.update(own)
+        scope.update(own | (self.stand_ins.variables() if self.stand_ins else {}))
         rebound = [] if self.selection.runs_everything else self.selection.rebound_in(path)
         overlay, outer_step = Overlay(scope), self.position[STEP]
         for statement in self.program.files[path].statements:
@@ -149,7 +151,7 @@ class Loader:
         try:
             code = statement.compile(flags)
         except UNPARSABLE as error:
-            self.failures.append(_syntax_failure(statement, error))
+            self.failures.append(syntax_failure(statement, error))
             return
         if statement.role is Role.OPTIONAL_IMPORT:
             _run_optional_import(code, scope)
@@ -174,6 +176,8 @@ class Loader:
             cause = describe_exception(error, args=errno)
             self.failures.append(FailedStatement(statement, cause, self.program.locate(error.__traceback__)))
         self.definitions.record(statement, code, overlay.visible, before)
+        if self.stand_ins:
+            self.stand_ins.replace(scope, code.co_names)
 
     def ends_its_cell(self, statement: Statement, error: BaseException) -> bool:
         """Says whether to skip the rest of a cell, as Jupyter does.
@@ -194,7 +198,7 @@ def _run_optional_import(code: CodeType, scope: dict[str, Any]) -> None:
     scope.update(imported | scope)
 
 
-def _syntax_failure(statement: Statement, error: BaseException) -> FailedStatement:
+def syntax_failure(statement: Statement, error: BaseException) -> FailedStatement:
     if not isinstance(error, SyntaxError):
         return FailedStatement(statement, TooComplex())
     line = error.lineno or statement.line

@@ -46,11 +46,10 @@ class Program:
         self.files = {source.path: ParsedFile(source, codes.get(source.path)) for source in sources}
         written = [Source(path, [Block(path, text)], True) for path, text in self.written_files().items()]
         self.files |= {source.path: ParsedFile(source) for source in written}
+        self.all_sources = [*sources, *written]
         runs = (self.files_imported(each, file.path) for file in self.files.values() for each in file.scripts)
         scripts = {path for paths in runs for path in paths}
-        self.files |= {
-            each.path: ParsedFile(each, is_main=True) for each in (*sources, *written) if each.path in scripts
-        }
+        self.files |= {each.path: ParsedFile(each, is_main=True) for each in self.all_sources if each.path in scripts}
         self.statements = [statement for file in self.files.values() for statement in file.statements]
         for number, statement in enumerate(self.statements):
             statement.number = number

@@ -21,16 +21,16 @@ class SeededRandom:
                 self.adopt(sys.modules[name])
         sys.meta_path.insert(0, self)
 
-    def reseed(self) -> None:
-        """Puts every generator back to its first state."""
-        self.entropy = itertools.count(2**32)
+    def reseed(self, seed: int = SEED) -> None:
+        """Puts every generator back to its first state, or gives it a case's own seed."""
+        self.seed, self.entropy = seed, itertools.count(2**32 * (seed + 1))
         for seeder in self.seeders:
-            seeder(SEED)
+            seeder(seed)
 
     def adopt(self, module: ModuleType) -> None:
         """Seeds the module's own generator, and supplies the entropy of those made without a seed."""
         self.seeders.append(module.seed)
-        module.seed(SEED)
+        module.seed(self.seed)
         if module.__name__ == "random":
             seed = module.Random.seed
             module.Random.seed = lambda rng, a=None, version=2: seed(

@@ -27,6 +27,18 @@ def report(selection: Selection) -> list[StatementReport]:
     ]
 
 
+def script_reports(selection: Selection, scripts: dict[str, list[str]]) -> list[StatementReport]:
+    """Describes each program's whole file as one more statement, which binds the program's name."""
+    reports = []
+    for name, path in ((name, paths[0]) for name, paths in scripts.items() if paths):
+        graph = selection.graph(path)
+        parts = [_report(graph, usage, False, False, selection) for usage in graph.usages]
+        reads = sorted({each for part in parts for each in part.reads})
+        line, end = (parts[0].line, parts[-1].end) if parts else (1, 1)
+        reports.append(StatementReport(path, line, end, [f"{path}:{name}"], reads, [], False, False, False, False))
+    return reports
+
+
 def _report(graph: FileGraph, usage: Usage, follows: bool, is_skipped: bool, selection: Selection) -> StatementReport:
     statement, path = usage.statement, graph.file.path
     effect, later = graph.run(usage), graph.later[usage]

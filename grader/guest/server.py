@@ -12,19 +12,35 @@ import msgspec
 from msgspec.structs import replace
 
 from grader.guest import imports, magics, scratch
-from grader.guest.answers import Answers
+from grader.guest.answers import Answer, Answers
 from grader.guest.calls import AnswerCaller, Surroundings, make_ready
 from grader.guest.loader import Loader
 from grader.guest.program import Program
 from grader.guest.randomness import SeededRandom
-from grader.guest.report import report
+from grader.guest.report import report, script_reports
+from grader.guest.scripts import Script, find_scripts, rival_scripts, script_absence
 from grader.guest.selection import Selection
 from grader.guest.shortcut import compile_whole
+from grader.guest.stand_ins import StandIns
 from grader.guest.stubs import Stubs
 from grader.wire import framing
 from grader.wire.calls import decode_calls
 from grader.wire.decode import Decoder, Opaque
-from grader.wire.messages import Answered, Ask, Job, Load, Loaded, Prepare, Prepared, Request, Setup
+from grader.wire.messages import (
+    Answered,
+    Ask,
+    Borrow,
+    Borrowed,
+    Job,
+    Load,
+    Loaded,
+    Prepare,
+    Prepared,
+    Probe,
+    Request,
+    Rivals,
+    Setup,
+)
 
 _decode = msgspec.msgpack.Decoder(Request).decode
 _encode = msgspec.msgpack.Encoder().encode
@@ -127,15 +143,18 @@ class Server:
             return self.load(request)
         from grader.guest.probe import breaches
 
+        assert isinstance(request, Probe)
         return breaches(request)
 
     def prepare(self, request: Prepare) -> Prepared:
         """Does all that can be done before student code runs."""
         sys.stdout = sys.stderr = self.printed.stream
-        may_take_shortcut = request.may_take_shortcut and self.stubs.are_placeholders and not self.setup.rules
+        may_take_shortcut = request.may_take_shortcut and self.stubs.are_placeholders
+        may_take_shortcut &= not (self.setup.rules or self.setup.programs)
         codes = compile_whole(request.sources, self.setup) if may_take_shortcut else None
         self.took_shortcut = codes is not None
         program = Program(request.sources, self.setup.libraries, codes or {})
+        self.scripts = find_scripts(program, self.setup, self.stubs) if self.setup.programs else {}
         selection = Selection(program, self.setup, request.whole or self.took_shortcut, request.strict_from)
         self.selection = selection
         if self.setup.rules:
@@ -143,13 +162,13 @@ class Server:
 
             check.keep_own_definitions(selection)
         self.stopped = request.stopped
-        statements = selection.expected()
+        statements = program.statements if self.scripts else selection.expected()
         wanted = imports.library_imports(program, statements)
         libraries = imports.heavy_libraries(program, statements, wanted)
         is_ready = request.import_here or all(map(imports.is_preloaded, libraries))
         if is_ready:
             imports.import_ahead(wanted)
-        analysis = report(selection) if request.analyse else []
+        analysis = report(selection) + script_reports(selection, self.scripts) if request.analyse else []
         checks_rules = self.setup.rules and is_ready and not request.analyse
         breaches = check.submission_breaches(selection, request.failed) if checks_rules else {}
         count, is_whole = len(program.statements), selection.runs_everything
@@ -163,18 +182,42 @@ class Server:
                 _exit(framing.OUT_OF_SCRATCH)
 
         self.random.reseed()
-        self.loader = loader = Loader(self.selection, self.stubs, self.stopped, self.position, check_scratch)
+        stand_ins = StandIns(request.stand_ins, self.borrow) if request.stand_ins else None
+        self.loader = loader = Loader(self.selection, self.stubs, self.stopped, self.position, check_scratch, stand_ins)
+        self.surroundings = Surroundings(
+            self.setup.support, loader.importer.own, loader.program.locate, self.answers_by_name, self.random.reseed
+        )
+        if stand_ins:
+            stand_ins.surroundings = self.surroundings
         loader.load_all()
         self.answers = Answers(loader)
-        self.surroundings = Surroundings(
-            self.setup.support, loader.importer.own, loader.program.locate, self.answers_by_name
-        )
         self.printed.take()
         if not self.took_shortcut:
+            loaded = self.with_scripts(self.answers.summary())
             files = {name: answer.path for name, answer in self.answers.found.items() if name in self.setup.rules}
-            return replace(self.answers.summary(), answer_files=files)
+            return replace(loaded, answer_files=files)
         is_missing_some = len(self.answers.found) < len(self.setup.questions)
         return Loaded(needs_analysis=bool(is_missing_some or loader.failures or self.answers.rivals))
+
+    def with_scripts(self, loaded: Loaded) -> Loaded:
+        """Makes each program's file its answer, or says why it has none."""
+        program = self.loader.program
+        for name, paths in self.scripts.items():
+            if absence := script_absence([program.files[path] for path in paths[:1]], self.stubs):
+                loaded.absent[name] = absence
+                continue
+            self.answers.found[name] = Answer(
+                paths[0].removeprefix("written/"), Script(program, paths[0], self.loader.stand_ins)
+            )
+            if others := rival_scripts([program.files[path] for path in paths], self.stubs):
+                loaded.rivals.append(Rivals(name, paths[0], others))
+        return loaded
+
+    def borrow(self, call: Borrow) -> bytes:
+        """Sends a stand-in's call in place of the present response, and returns its reply."""
+        self.send(_encode(call))
+        response = self.receive()
+        return response.replies if isinstance(response, Borrowed) else _exit(1)
 
     def answers_by_name(self) -> dict[str, Any]:
         return {name: answer.value for name, answer in self.answers.found.items()}

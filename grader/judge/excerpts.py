@@ -33,7 +33,10 @@ class StudentCode:
             graph.statements[failed : failed + 1] if failed is not None else self.definitions(graph.roots(question))
         )
         helpers = [name for name in graph.variables_used_by(question) if name.rpartition(":")[2] not in questions]
-        statements = [*answer[-1:], *self.definitions(helpers)[:MAX_HELPERS]]
+        apart = [
+            each for each in self.definitions(helpers) if not any(_is_within(each, whole) for whole in answer[-1:])
+        ]
+        statements = [*answer[-1:], *apart[:MAX_HELPERS]]
         return tuple(dict.fromkeys(filter(None, map(self.excerpt, statements))))
 
     def definitions(self, variables: Collection[str]) -> list[StatementReport]:
@@ -67,3 +70,8 @@ class StudentCode:
                 return AnswerCode.NOT_IMPORTABLE.found(name=name, home=file, file=path)
             return AnswerCode.NOT_IMPORTED.found(name=name, home=file, file=path, line=line)
         return None
+
+
+def _is_within(part: StatementReport, whole: StatementReport) -> bool:
+    """Says whether a statement is among another's lines, as each of a program's is."""
+    return part.label == whole.label and whole.line <= part.line <= whole.end

@@ -28,7 +28,7 @@ def grade_work(plan: GradingPlan, sandbox: Sandbox, work: Entry | Gathered, dige
     try:
         gathered = work if isinstance(work, Gathered) else gather(work, limits)
         blank = blank_result(plan, student, replace(digests, submission=gathered.fingerprint()))
-        submission = read_submission(gathered, plan.setup.questions, plan.support, limits)
+        submission = read_submission(gathered, plan.setup.exercises, plan.support, limits)
         del gathered  # it may be large
         own = (source for source in submission.sources if source.path not in plan.support)
         text = {printable(block.label): block.text for source in own for block in source.blocks}

@@ -49,6 +49,8 @@ def absence_finding(name: str, absence: Absence, prose: str) -> Finding:
         return AnswerCode.IN_PROSE.found(name=name)
     if absence.lack is Lack.NOT_STARTED:
         return AnswerCode.NOT_STARTED.found()
+    if absence.lack is Lack.NO_FILE:
+        return AnswerCode.NO_FILE.found(name=name)
     if absence.lack is Lack.GAVE_NONE:
         return AnswerCode.GAVE_NONE.found(name=name)
     if absence.lack is Lack.UNDER_MAIN_GUARD:

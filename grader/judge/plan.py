@@ -52,9 +52,7 @@ def hidden_plan(reference: Reference, hides_scored_cases: bool = False) -> Gradi
     judges = tuple(
         each.make_judge(lock.questions.get(each.name), reference.modules, settings.limits) for each in questions
     )
-    exercises = {question.name: question.exercise for question in questions}
-    variables = (question.name for question in questions if question.is_variable)
-    setup, cache = make_setup(settings, exercises, variables, assignment.stubs().values(), support), VerdictCache()
+    setup, cache = make_setup(settings, questions, assignment.stubs(), support), VerdictCache()
     setup = replace(setup, rules=rules_of(reference))
     # A child has its opening calls in memory from the start, where its top-level code could find and report them. And
     # arguments from a support file need that module, which only a child loads.
@@ -67,7 +65,7 @@ def _opening_calls(judges: tuple[QuestionJudge, ...], cache: VerdictCache) -> di
     """Returns each question's first calls, which are the same for everyone and can be made ready before the fork."""
     opening = {}
     for judge in judges:
-        if judge.broken:
+        if judge.broken or judge.question.options.feedback not in (None, "counterexamples"):
             continue
         with closing(CachedDialogue(cache, judge, judge.score)) as dialogue:
             first = dialogue.round

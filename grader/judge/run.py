@@ -99,6 +99,8 @@ class SubmissionRun:
             self.results |= scheduler.explained(better)
 
     def whole_run_could_change(self, judge: QuestionJudge) -> bool:
+        if judge.question.is_script:  # all of which is run in any case
+            return False
         dependencies = self.dependencies
         if dependencies is None:
             return True

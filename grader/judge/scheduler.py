@@ -19,7 +19,7 @@ from grader.sandbox.stops import StopCode, Stopped
 from grader.wire.decode import Malformed
 from grader.wire.messages import Job
 
-EXPLAIN_SECONDS = 1.0  # a question
+EXPLAIN_SECONDS, IMAGE_SECONDS = 1.0, 3.0  # a question
 MAX_EARLIER = 3  # definitions of one answer that are tried, beside the last
 
 
@@ -72,7 +72,7 @@ class Scheduler:
         self.watcher.check_total()
         self.session.load()
         jobs = []
-        for judge, (calls, _, is_first, may_call_back, is_mid_call, _) in rounds.items():
+        for judge, (calls, _, is_first, may_call_back, is_mid_call, *_) in rounds.items():
             name = judge.question.name
             is_ready = self.session.is_fresh and calls == self.plan.setup.opening_calls.get(
                 name
@@ -149,6 +149,10 @@ class Scheduler:
             results |= {judge: concealed(results[judge]) for judge in lost}
         for judge in lost if plan.shows_cases else ():
             results[judge] = self.explanation(judge, verdicts[judge]) or results[judge]
+        for judge in (judge for judge in verdicts if judge.has_images):
+            dialogue = CachedDialogue(plan.cache, None, judge.images)
+            if self.try_to_hold(judge, dialogue, seconds=IMAGE_SECONDS):
+                results[judge] = replace(results[judge], images=dialogue.conclusion)
         return results
 
     def explanation(self, judge: QuestionJudge, verdict: Verdict) -> QuestionResult | None:
@@ -166,9 +170,11 @@ class Scheduler:
                 return True
         return False
 
-    def try_to_hold(self, judge: QuestionJudge, dialogue: CachedDialogue[Any], earlier: int = 0) -> bool:
+    def try_to_hold(
+        self, judge: QuestionJudge, dialogue: CachedDialogue[Any], earlier: int = 0, seconds: float = EXPLAIN_SECONDS
+    ) -> bool:
         """Holds a dialogue that only improves feedback, in little time. Says whether it came to its end."""
-        with suppress(Stopped), self.watcher.hurried(EXPLAIN_SECONDS):
+        with suppress(Stopped), self.watcher.hurried(seconds):
             self.hold({judge: dialogue}, earlier)
             return True
         return False

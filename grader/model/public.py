@@ -15,6 +15,7 @@ class PublicQuestion(Struct, frozen=True):
     kind: str
     is_variable: bool
     details: bytes  # in a form of its kind's choosing
+    is_script: bool = False
 
 
 class PublicAssignment(Struct, frozen=True):

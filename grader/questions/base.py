@@ -41,6 +41,7 @@ class Question(ABC):
 
     kind: ClassVar[str]  # the name of its module in `kinds/`
     is_variable: ClassVar[bool] = False  # its answer is read, and never called
+    is_script: ClassVar[bool] = False  # its answer is a whole file
     is_marked_by_hand: ClassVar[bool] = False
     _kinds: ClassVar[dict[str, type["Question"]]] = {}
 
@@ -82,6 +83,11 @@ class Question(ABC):
     def seconds(self) -> float | None:
         """Returns its own time limit, if it has one."""
         return None
+
+    @property
+    def uses(self) -> set[str]:
+        """Returns the other answers that its checks call."""
+        return set()
 
     @abstractmethod
     def make_judge(self, locked: LockedQuestion | None, modules: CourseModules, limits: Limits) -> "QuestionJudge":
@@ -134,6 +140,7 @@ class QuestionJudge(ABC):
         self.byte_budget = int(limits.reply_mb * MB)  # for the replies to one round
         self.broken = ""  # why the question cannot be graded
         self.case_count = 0
+        self.has_images = False  # `images` is worth asking
 
     @abstractmethod
     def score(self, stops: Sequence[Failure] = (), one_at_a_time: bool = False) -> Dialogue[Verdict]:
@@ -149,6 +156,11 @@ class QuestionJudge(ABC):
 
         With `unscored_only`, it sends and shows no scored case, and starts from `concealed(verdict.result)`.
         """
+
+    def images(self) -> Dialogue[tuple[bytes, ...]]:
+        """Asks for pictures of what the answer draws, as PNG files for the TA."""
+        yield from ()
+        return ()
 
     @abstractmethod
     def blank_checks(self) -> list[CheckResult]:

@@ -11,6 +11,7 @@ import msgspec
 from msgspec import Struct
 
 from grader.cases.lock import Cases, LockedCheck, LockedQuestion
+from grader.checks.observation import Observation
 from grader.checks.proxy import Student, line_of
 from grader.checks.suite import Check, CheckSuite, Mistake, require
 from grader.course.layout import PUBLIC_CHECKS
@@ -25,7 +26,7 @@ from grader.wire.calls import ReadAnswer
 if TYPE_CHECKING:
     from grader.cases.locking import LockContext
 
-AUTHORING_METHODS = ("check", "compare", "mistake", "picture")  # of `CheckSuite`
+AUTHORING_METHODS = ("check", "compare", "corner", "mistake", "picture")  # of `CheckSuite`
 _ONE_EMPTY_CASE = LockedCheck(Cases([{}], [0], []), b"", {}, None)
 
 
@@ -34,6 +35,7 @@ class _PublicDetails(Struct, frozen=True):
     rel: float
     abs: float
     seconds: float | None
+    observation: Observation
 
 
 @dataclass(eq=False, kw_only=True)
@@ -54,14 +56,23 @@ class CheckedQuestion(Question):
     def seconds(self) -> float | None:
         return self.suite.seconds
 
+    @property
+    def uses(self) -> set[str]:
+        return {name for check in self.suite.checks for name in check.uses}
+
     def make_judge(self, locked: LockedQuestion | None, modules: CourseModules, limits: Limits) -> QuestionJudge:
         locked = locked or LockedQuestion(checks={check.name: _ONE_EMPTY_CASE for check in self.suite.checks})
         return CheckedJudge(self, self.suite, locked, modules, limits)
 
     def public_details(self, stubs: list[ast.stmt], path: Path, modules: CourseModules) -> bytes:
-        suite, examples = self.suite, read_examples(stubs, path, modules)
+        suite, examples = self.suite, self.read_examples(stubs, path, modules)
         seconds = suite.seconds and float(suite.seconds)
-        return msgspec.msgpack.encode(_PublicDetails(examples, float(suite.rel), float(suite.abs), seconds))
+        return msgspec.msgpack.encode(
+            _PublicDetails(examples, float(suite.rel), float(suite.abs), seconds, suite.observation)
+        )
+
+    def read_examples(self, stubs: list[ast.stmt], path: Path, modules: CourseModules) -> list[Example]:
+        return read_examples(stubs, path, self.suite, modules)
 
     @classmethod
     def from_public(cls, public: PublicQuestion, modules: CourseModules) -> Question:
@@ -69,9 +80,24 @@ class CheckedQuestion(Question):
         checks = example_checks(details.examples, details.rel, details.abs, place)
         for name, function in vars(modules.loaded[PUBLIC_CHECKS[:-3]]).items():
             if name.startswith(f"{public.name}__"):
-                checks.append(Check(name, " ".join((inspect.getdoc(function) or name).split()), place, 1, function))
+                title, others = (
+                    " ".join((inspect.getdoc(function) or name).split()),
+                    [
+                        each.name
+                        for each in inspect.signature(function).parameters.values()
+                        if each.default is each.empty
+                    ][1:],
+                )
+                checks.append(Check(name, title, place, 1, function, uses=dict.fromkeys(others)))
         checks = checks or [Check("present", "Is there.", place, 1, _is_there)]
-        suite = CheckSuite(reference=None, place=place, name=public.name, seconds=details.seconds, checks=checks)
+        suite = CheckSuite(
+            reference=None,
+            place=place,
+            name=public.name,
+            seconds=details.seconds,
+            observation=details.observation,
+            checks=checks,
+        )
         return cls(points=1, place=place, name=public.name, exercise=public.exercise, suite=suite)
 
     @property
@@ -83,5 +109,6 @@ class CheckedQuestion(Question):
         return self.suite.mistakes
 
 
-def _is_there(student: Student) -> None:
-    line_of(student).perform(ReadAnswer())
+def _is_there(student: object) -> None:
+    if isinstance(student, Student):  # a variable has been read already
+        line_of(student).perform(ReadAnswer())

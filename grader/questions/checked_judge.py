@@ -2,6 +2,7 @@
 
 import inspect
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import closing
 from functools import cached_property
 
 import msgspec
@@ -10,21 +11,25 @@ from msgspec.structs import replace
 from grader.cases.case import case_key, case_size
 from grader.cases.lock import Cases, LockedQuestion, reply_from_stored
 from grader.checks.behaviour import are_alike, behaviour_digest, is_constant
-from grader.checks.dialogue import Dialogue, hold_here
-from grader.checks.evidence import evidence
-from grader.checks.failures import Failure, first_failure
+from grader.checks.dialogue import Dialogue, Round, hold_here
+from grader.checks.failures import Failure, all_failures, first_failure
+from grader.checks.observed_evidence import evidence_of
 from grader.checks.rounds import run_trials
 from grader.checks.suite import Case, Check, CheckSuite, Mistake
-from grader.checks.trial import Trial, object_in
+from grader.checks.trial import Allowance, Trial, object_in
 from grader.course.modules import CourseModules
 from grader.model.findings import Audience, Code, Finding
 from grader.model.result import CheckResult, Picture, QuestionResult
 from grader.model.settings import Limits
 from grader.questions.base import Question, QuestionCode, QuestionJudge, Verdict, concealed, failed
-from grader.wire.calls import Reply
+from grader.questions.credit import with_credit
+from grader.wire.calls import Observe, Reply, Returned, encode_calls
+from grader.wire.decode import decode_replies, inert_value
 
 # A right result may take this many times the space of the reference's: one byte of an array can be a list of its own.
 CONTAINER_FACTOR = 32
+PRINTING_FACTOR = 8  # an answer that prints this many times more than the reference is taken to be in a loop
+MOST_IMAGE_BYTES = 2**19
 TrialsByCheck = dict[Check, list[Trial]]
 
 
@@ -42,6 +47,7 @@ class CheckedJudge(QuestionJudge):
         super().__init__(question, modules, limits)
         self.suite, self.locked, self.broken = suite, locked.checks, locked.broken
         self.reference_trials: dict[tuple[Check, bytes], Trial] = {}
+        self.has_images = suite.observation.plots and suite.reference is not None
         self.case_count = sum(len(check.scored.inputs) for check in self.locked.values())
         sizes = (each.reply_bytes or len(msgspec.msgpack.encode(each.scored.expected)) for each in self.locked.values())
         self.byte_budget = max(self.byte_budget, CONTAINER_FACTOR * sum(sizes))
@@ -60,7 +66,7 @@ class CheckedJudge(QuestionJudge):
     def score(self, stops: Sequence[Failure] = (), one_at_a_time: bool = False) -> Dialogue[Verdict]:
         stopped = {stop.trial.check: stop for stop in stops}
         if first := stopped.get(self.suite.checks[0]):  # the other checks would only wait for the same again
-            return Verdict(self.unanswered(first.status, *evidence(self.suite, first)))
+            return Verdict(self.unanswered(first.status, *evidence_of(self.suite, first)))
         cases = {check: self.locked[check.name].scored.inputs for check in self.suite.checks if check not in stopped}
         trials = yield from self.run(cases, one_at_a_time)
         found = {check: first_failure(self.suite, trials[check], self.expected[check]) for check in cases}
@@ -77,11 +83,19 @@ class CheckedJudge(QuestionJudge):
     def run(self, cases: Mapping[Check, Sequence[Case]], one_at_a_time: bool = False) -> Dialogue[TrialsByCheck]:
         trials = {}
         for check, some in cases.items():
-            operators = self.operators_for(check)
-            trials[check] = [Trial(check, case, operators) for case in some]
+            allowance = self.allowance_for(check)
+            trials[check] = [Trial(check, case, allowance) for case in some]
         everyone = [trial for some in trials.values() for trial in some]
         yield from run_trials(self.suite, everyone, self.modules, one_at_a_time)
         return trials
+
+    def allowance_for(self, check: Check) -> Allowance:
+        """Returns what an answer may do in a check. The students' checker has no lock to go by."""
+        if self.suite.reference is None:
+            return Allowance(self.operators_for(check))
+        printed = PRINTING_FACTOR * max(locked.most_printed for locked in self.locked.values())
+        absent = tuple(sorted({name for locked in self.locked.values() for name in locked.written}))
+        return Allowance(self.operators_for(check), max(printed, int(self.limits.output_kb * 1024)), absent)
 
     def operators_for(self, check: Check) -> list[str] | None:
         """Returns what a check may do with a student's objects. A picture may do whatever some check does."""
@@ -95,22 +109,32 @@ class CheckedJudge(QuestionJudge):
         """Returns each check's result, with the hint of a known mistake where the replies match one."""
         unearned = bool(failures) and is_constant([trial for some in trials.values() for trial in some])
         mistakes = [each for each in self.suite.mistakes if self.fits(each, trials, {*failures, *stopped})]
-        results = []
+        results: list[CheckResult] = []
         for check, result in zip(self.suite.checks, self.blank_checks(), strict=True):
             if failure := failures.get(check):
                 result = replace(self.illustrated(result, failure), behaviour=behaviour_digest(trials[check]))
                 if mistake := next((each for each in mistakes if self.replies_match(each, check, trials[check])), None):
                     result = replace(result, mistake=mistake.name, hint=mistake.hint)
+                if check.partial and not unearned:
+                    wrong = sum(1 for _ in all_failures(self.suite, trials[check], self.expected[check]))
+                    result = replace(result, earned=round(result.points * (1 - wrong / len(trials[check])), 6))
             elif check in stopped:
                 result = self.illustrated(result, stopped[check])
             elif unearned:
                 result = failed(result, "failed", CheckedCode.CONSTANT.found())
-            results.append(result)
-        return results
+            is_only_corner = check.corner and result.status != "passed" and results[0].status == "passed"
+            results.append(
+                replace(result, hint=result.hint or check.corner.hint) if check.corner and is_only_corner else result
+            )
+        # Credit is for making this mistake and no other, so every check must have gone as it does for the mistake.
+        made = (
+            each for each in mistakes if not stopped and all(self.replies_match(each, c, trials[c]) for c in failures)
+        )
+        return with_credit(results, max((each.credit for each in made), default=0))
 
     def illustrated(self, result: CheckResult, failure: Failure) -> CheckResult:
         is_whole = failure.status not in ("timeout", "memory")
-        shown = evidence(self.suite, failure, self.on_reference(failure.trial) if is_whole else None)
+        shown = evidence_of(self.suite, failure, self.on_reference(failure.trial) if is_whole else None)
         return failed(result, failure.status, *shown)
 
     def on_reference(self, trial: Trial) -> Trial | None:
@@ -119,7 +143,9 @@ class CheckedJudge(QuestionJudge):
             return None
         if (key := (trial.check, case_key(trial.case))) not in self.reference_trials:
             dialogue = self.run({trial.check: [trial.case]})
-            (own,) = hold_here(dialogue, self.suite.reference, self.modules, self.byte_budget)[trial.check]
+            (own,) = hold_here(
+                dialogue, self.suite.reference, self.modules, self.byte_budget, answers=lambda: dict(trial.check.uses)
+            )[trial.check]
             if own.error:  # the machine may be at fault, and recover
                 return own
             self.reference_trials[key] = own
@@ -184,6 +210,21 @@ class CheckedJudge(QuestionJudge):
         (trial,) = (yield from self.run({check: [failing.case]}))[check]
         drawn = trial.returned
         return replace(drawn, layers=tuple(drawn.layers)) if isinstance(drawn, Picture) else None
+
+    def images(self) -> Dialogue[tuple[bytes, ...]]:
+        """Asks for a picture of what the answer draws in its first call of a case of middling size."""
+        check = self.suite.checks[0]
+        cases = self.locked[check.name].scored.inputs
+        with closing(self.run({check: cases[len(cases) // 2 :][:1]})) as dialogue:
+            call = next(dialogue).trials[0].calls[-1]
+        if not isinstance(call, Observe) or not call.scene:
+            return ()
+        asked = replace(call, scene=replace(call.scene, is_for_picture=True))
+        (reply,) = decode_replies((yield Round(encode_calls([asked]), 1, is_first=True)), 1)
+        image = getattr(inert_value(reply.value), "value", None) if isinstance(reply, Returned) else None
+        return (
+            (image,) if type(image) is bytes and image.startswith(b"\x89PNG") and len(image) <= MOST_IMAGE_BYTES else ()
+        )
 
     def audit(self) -> Iterator[str]:
         from grader.cases.audit import suite_problems

@@ -1,22 +1,23 @@
 """Defines `@question`, which makes a function or a class the reference of a question."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from typing import Any
 
+from grader.checks.observation import TEXT_IGNORES, Observation
 from grader.checks.suite import (
     ABS,
     REL,
     Check,
     CheckSuite,
-    checked_inputs,
     require,
-    require_parameters,
     require_pinned,
     require_positive,
 )
+from grader.checks.tables import VALUE_IGNORES
 from grader.course.modules import calling_place
 from grader.questions.kinds.classes import ClassQuestion
 from grader.questions.kinds.functions import FunctionQuestion
+from grader.questions.observed import all_inputs, checked_ignore, type_names
 from grader.questions.options import checked_options, checked_points
 from grader.questions.reference import declare
 
@@ -33,12 +34,21 @@ def question(
     rel: float = REL,
     abs: float = ABS,
     seconds: float | None = None,
+    partial: bool = False,
+    prints: bool = False,
+    stdin: Any = None,
+    files: Any = None,
+    seed: Any = None,
+    plots: bool = False,
+    ignore: str | Collection[str] = (),
+    returns: Any = None,
+    take: int | None = None,
     **options: Any,
 ) -> Callable[[Callable[..., Any]], Any]:
     """Makes a function or class the reference of a question. A student's answer must agree with it on every case.
 
-    The function or class works as before, and gains `check`, `compare`, `mistake` and `picture`, which add to the
-    question.
+    The function or class works as before, and gains `check`, `compare`, `corner`, `mistake` and `picture`, which
+    add to the question.
 
     Args:
         points: What the question is worth. They are split over its checks by weight.
@@ -52,6 +62,16 @@ def question(
         rel: The tolerance on floats, as a share of the right value.
         abs: The tolerance on floats near 0.
         seconds: The time for all of this question's calls together. It replaces the course's limits.
+        partial: Whether the comparison pays for the share of its cases that pass, and not all or nothing.
+        prints: Whether what it prints is compared.
+        stdin: A strategy of the text that `input` reads.
+        files: A strategy of dicts from a file's name to its text or bytes; or such a dict, with strategies in it. The
+            files that the function writes are then compared, so write `files={}` if it only writes.
+        seed: A strategy of whole numbers, which seed `random` and `numpy.random` before each case.
+        plots: Whether what it draws with Matplotlib is compared.
+        ignore: What may differ, such as "case" in printed text or "row order" in a table.
+        returns: The exact type that its result must have, or a tuple of such types.
+        take: How many items of an iterator that it returns are looked at. This suits an endless generator.
         **options: Those that every kind of question takes, such as `extra_credit=True`.
 
     Raises:
@@ -66,7 +86,18 @@ def question(
     worth, shared = checked_points(points), checked_options(options)
     require_positive("seconds", 1 if seconds is None else seconds)
     require_pinned(pinned)
-    place, drawn = calling_place(), None if inputs is None else checked_inputs(inputs, cases)
+    require(take is None or (type(take) is int and take > 0), "Write how many items to look at: take=10")
+    scene = {name: given for name, given in (("stdin", stdin), ("files", files), ("seed", seed)) if given is not None}
+    place, drawn = calling_place(), all_inputs(inputs, scene, cases)
+    observation = Observation(
+        inputs=tuple(scene),
+        prints=prints,
+        files=files is not None,
+        plots=plots,
+        ignore=checked_ignore(ignore, dict.fromkeys(TEXT_IGNORES + VALUE_IGNORES)),
+        take=take,
+        returns=() if returns is None else type_names(returns),
+    )
     exceptions = raises if isinstance(raises, tuple) else (raises,)
 
     def define(reference: Callable[..., Any]) -> Any:
@@ -79,12 +110,13 @@ def question(
             rel=rel,
             abs=abs,
             seconds=seconds,
+            observation=observation,
         )
         kind = ClassQuestion if isinstance(reference, type) else FunctionQuestion
         if compare:
             require(kind is FunctionQuestion, "A class is graded by its checks: add compare=False.")
-            require_parameters(reference, {} if inputs is None and not pinned else inputs)
-            suite.add_check(Check("value", "Gives the right result.", place, weight))
+            suite.require_fitting({} if inputs is None and not pinned else inputs)
+            suite.add_check(Check("value", "Gives the right result.", place, weight, partial=partial))
         return declare(kind(points=worth, place=place, options=shared, suite=suite)).declared_as
 
     return define

@@ -11,10 +11,17 @@ from grader.questions.reference import Reference
 def solution_files(reference: Reference) -> dict[str, bytes]:
     """Returns the answers without their checks. What needs Hypothesis or the grader fails to load, if it is run."""
     files, stubs = {}, reference.assignment.stubs()
+    has_scripts = any(question.is_script for question in reference.questions)
+    right_values = _RightValues({question.name for question in reference.questions if question.is_variable})
     for module in reference.secret_modules:
-        name, tree = module.replace(".", "/"), ast.parse(reference.modules.files[module].read_bytes())
-        body = [node for node in tree.body if not is_addition(node) and not isinstance(node, ast.Expr)]
-        parts = [ast.unparse(undecorated(node) if isinstance(node, DEFINITIONS) else node) for node in body]
+        name, tree = (
+            module.replace(".", "/"),
+            right_values.visit(ast.parse(reference.modules.files[module].read_bytes())),
+        )
+        body = [
+            undecorated(node) if isinstance(node, DEFINITIONS) else node for node in tree.body if not is_addition(node)
+        ]
+        parts = [ast.unparse(_guarded(node) if has_scripts else node) for node in body]
         future = sum(part.startswith("from __future__") for part in parts)
         parts.insert(future, "from pathlib import Path as public_file")
         parts += _provided_code(stubs.get(name, ""), reference, module)
@@ -31,6 +38,28 @@ def _provided_code(stub: str, reference: Reference, module: str) -> list[str]:
         return []
     imports = [node for node in body if isinstance(node, ast.Import | ast.ImportFrom)]
     return [ast.unparse(node) for node in (*imports, *lacking.values())]
+
+
+def _guarded(node: ast.stmt) -> ast.stmt:
+    """Lets a statement fail by itself. A script is run whole, and its strategies cannot be made in the sandbox."""
+    if getattr(node, "module", "") == "__future__" or (isinstance(node, DEFINITIONS) and not node.decorator_list):
+        return node
+    return ast.Try([node], [ast.ExceptHandler(ast.Name("Exception"), None, [ast.Pass()])], [], [])
+
+
+class _RightValues(ast.NodeTransformer):
+    """Replaces `value(x, points=2)` by `x`, and `name.value` by `name` for these variables."""
+
+    def __init__(self, variables: set[str]) -> None:
+        self.variables = variables
+
+    def visit_Call(self, node: ast.Call) -> ast.AST:
+        is_question = ast.unparse(node.func) in ("value", "grader.value") and node.args and node.keywords
+        return self.visit(node.args[0]) if is_question else self.generic_visit(node)
+
+    def visit_Attribute(self, node: ast.Attribute) -> ast.AST:
+        is_variable = isinstance(node.value, ast.Name) and node.value.id in self.variables
+        return node.value if is_variable and node.attr == "value" else self.generic_visit(node)
 
 
 def stub_files(assignment: Assignment) -> dict[str, bytes]:

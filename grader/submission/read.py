@@ -189,7 +189,11 @@ class _Reader:
 def _answering_paths(code: dict[str, str], questions: dict[str, str]) -> set[str]:
     """Finds the files that are named after an exercise or that mention a question. The others are helpers."""
     exercises = {f"{name}.py" for each in questions.values() for name in (each, posixpath.basename(each))}
-    return {path for path, text in code.items() if path in exercises or any(name in text for name in questions)}
+    return {
+        path
+        for path, text in code.items()
+        if posixpath.basename(path) in exercises or any(name in text for name in questions)
+    }
 
 
 def _scratch_files(

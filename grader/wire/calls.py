@@ -4,8 +4,8 @@ Calls go in both directions. While a call runs, student code may call back somet
 is then `CalledBack`, and the judge's next call is `Resume`, with the outcome.
 """
 
-from collections.abc import Sequence
-from typing import Annotated, Literal
+from collections.abc import Callable, Iterable, Sequence
+from typing import Annotated, Any, Literal
 
 import msgspec
 from msgspec import Meta, Struct
@@ -26,6 +26,8 @@ ARITHMETIC = {
 COMPARISONS = {"eq": "==", "ne": "!=", "lt": "<", "le": "<=", "gt": ">", "ge": ">="}
 ITEM_OPERATORS = ("getitem", "setitem", "delitem", "contains", "neg")
 BUILTIN_OPERATORS = ("getattr", "setattr", "delattr", "len", "bool", "str", "repr", "hash", "next", "abs")
+CONTEXT_OPERATORS = ("enter", "exit")  # of a `with` statement
+MOST_PRINTED = 2**18  # bytes in one case, where the reference's own amount is not known
 
 
 class _Item(Struct, frozen=True, array_like=True, gc=False):
@@ -45,10 +47,17 @@ class Raised(_Item, frozen=True, tag=1):
     message: str = ""
     traceback: str = ""  # the student's own lines of it
     args: list[Tree] = []
+    terminal: list[tuple[str, str]] = []  # the first events of a call that was observed
 
 
 class TooLarge(_Item, frozen=True, tag=2):
     """The call's value is past the size limit, or contains itself."""
+
+
+class WrongType(_Item, frozen=True, tag=4):
+    """The call's value is not of the exact type that was asked for."""
+
+    type_name: str
 
 
 class CalledBack(_Item, frozen=True, tag=3):
@@ -114,7 +123,7 @@ class RunExample(_Item, frozen=True, tag=8):
     """Runs one line of a worked example, which is public."""
 
     source: str
-    mode: Literal["eval", "exec"]
+    mode: Literal["eval", "exec", "single"]
 
 
 class Resume(_Item, frozen=True, tag=9):
@@ -123,8 +132,54 @@ class Resume(_Item, frozen=True, tag=9):
     outcome: Returned | Raised
 
 
-Call = CallAnswer | ReadAnswer | ReadMember | CallObject | Operate | Iterate | Hold | ReadHeld | RunExample | Resume
-Reply = Returned | Raised | TooLarge | CalledBack
+class Scene(Struct, frozen=True, array_like=True, gc=False):
+    """What surrounds one call, as it would a program."""
+
+    stdin: str = ""
+    argv: list[str] = []
+    files: dict[str, bytes] | None = None  # None: the folder is not watched
+    seed: int | None = 0  # None: the generators go on from where they are
+    prints: bool = False  # what it prints is compared, and so must end
+    plots: bool = False
+    most_printed: int = MOST_PRINTED
+    absent: list[str] = []  # files that the case is to make, of which a stale copy may lie in the folder
+    is_for_picture: bool = False  # the run's value is then a PNG file of its plots
+
+
+class Observe(_Item, frozen=True, tag=10):
+    """Makes another call, and reports more of it or less."""
+
+    call: "Call"
+    scene: Scene | None = None  # with one, the value is a `Run`
+    take: int | None = None  # of an iterator, only so many items are taken
+    returns: list[str] = []  # the names of the types that the value may have
+    answer: str = ""  # another of the student's answers, to call in this one's place
+    keeps: bool = False  # the value also stays here: it comes as a pair of its handle and itself
+    echoes: bool = False  # the value comes first in a list, before the arguments as the call left them
+
+
+class Pick(_Item, frozen=True, tag=11):
+    """Keeps a part of a value that was kept, so that it can be passed on exactly as it is."""
+
+    target: Tree
+    path: list[Tree]  # of indices and keys
+
+
+Call = (
+    CallAnswer
+    | ReadAnswer
+    | ReadMember
+    | CallObject
+    | Operate
+    | Iterate
+    | Hold
+    | ReadHeld
+    | RunExample
+    | Resume
+    | Observe
+    | Pick
+)
+Reply = Returned | Raised | TooLarge | WrongType | CalledBack
 
 _encode = msgspec.msgpack.Encoder().encode
 _decode_calls = msgspec.msgpack.Decoder(list[Call]).decode
@@ -157,7 +212,32 @@ def trees_in(item: Call | Reply) -> list[Tree]:
             return trees
         case CallAnswer() | CallObject() | CalledBack():
             return [*item.args, *item.keywords.values()]
+        case Observe(call):
+            return trees_in(call)
     return []
+
+
+def unwrapped(call: Call) -> Call:
+    """Returns the call itself, without what is observed of it."""
+    return call.call if isinstance(call, Observe) else call
+
+
+def scene_of(call: Call) -> Scene | None:
+    return call.scene if isinstance(call, Observe) else None
+
+
+def forward_operators(kind: type, operate: Callable[..., Any], more: Iterable[str] = ()) -> None:
+    """Gives a class of proxies its special methods. Each calls `operate(operator, proxy, *operands)`."""
+
+    def forwarding(operator: str, reflected: bool = False) -> Callable[..., Any]:
+        return lambda proxy, *args: operate(operator, proxy, *((*args, proxy) if reflected else (proxy, *args)))
+
+    for name in {*BUILTIN_OPERATORS, *ITEM_OPERATORS, *ARITHMETIC, *more}:
+        if f"__{name}__" in vars(kind):
+            continue
+        setattr(kind, f"__{name}__", forwarding(name))
+    for name in ARITHMETIC:
+        setattr(kind, f"__r{name}__", forwarding(name, reflected=True))
 
 
 def describe_exception(error: BaseException, traceback: str = "", args: Sequence[Tree] = ()) -> Raised:

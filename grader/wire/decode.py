@@ -7,6 +7,7 @@ import math
 from collections.abc import Callable, Iterable, Mapping
 from decimal import Decimal
 from fractions import Fraction
+from types import FunctionType
 from typing import Any
 
 import msgspec
@@ -14,8 +15,9 @@ import numpy as np
 
 from grader.wire.calls import Reply, parse_replies, trees_in
 from grader.wire.plots import plot_from
+from grader.wire.run import run_from
 from grader.wire.sparse import sparse_from
-from grader.wire.tree import ARRAY_KINDS, MAX_DEPTH, MAX_INT_BYTES, Handle, Lent, Record, Tree, builtin_named
+from grader.wire.tree import ARRAY_KINDS, CASE_TREE, MAX_DEPTH, MAX_INT_BYTES, Handle, Lent, Record, Tree, builtin_named
 
 
 class Malformed(Exception):
@@ -55,12 +57,16 @@ class Decoder:
             shape = _shape(rest.pop(), len(rest))
             return np.fromiter((self.build(item, depth + 1) for item in rest), object, len(rest)).reshape(shape)
         items = rest if set(map(type, rest)) <= _SCALARS else [self.build(item, depth + 1) for item in rest]
-        if tag in ("handle", "lent"):
-            return self.resolve((Handle if tag == "handle" else Lent)(int(items[0]), _text(items[1])))
+        if tag == "handle":
+            return self.resolve(Handle(int(items[0]), _text(items[1])))
+        if tag == "lent":
+            return self.resolve(Lent(int(items[0]), _text(items[1]), *items[2:]))
         if tag == "public":
             return self.from_support(_text(items[0]), _text(items[1]), items[2])
         if tag == "builtin" and self.module:
             return builtin_named(items[0])
+        if tag == "function" and self.module:
+            return _function(items[0], {name: self.module(name) for name in items[1:]})
         if tag == "rng" and self.module:
             rng = np.random.default_rng(items[0])
             rng.bit_generator.state = items[1]
@@ -82,6 +88,17 @@ class Decoder:
         for key, value in fields.items():
             object.__setattr__(instance, key, value)
         return instance
+
+
+def _function(source: str, modules: dict[str, Any]) -> Any:
+    """Builds a function that the course's own strategy drew. No tree that a student sent gets here."""
+    scope = {"np": np, "math": math, "Fraction": Fraction, "Decimal": Decimal, "datetime": datetime} | modules
+    if source.startswith("def "):
+        exec(source, scope)
+    function = scope[source[4:].partition("(")[0]] if source.startswith("def ") else eval(source, scope)
+    if isinstance(function, FunctionType):
+        vars(function)[CASE_TREE] = ["function", source, *modules]
+    return function
 
 
 def _text(value: Any) -> str:
@@ -173,6 +190,7 @@ _MAKERS: Mapping[str, Callable[[list[Any]], Any]] = {
     "timedelta": lambda items: datetime.timedelta(*items),
     "plot": plot_from,
     "sparse": sparse_from,
+    "run": run_from,
     "series": _series,
     "frame": _frame,
 }

@@ -10,6 +10,7 @@ import numbers
 import sys
 import types
 from collections.abc import Callable, Collection, Iterator, MappingView
+from dataclasses import dataclass
 from decimal import Decimal
 from fractions import Fraction
 from typing import Any
@@ -17,6 +18,7 @@ from typing import Any
 import numpy as np
 
 from grader.wire.plots import Plot, plot_fields
+from grader.wire.run import Run
 from grader.wire.sparse import is_sparse, sparse_items
 from grader.wire.tree import ARRAY_KINDS, MAX_DEPTH, MAX_INT_BYTES, Handle, Lent, Record, Tree, builtin_named
 
@@ -33,6 +35,13 @@ class PastBudget(Exception):
     """A value is past the size limit, nested too deeply, or contains itself."""
 
 
+@dataclass(frozen=True)
+class Encoded:
+    """A part of a value that is already a tree."""
+
+    tree: Tree
+
+
 class Encoder:
     """Writes values as trees, until its budget of bytes is spent.
 
@@ -43,7 +52,7 @@ class Encoder:
 
     def __init__(
         self,
-        refer: Callable[[object], Handle | Lent],
+        refer: Callable[[object], Handle | Lent | Encoded],
         support: Collection[str],
         byte_budget: float = math.inf,
         *,
@@ -101,12 +110,17 @@ class Encoder:
     def uncommon(self, value: Any, depth: int) -> Any:
         """Encodes all but numbers, lists, tuples and arrays of exactly the usual types."""
         pandas = sys.modules.get("pandas")
+        if type(value) is Encoded:
+            return value.tree
         if type(value) is Handle:
             return ["handle", value.number, value.type_name]
         if type(value) is Lent:
-            return ["lent", value.number, value.type_name]
+            return ["lent", value.number, value.type_name, *([value.name, value.doc] if value.name else [])]
         if type(value) is Plot:
             return ["plot", self.tree(plot_fields(value), depth + 1)]
+        if type(value) is Run:
+            events = [part for event in value.events for part in event]
+            return self.tagged("run", (events, value.status, value.files, value.value, value.plots), depth)
         if isinstance(value, Record):
             return ["public", value.module, value.name, self.tree(value.fields, depth + 1)]
         # The type of a named tuple matters to the function that gets it, but not in an answer.

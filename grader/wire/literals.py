@@ -33,6 +33,10 @@ def _code(tree: Any, names: Mapping[int, str]) -> str:
         return f"<the check's {rest[1]}>"
     if tag == "plot":
         return f"<a plot of {inert_value(Tree(tree)).contents or 'nothing'}>"
+    if tag == "function":
+        return f"<the function {rest[0][4:].partition('(')[0]}>" if rest[0].startswith("def ") else str(rest[0])
+    if tag == "run":
+        return _code(rest[3], names)
     if tag == "builtin":
         return str(rest[0])
     if tag == "int":

@@ -4,8 +4,9 @@ A child is asked to `Prepare`, then to `Load`, and then any number of times to `
 `Load`, so `Prepared` can be trusted. Student code may have forged any later response.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
 from enum import Enum
+from typing import Protocol
 
 from msgspec import Struct
 
@@ -32,15 +33,37 @@ class Setup(Struct, frozen=True):
     output_bytes: int
     opening_calls: dict[str, bytes] = {}  # each question's first calls, to be decoded once before forking
     rules: dict[str, tuple[Rule, ...]] = {}  # of the questions that have some
+    programs: dict[str, str] = {}  # the questions that are scripts, each with the longest line of its stub
+
+    @property
+    def exercises(self) -> dict[str, str]:
+        """Returns the exercise of every question, programs too."""
+        return self.questions | {name: name for name in self.programs}
 
 
-def make_setup(
-    settings: Settings, questions: dict[str, str], variables: Iterable[str], stubs: Iterable[str], files: Iterable[str]
-) -> Setup:
+class Asked(Protocol):
+    """What a child must know of a question."""
+
+    @property
+    def name(self) -> str: ...
+    @property
+    def exercise(self) -> str: ...
+    @property
+    def is_variable(self) -> bool: ...
+    @property
+    def is_script(self) -> bool: ...
+
+
+def make_setup(settings: Settings, questions: Sequence[Asked], stubs: Mapping[str, str], files: Iterable[str]) -> Setup:
     """Makes an assignment's setup, without opening calls. `files` names its public support files."""
+    exercises = {each.name: each.exercise for each in questions if not each.is_script}
+    variables = frozenset(each.name for each in questions if each.is_variable)
+    programs = {each.name: max(stubs[each.name].split("\n"), key=len).strip() for each in questions if each.is_script}
     modules = tuple(name[:-3] for name in files if name.endswith(".py") and "/" not in name)
     output_bytes = int(settings.limits.output_kb * 1024)
-    return Setup(questions, frozenset(variables), tuple(stubs), modules, settings.libraries, output_bytes)
+    return Setup(
+        exercises, variables, tuple(stubs.values()), modules, settings.libraries, output_bytes, programs=programs
+    )
 
 
 class Confinement(Struct, frozen=True):
@@ -101,10 +124,30 @@ class Prepared(_Message, frozen=True):
     breaches: dict[str, dict[str, list[Breach]]] = {}  # by question with rules, and file that answers it
 
 
+class StandIn(_Message, frozen=True):
+    """A name of the student's whose place is taken by an answer in another process."""
+
+    name: str
+    is_variable: bool = False
+    is_given: bool = False  # it is there even if the student has not defined it
+
+
+class Borrow(_Message, frozen=True):
+    """A stand-in's call. The child sends it, encoded once more, in place of any response, and waits for `Borrowed`."""
+
+    name: str
+    calls: bytes
+
+
+class Borrowed(_Message, frozen=True, tag=True):
+    replies: bytes
+
+
 class Load(_Message, frozen=True, tag=True):
     """Asks the child to run the chosen statements."""
 
     scratch_budget: int | None = None  # if given, the child measures its folder after each statement
+    stand_ins: list[StandIn] = []
 
 
 class Unparsable(_Message, frozen=True, tag=4):
@@ -144,6 +187,7 @@ class Lack(Enum):
     UNDER_MAIN_GUARD = 2
     FAILED_TO_LOAD = 3
     GAVE_NONE = 4
+    NO_FILE = 5
 
 
 class Absence(_Message, frozen=True):
@@ -208,4 +252,4 @@ class Probe(_Message, frozen=True, tag=True):
     canary: bytes  # a file that it must not be able to write to
 
 
-Request = Prepare | Load | Ask | Probe
+Request = Prepare | Load | Ask | Probe | Borrowed

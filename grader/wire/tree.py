@@ -15,6 +15,7 @@ Tree = NewType("Tree", object)
 
 MAX_DEPTH = 100
 MAX_INT_BYTES = 2**15  # arithmetic on longer integers is quadratic
+CASE_TREE = "_case_tree"  # the attribute in which a function that is an input of a case has its tree
 ARRAY_KINDS = "biufcUSMm"  # NumPy's letters for the types whose bytes are their whole content
 
 
@@ -32,6 +33,8 @@ class Lent:
 
     number: int
     type_name: str
+    name: str = ""  # of a function, as is the next
+    doc: str | None = None
 
 
 @dataclass(eq=True)
@@ -57,6 +60,11 @@ def handle_in(tree: Tree) -> Handle | None:
 def tag_of(tree: Tree) -> str:
     """Returns a tree's tag, such as "tuple" or "array". A single number or string has none."""
     return str(tree[0]) if isinstance(tree, list) else ""
+
+
+def part_of(tree: Tree, index: int) -> Tree:
+    """Returns one item of a container's tree, or the tree itself if it has no such item."""
+    return Tree(tree[index + 1]) if isinstance(tree, list) and index + 1 < len(tree) else tree
 
 
 def builtin_named(path: str) -> Any:

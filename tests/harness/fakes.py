@@ -10,6 +10,7 @@ import msgspec
 from grader.guest.calls import Interrupted
 from grader.guest.program import Program
 from grader.guest.selection import Selection
+from grader.model.public import PublicQuestion
 from grader.model.settings import Limits, Settings
 from grader.model.source import Block, Source
 from grader.sandbox.interface import Usage
@@ -123,5 +124,6 @@ def selection_of(files, questions=("f",), variables=(), **options):
     files = {"work.py": files} if isinstance(files, str) else files
     sources = [Source(path, [Block(path, text)], path == "work.py") for path, text in files.items()]
     settings = Settings("fake", "Fake")
-    setup = make_setup(settings, dict.fromkeys((*questions, *variables), "work"), variables, (), ())
+    asked = [PublicQuestion(name, "work", "", name in variables, b"") for name in (*questions, *variables)]
+    setup = make_setup(settings, asked, {}, ())
     return Selection(Program(sources, settings.libraries), setup, **options)

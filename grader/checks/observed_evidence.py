@@ -1,0 +1,70 @@
+"""Makes what a student is shown of a failing case that has a terminal or files, or of a wrong variable."""
+
+import dataclasses
+
+from msgspec.structs import replace
+
+from grader.checks.evidence import MAX_TRACEBACK, evidence
+from grader.checks.failures import Failure
+from grader.checks.runs import RunCode, command_of, setting_of, with_terminal
+from grader.checks.scripts import reply_text
+from grader.checks.suite import CheckSuite
+from grader.checks.trial import Trial
+from grader.model.findings import Finding
+from grader.model.result import Counterexample
+from grader.wire.calls import Call, Observe, Raised, Reply, Returned, scene_of, unwrapped
+from grader.wire.decode import inert_value
+from grader.wire.run import Event
+from grader.wire.tree import part_of, tag_of
+
+_ABOUT_EFFECTS = set(RunCode) - {RunCode.WRONG_RETURN_TYPE}
+_VALUE_OF_RUN = 3  # its place among the items of a run's tree
+
+
+def evidence_of(
+    suite: CheckSuite, failure: Failure, on_reference: Trial | None = None
+) -> tuple[Finding, Counterexample]:
+    """Returns the reason for any failure, and its case. `on_reference` is a property's run on the reference."""
+    trial, traceback = failure.trial, failure.raised.traceback[:MAX_TRACEBACK] if failure.raised else ""
+    if suite.observation.is_variable:
+        is_only_read = len(trial.calls) == len(trial.replies) == 1 and not suite.observation.plots
+        shown = Counterexample("", reply_text(trial.replies[0])) if is_only_read else Counterexample(suite.name, "")
+        return failure.finding, replace(shown, traceback=traceback)
+    if not any(isinstance(call, Observe) for call in trial.calls):
+        return evidence(suite, failure, on_reference)
+    last = trial.calls[-1]
+    bare = dataclasses.replace(failure, trial=_bare_trial(trial), wanted=failure.wanted and _bare(last, failure.wanted))
+    finding, example = evidence(suite, bare, on_reference and _bare_trial(on_reference))
+    scenes = [scene for call in trial.calls if (scene := scene_of(call))]
+    if not scenes:
+        return finding, example
+    events = _events(trial.replies[-1]) if len(trial.replies) == len(trial.calls) else []
+    if suite.observation.script:
+        example = Counterexample(command_of(scenes[-1], events), "", "", traceback)
+    else:
+        example = replace(example, code="\n".join([*setting_of(scenes[0]), example.code]))
+    only_acts = (example.expected or example.got) == "None" or bool(failure.shown_difference)
+    if only_acts or failure.finding.code in _ABOUT_EFFECTS:
+        example = replace(example, got="", expected="")
+    would_give_away = suite.reference is not None and not trial.case
+    return finding, with_terminal(example, events, "" if would_give_away else failure.shown_difference)
+
+
+def _bare_trial(trial: Trial) -> Trial:
+    """Returns a trial as it would be if only its calls' values had been observed."""
+    calls = [call if isinstance(call, Observe) and call.answer else unwrapped(call) for call in trial.calls]
+    return dataclasses.replace(trial, calls=calls, replies=list(map(_bare, trial.calls, trial.replies)))
+
+
+def _bare(call: Call, reply: Reply) -> Reply:
+    if not isinstance(reply, Returned) or not isinstance(call, Observe):
+        return reply
+    tree = part_of(reply.value, _VALUE_OF_RUN) if tag_of(reply.value) == "run" else reply.value
+    return Returned(part_of(tree, 0) if call.keeps else tree)
+
+
+def _events(reply: Reply) -> list[Event]:
+    if isinstance(reply, Raised):
+        return reply.terminal
+    is_run = isinstance(reply, Returned) and tag_of(reply.value) == "run"
+    return list(inert_value(reply.value).events) if isinstance(reply, Returned) and is_run else []

@@ -1,0 +1,192 @@
+"""Compares two runs: what they printed, returned, wrote and drew, and how they ended."""
+
+import shlex
+from collections.abc import Callable
+from typing import Any
+
+from msgspec.structs import replace
+
+from grader.checks.observation import Observation
+from grader.checks.texts import TextRules
+from grader.model.findings import Audience, Code, Finding
+from grader.model.result import Counterexample
+from grader.wire.calls import Scene, WrongType
+from grader.wire.run import END_OF_INPUT, PRINTED, PROMPT, TYPED, Event, Run, transcript_of
+
+MOST_SHOWN = 2000  # characters of a transcript, or of a file
+
+
+class RunCode(Code):
+    """How a run differs from the reference's."""
+
+    NOTHING_PRINTED = Audience.STUDENT, "It printed nothing."
+    RETURNED_NOT_PRINTED = Audience.STUDENT, "It printed nothing, but returned a value. Use `print`, not `return`."
+    LINE_DIFFERS = Audience.STUDENT, "Line {line} of {what} is not the expected one{how}."
+    LINES_MISSING = Audience.STUDENT, "Some lines are missing from the end of {what}{how}."
+    LINES_EXTRA = Audience.STUDENT, "There are extra lines at the end of {what}, from line {line}."
+    NUMBERS_DIFFER = (
+        Audience.STUDENT,
+        "The numbers in {what} are not the expected ones. The words around them are free.",
+    )
+    WRONG_STATUS = Audience.STUDENT, "It ended with exit status {got}, where {expected} was expected."
+    FILE_MISSING = Audience.STUDENT, "It should write the file `{name}`, and did not."
+    FILE_NOT_CHANGED = Audience.STUDENT, "It should change the file `{name}`, and did not."
+    FILE_NOT_DELETED = Audience.STUDENT, "It should delete the file `{name}`, and did not."
+    FILE_SPOILT = Audience.STUDENT, "It changed or deleted the file `{name}`, which should stay as it is."
+    FILE_DIFFERS = Audience.STUDENT, "The file `{name}` does not hold the expected bytes."
+    ENDLESS_OUTPUT = Audience.STUDENT, "It printed far more than expected, and was stopped. Is there an endless loop?"
+    ENDLESS_READING = Audience.STUDENT, "It kept asking for input after the input had ended, and was stopped."
+    READ_TOO_MUCH = Audience.STUDENT, "It asked for more input than there was, which raised `EOFError`."
+    WRONG_RETURN_TYPE = Audience.STUDENT, "It must return exactly the type {expected}, but returned `{got}`."
+
+
+class RunComparison:
+    """Sets a run against the reference's. `scene` is the case's, if it is known."""
+
+    def __init__(
+        self, got: Run, expected: Run, scene: Scene | None, observation: Observation, rel: float, abs_: float
+    ) -> None:
+        self.got, self.expected, self.observation = got, expected, observation
+        self.given = (scene and scene.files) or {}
+        self.rules = TextRules(observation.ignore, rel, abs_)
+        self.texts: tuple[str, str] | None = None  # the two that differ, once they are found
+
+    def finding(self, compare_values: Callable[[Any, Any], Finding | None]) -> Finding | None:
+        """Returns the first difference. Where the reference returns nothing, the student's value is not looked at."""
+        got, expected, observation = self.got, self.expected, self.observation
+        only_acts = expected.value is None and (observation.prints or observation.files or observation.plots)
+        return (
+            (self.output_finding() if observation.prints else None)
+            or (None if only_acts else compare_values(got.value, expected.value))
+            or self.files_finding()
+            or (compare_values(got.plots, expected.plots) if observation.plots else None)
+            or (
+                RunCode.WRONG_STATUS.found(got=got.status, expected=expected.status)
+                if got.status != expected.status
+                else None
+            )
+        )
+
+    def output_finding(self) -> Finding | None:
+        got, expected = self.got, self.expected.output
+        if self.rules.agree(got.output, expected):
+            return None
+        likely = _without_printed_prompts(got.events, (":", "?", ">"))
+        readings = [likely, _without_printed_prompts(got.events, ("",))] if any(self.expected.prompts) else [likely]
+        if any(self.rules.agree(reading, expected) for reading in readings):
+            return None
+        self.texts = got.output if any(got.prompts) else likely, expected
+        if not got.output.strip():
+            return (RunCode.NOTHING_PRINTED if got.value is None else RunCode.RETURNED_NOT_PRINTED).found()
+        stopped_early = len(got.texts(TYPED)) < len(self.expected.texts(TYPED))
+        return self.text_finding("the output", ": it stopped before it had read all of its input" * stopped_early)
+
+    def text_finding(self, what: str, why_short: str = "") -> Finding:
+        assert self.texts
+        line, got, expected = self.rules.first_difference(*self.texts)
+        if "wording" in self.rules.ignore and any(map(str.isdigit, self.texts[1])):
+            return RunCode.NUMBERS_DIFFER.found(what=what)
+        if got is None:
+            return RunCode.LINES_MISSING.found(what=what, how=why_short)
+        if expected is None:
+            return RunCode.LINES_EXTRA.found(what=what, line=line)
+        near = (word for word in _NEAR_MISSES if TextRules([word], 0, 0).agree(got, expected))
+        return RunCode.LINE_DIFFERS.found(what=what, line=line, how=_NEAR_MISSES.get(next(near, ""), ""))
+
+    def files_finding(self) -> Finding | None:
+        """Compares the files that the reference wrote or was given. A student may write others."""
+        for name in dict.fromkeys([*self.expected.files, *self.given]):
+            if name not in self.expected.files and name not in self.got.files:
+                continue
+            before = self.given[name].decode(errors="replace") if name in self.given else None
+            got, expected = self.got.files.get(name, before), self.expected.files.get(name, before)
+            are_texts = isinstance(got, str) and isinstance(expected, str)
+            if self.rules.agree(got, expected) if are_texts else got == expected:  # type: ignore[arg-type]
+                continue
+            if name not in self.expected.files:
+                return RunCode.FILE_SPOILT.found(name=name)
+            if expected is None or got is None:
+                return (RunCode.FILE_MISSING if got is None else RunCode.FILE_NOT_DELETED).found(name=name)
+            if not isinstance(got, str) or not isinstance(expected, str):
+                return RunCode.FILE_DIFFERS.found(name=name)
+            self.texts = got, expected
+            return (
+                self.text_finding(f"`{name}`") if name in self.got.files else RunCode.FILE_NOT_CHANGED.found(name=name)
+            )
+        return None
+
+    def shown_difference(self) -> str:
+        return self.rules.shown_difference(*self.texts) if self.texts else ""
+
+
+_NEAR_MISSES = {
+    "case": ": only capital and small letters differ",
+    "spacing": ": only the spacing differs",
+    "number format": ": only the way that a number is written differs",
+    "punctuation": ": only the punctuation differs",
+}
+
+
+def _without_printed_prompts(events: list[Event], endings: tuple[str, ...]) -> str:
+    """Returns the output without the prompts that were printed just before reading, and not given to `input`.
+
+    Such a prompt is an unfinished line; or a whole one with one of these endings, if `input` was given none.
+    """
+    parts: list[str] = []
+    may_be_prompt, has_prompt = False, False
+    for kind, text in events:
+        if kind == PRINTED:
+            parts.append(text)
+            may_be_prompt, has_prompt = True, False
+        elif kind == PROMPT:
+            has_prompt = bool(text.strip("> "))
+        elif kind in (TYPED, END_OF_INPUT) and may_be_prompt:
+            may_be_prompt, (before, _, last) = False, parts[-1].removesuffix("\n").rpartition("\n")
+            if not parts[-1].endswith("\n") or (not has_prompt and last.rstrip().endswith(endings)):
+                parts[-1] = before + "\n" * ("\n" in parts[-1].removesuffix("\n"))
+    return "".join(parts)
+
+
+def wrong_type(reply: WrongType, observation: Observation) -> Finding:
+    expected = " or ".join(f"`{name}`" for name in observation.returns)
+    return RunCode.WRONG_RETURN_TYPE.found(expected=expected, got=reply.type_name[:60])
+
+
+def command_of(scene: Scene, events: list[Event]) -> str:
+    """Writes a program's case as a terminal would show it: its files, the command, and any unread input."""
+    lines = [
+        f"$ cat {shlex.quote(name)}\n{_shown_file(data)}".rstrip("\n") for name, data in (scene.files or {}).items()
+    ]
+    seeded = f"  # after random.seed({scene.seed})" if scene.seed else ""
+    is_shown = "".join(text for kind, text in events if kind == TYPED) == scene.stdin
+    return "\n".join([*lines, f"$ python {shlex.join(scene.argv)}{seeded}", *([] if is_shown else _to_type(scene))])
+
+
+def setting_of(scene: Scene) -> list[str]:
+    """Writes a function's case, but for its call, as Python."""
+    lines = [f"import random; random.seed({scene.seed})"] * bool(scene.seed)
+    lines += ["from pathlib import Path"] * bool(scene.files)
+    for name, data in (scene.files or {}).items():
+        is_text = data.isascii() and b"\r" not in data
+        lines += [f"Path({name.rpartition('/')[0]!r}).mkdir(parents=True, exist_ok=True)"] * ("/" in name)
+        lines.append(
+            f"Path({name!r}).write_text({data.decode()!r})" if is_text else f"Path({name!r}).write_bytes({data!r})"
+        )
+    return lines + _to_type(scene)
+
+
+def _to_type(scene: Scene) -> list[str]:
+    return [_cut(f"# Type these lines: {', '.join(map(repr, scene.stdin.splitlines()))}")] * bool(scene.stdin)
+
+
+def with_terminal(example: Counterexample, events: list[Event], shown_difference: str = "") -> Counterexample:
+    return replace(example, transcript=_cut(transcript_of(events).rstrip("\n")), difference=shown_difference)
+
+
+def _shown_file(data: bytes) -> str:
+    return _cut(data.decode(errors="backslashreplace"))
+
+
+def _cut(text: str) -> str:
+    lines = text[:MOST_SHOWN].split("\n")
+    return text if len(text) <= MOST_SHOWN and len(lines) <= 40 else "\n".join([*lines[:40], "..."])

@@ -1,0 +1,5 @@
+while True:
+    try:
+        item = input()
+    except Exception:
+        print("Try again")

@@ -1,0 +1,1 @@
+print("Each pays", float(input()) / int(input()))

@@ -1,0 +1,1 @@
+print("pass" if int(input("Score: ")) > 50 else "fail")

@@ -1,0 +1,7 @@
+asked = []
+
+
+def ask(prompt):
+    print(prompt, end="", flush=True)
+    asked.append(prompt)
+    return input()
