@@ -8,6 +8,7 @@ import posixpath
 import re
 import sys
 import time
+from contextlib import suppress
 from types import CodeType, ModuleType, TracebackType
 from typing import Any
 
@@ -164,10 +165,11 @@ class Script:
     def was_only_pausing(self, trace: TracebackType | None) -> bool:
         """Says whether the input ended at a line such as `input("Press Enter to exit")`, which uses no answer."""
         last = self.program.locate(trace).rpartition("\n")[2].strip()
-        try:
-            return ast.unparse(ast.parse(last).body[0].value.func) == "input"  # type: ignore[attr-defined]
-        except (SyntaxError, AttributeError, IndexError):
-            return False
+        with suppress(SyntaxError):
+            match ast.parse(last).body:
+                case [ast.Expr(ast.Call(ast.Name("input")))]:
+                    return True
+        return False
 
 
 def _clear(scope: dict[str, Any]) -> None:

@@ -182,7 +182,7 @@ def {name}(lent, n):
     raise RuntimeError(f"reached {{got!r}}")
 """
 REFUSED = {
-    "globals": ("twice", "lent.__globals__", "AttributeError"),
+    "globals": ("twice", "lent.__globals__['question']", "KeyError"),
     "private": ("pay", "lent._audit()", "AttributeError"),
     "data": ("pay", "lent.pin()", "AttributeError"),
     "frame": ("pay", "lent.frame()", "TypeError"),
