@@ -6,8 +6,9 @@ from pathlib import Path
 
 from grader.guest.program import Program
 from grader.guest.rules.check import RuleChecker
-from grader.judge.rules import unseen, with_breaches
+from grader.judge.rules import with_breaches
 from grader.model.result import QuestionResult
+from grader.model.rules import unseen
 from grader.model.source import Block, Source
 from grader.wire.messages import Setup
 

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from grader.model.findings import Audience, Code, Finding
 from grader.model.result import CheckResult, QuestionResult
-from grader.model.rules import Breach, Rule
+from grader.model.rules import Breach, Rule, unseen
 from grader.sandbox.stops import Stopped
 
 if TYPE_CHECKING:
@@ -39,7 +39,7 @@ class RuleCode(Code):
     )
     REACHED_THROUGH = Audience.STUDENT, " `{name}` gets there through {names}."
     LACKS_REQUIRED = Audience.STUDENT, "No code of yours that `{name}` can run uses {thing}."
-    CODE_NOT_SEEN = Audience.STUDENT, "The code of `{name}` could not be followed. Define it with a plain statement."
+    CODE_NOT_SEEN = Audience.STUDENT, "The code of `{name}` is too hidden or too large to check. Define it plainly."
     RULE_UNCLEAR = Audience.TA, "`{name}` lost its points because its code hides whether it keeps a rule."
 
 
@@ -65,11 +65,6 @@ def apply_rules(run: "SubmissionRun") -> None:
         run.results[judge] = with_breaches(result, breaches)
         if result.score and any(each.is_unclear for each in breaches):
             run.findings.append(RuleCode.RULE_UNCLEAR.found(name=name))
-
-
-def unseen(rules: Sequence[Rule]) -> list[Breach]:
-    """Returns the breach of an answer that exists, although no statement can be seen to define it."""
-    return [Breach(rules[0], is_unclear=True)]
 
 
 def with_breaches(result: QuestionResult, breaches: Sequence[Breach]) -> QuestionResult:

@@ -26,3 +26,8 @@ class Breach(Struct, frozen=True):
     code: str = ""  # the start of that line
     route: tuple[str, ...] = ()  # the answer, and the names through which it reaches that line
     is_unclear: bool = False  # what the code uses cannot be told without running it
+
+
+def unseen(rules: tuple[Rule, ...]) -> list[Breach]:
+    """Returns the breach of an answer whose code cannot be found or followed."""
+    return [Breach(rules[0], is_unclear=True)]

@@ -200,6 +200,8 @@ DOES_NOT_USE = {
         "def f(n):\n    f.calls += 1\n    f\n    return n",
         "def f(n):\n    f = n\n    return f(1)",
         "def f(n): return n.f()",
+        "class S:\n    def __init__(self): self.a = []\n    def pop(self): return self.a.pop()\n"
+        "class f:\n    def __init__(self): self.a = S()\n    def pop(self): return self.a.pop()",
         "def twice(g, n): return g(g(n))\ndef f(n): return twice(abs, n)\ndef test(): twice(f, 1)",
         "def f(n): return n\nold = f\ndef f(n): return old(n)",
         "class f:\n    def __init__(self): self.a = []\n    def pop(self): return self.a.pop()",
@@ -259,6 +261,11 @@ def test_a_call_that_may_be_recursive_counts_in_the_students_favour(source):
 )
 def test_a_variable_uses_what_it_was_worked_out_from(name, source, is_used):
     assert bool(breaches(name, source, is_variable=True)) == is_used
+
+
+def test_code_that_is_too_tangled_to_follow_is_given_up():
+    assert breaches("sorted", "def f(x):\n" + "    x = x + 1\n" * 300) == []
+    assert [each.is_unclear for each in breaches("sorted", "def f(x):\n" + "    x = x + 1\n" * 1500)] == [True]
 
 
 def test_rules_cover_all_of_a_program_and_its_modules():

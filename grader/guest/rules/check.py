@@ -2,14 +2,13 @@
 
 import ast
 import copy
-import math
 from collections.abc import Collection, Iterator, Mapping
 from functools import cache, cached_property
 
 from grader.guest.aliases import closure
 from grader.guest.program import Program
 from grader.guest.rules.index import Index
-from grader.guest.rules.names import Names
+from grader.guest.rules.names import Names, TooTangled
 from grader.guest.rules.reach import Reach, Visit
 from grader.guest.rules.recursion import recursive_calls
 from grader.guest.rules.syntax import DEFINITIONS, is_idle
@@ -17,7 +16,7 @@ from grader.guest.rules.uses import Use, Uses
 from grader.guest.rules.values import Values
 from grader.guest.selection import Selection
 from grader.guest.statements import ParsedFile, Statement
-from grader.model.rules import Breach, Rule
+from grader.model.rules import Breach, Rule, unseen
 from grader.model.source import Block, Source
 from grader.wire.messages import Setup
 
@@ -42,7 +41,7 @@ class RuleChecker:
         self.program, self.setup, self.scripts = program, setup, scripts
         program.questions, program.support = setup.questions, setup.support
         self.index = Index(program, failed, scripts.values())
-        self.names = Names(self.index, setup.questions, hidden)
+        self.hidden = hidden
         self.support = set(filter(program.is_support, program.files))
 
     def all_breaches(self) -> dict[str, dict[str, list[Breach]]]:
@@ -56,8 +55,13 @@ class RuleChecker:
 
     def breaches(self, name: str, path: str) -> list[Breach] | None:
         """Returns the first breach of each rule by one file's answer, or None if the file has no answer to be seen."""
-        rules, self.names.called_at = self.setup.rules[name], math.inf
-        reach = Reach(Values(self.names), name in self.setup.variables)
+        try:
+            return self.follow(name, path, self.setup.rules[name])
+        except (TooTangled, RecursionError):
+            return unseen(self.setup.rules[name])
+
+    def follow(self, name: str, path: str, rules: tuple[Rule, ...]) -> list[Breach] | None:
+        reach = Reach(Values(Names(self.index, self.setup.questions, self.hidden)), name in self.setup.variables)
         if name in self.scripts:
             for statement in self.script_statements(path):
                 if not isinstance(statement, DEFINITIONS):

@@ -54,7 +54,7 @@ class Index:
         self.scopes: dict[ast.AST, Scope] = {}  # the one that each definition opens
         self.modules = {path: Scope(None, None) for path in program.files}
         self.calls: dict[str, list[ast.AST]] = defaultdict(list)  # and decorated definitions, by the name called
-        self.changes: dict[str, list[ast.AST]] = defaultdict(list)  # to a part of a variable's object
+        self.changes: dict[str, list[ast.AST]] = defaultdict(list)  # to a variable's object, or after `global`
         self.stores: dict[str, list[ast.AST]] = defaultdict(list)  # by attribute, or key of a namespace
         self.evaluated: dict[tuple[ast.AST, str], list[ast.stmt]] = {}
         for each in program.statements:
@@ -90,7 +90,10 @@ class Index:
 
     def note(self, node: ast.AST, scope: Scope) -> None:
         if name := bound_name(node):
-            (scope.owner_of(name) if name in scope.declared else scope).binders[name].append(node)
+            owner = scope.owner_of(name) if name in scope.declared else scope
+            owner.binders[name].append(node)
+            if owner is scope.module and scope.function:
+                self.changes[name].append(node)
         match node:
             case ast.Global(names) | ast.Nonlocal(names) if scope.parent:
                 scope.declared |= dict.fromkeys(names, scope.module if isinstance(node, ast.Global) else scope.parent)

@@ -3,6 +3,7 @@
 import ast
 import math
 import sys
+from bisect import bisect_right
 from collections.abc import Collection
 from contextlib import suppress
 from dataclasses import dataclass
@@ -12,6 +13,12 @@ from grader.guest.graph import BUILTIN_NAMES
 from grader.guest.rules.index import Index, Scope
 from grader.guest.rules.syntax import is_unwritten
 from grader.guest.statements import Import, Role, Statement
+
+MAX_STEPS = 1_000_000  # bindings looked at for one answer; a count, so that every machine gives up alike
+
+
+class TooTangled(Exception):
+    """An answer's code is too large to follow."""
 
 
 @dataclass(frozen=True)
@@ -53,6 +60,8 @@ class Names:
     def __init__(self, index: Index, questions: Collection[str], hidden: Collection[tuple[Statement, str]]) -> None:
         self.index, self.program, self.questions, self.hidden = index, index.program, questions, hidden
         self.called_at = math.inf  # the number of the statement during which functions are taken to run
+        self.steps = 0
+        self.sorted_binders: dict[tuple[Scope, str, int], list[ast.AST]] = {}
         self.entered: set[str] = set()  # the files being searched, since two may import all of each other
 
     def lookup(self, name: str, node: ast.AST) -> list[Target]:
@@ -64,6 +73,7 @@ class Names:
             earlier = [each for each in owner.binders[name] if self.index.statement_around(each).lineno < own.lineno]
             return [*earlier] or self.lookup(name, owner.node)
         if owner.parent:
+            self.spend(len(owner.binders[name]))
             return [*owner.binders[name]]
         found, is_bound = self.in_module(owner, name, self.time_of(node))
         # A variable that only a loop or a branch assigns is still the student's own, unless it is called.
@@ -90,12 +100,12 @@ class Names:
     def in_module(self, module: Scope, name: str, time: float = math.inf) -> tuple[list[Target], bool]:
         """Returns what a file's variable may be at some time, and whether it is surely bound then."""
         places, found = self.index.places, list[Target]()
-        binders = [*module.binders.get(name, ()), *module.binders.get("*", ())]
-        binders = [each for each in binders if places[each].scope.function is None]
-        for node in sorted(binders, key=lambda node: places[node].statement.number, reverse=True):
-            statement = places[node].statement
+        binders = self.top_binders(module, name)
+        for position in reversed(range(bisect_right(binders, time, key=self.number_of))):
+            self.spend(1)
+            statement = places[node := binders[position]].statement
             is_sure = self.is_unconditional(node) and (statement, name) not in self.hidden
-            if statement.number > time or (statement.number == time and is_sure):
+            if statement.number == time and is_sure:
                 continue
             if isinstance(node, ast.alias) and node.name == "*":
                 starred = self.starred(node, name)
@@ -110,6 +120,22 @@ class Names:
             if is_sure and not is_stub and not (name in self.questions and statement.in_broken_cell):
                 return found, True
         return found, False
+
+    def top_binders(self, module: Scope, name: str) -> list[ast.AST]:
+        """Returns the nodes outside functions that may bind a file's variable, in the order that they run."""
+        if (key := (module, name, len(self.index.evaluated))) not in self.sorted_binders:  # `exec` can add some
+            binders = (*module.binders.get(name, ()), *module.binders.get("*", ()))
+            at_top = (each for each in binders if self.index.places[each].scope.function is None)
+            self.sorted_binders[key] = sorted(at_top, key=self.number_of)
+        return self.sorted_binders[key]
+
+    def number_of(self, node: ast.AST) -> int:
+        return self.index.places[node].statement.number
+
+    def spend(self, steps: int) -> None:
+        self.steps += steps
+        if self.steps > MAX_STEPS:
+            raise TooTangled
 
     def is_unconditional(self, node: ast.AST) -> bool:
         """Says whether a top-level statement binds a name afresh whenever it runs."""

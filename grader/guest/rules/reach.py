@@ -168,15 +168,16 @@ class Reach:
     def add_changes(self, name: str, path: str, time: float, route: Route) -> None:
         """Adds the statements that have changed a file's variable by some time, without binding it afresh."""
         module, onward = self.index.modules[path], route if name in route[-1:] else (*route, name)
-        binders = module.binders.get(name, [])
         current = [each for each in self.names.in_module(module, name, time)[0] if isinstance(each, ast.AST)]
         since = min((self.index.places[each].statement.number for each in current), default=0)
         is_import = any(isinstance(each, ast.alias) for each in current)  # so `np.sort(x)` changes no variable
-        for node in (*binders, *(() if is_import else self.index.changes.get(name, ()))):
+        changes = self.index.changes.get(name, [])
+        self.names.spend(len(changes))
+        for node in (each for each in changes if bound_name(each) or not is_import):
             _, scope, statement = self.index.places[node]
             if scope.owner_of(name) is module and scope.function:
                 self.writers.append(Visit(node, onward, self.names.called_at))
-            elif scope.owner_of(name) is module and node not in binders and since <= statement.number <= time:
+            elif scope.owner_of(name) is module and since <= statement.number <= time:
                 self.add_statement(node, onward)
         self.add_patches(name, onward)
 

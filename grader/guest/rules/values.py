@@ -173,8 +173,17 @@ class Values:
                 binders = (self.index.scopes[each].binders.get(name) for each in self.lineage(owner))
                 found += next(filter(None, binders), [])
         if not holders or any(map(class_of, holders)):
-            found += [each for each in self.index.stores.get(name, ()) if isinstance(each, ast.Attribute)]
+            stores = self.index.stores.get(name, [])
+            self.names.spend(len(stores))
+            found += [
+                each for each in stores if isinstance(each, ast.Attribute) and self.may_share(holders, each.value)
+            ]
         return found
+
+    def may_share(self, holders: set[Value], other: ast.expr) -> bool:
+        """Says whether an expression may be one of these objects: either's class is unknown, or they are related."""
+        ours, theirs = ([*filter(None, map(class_of, some))] for some in (holders, self.of(other)))
+        return not (ours and theirs) or any(a in self.lineage(b) or b in self.lineage(a) for a in ours for b in theirs)
 
     def lineage(self, node: ast.ClassDef) -> list[ast.ClassDef]:
         """Returns a class and those of its ancestors that the submission defines."""
