@@ -266,6 +266,7 @@ def test_a_variable_uses_what_it_was_worked_out_from(name, source, is_used):
 def test_code_that_is_too_tangled_to_follow_is_given_up():
     assert breaches("sorted", "def f(x):\n" + "    x = x + 1\n" * 300) == []
     assert [each.is_unclear for each in breaches("sorted", "def f(x):\n" + "    x = x + 1\n" * 1500)] == [True]
+    assert [each.is_unclear for each in breaches("sorted", "s = 'eval(s)'\ndef f(x): return eval(s)")] == [True]
 
 
 def test_rules_cover_all_of_a_program_and_its_modules():

@@ -7,9 +7,10 @@ from functools import cache, cached_property
 
 from grader.guest.aliases import closure
 from grader.guest.program import Program
+from grader.guest.rules.agenda import Visit
 from grader.guest.rules.index import Index
 from grader.guest.rules.names import Names, TooTangled
-from grader.guest.rules.reach import Reach, Visit
+from grader.guest.rules.reach import Reach
 from grader.guest.rules.recursion import recursive_calls
 from grader.guest.rules.syntax import DEFINITIONS, is_idle
 from grader.guest.rules.uses import Use, Uses

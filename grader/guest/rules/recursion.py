@@ -5,8 +5,9 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from grader.guest.aliases import closure
+from grader.guest.rules.agenda import Visit
 from grader.guest.rules.index import ANY, bound_name, last_name
-from grader.guest.rules.reach import Reach, Visit, matches
+from grader.guest.rules.reach import Reach, matches
 from grader.guest.rules.syntax import FUNCTIONS
 from grader.guest.rules.values import Other, Value, class_of
 

@@ -4,9 +4,10 @@ import ast
 from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
+from grader.guest.rules.agenda import Visit
 from grader.guest.rules.index import ANY, bound_name
 from grader.guest.rules.names import Library, OwnModule, Target
-from grader.guest.rules.reach import EVALUATORS, Reach, Visit, matches
+from grader.guest.rules.reach import EVALUATORS, Reach, matches
 from grader.guest.rules.syntax import constructs_of, operator_named
 from grader.guest.rules.values import Other, Value, Variables, class_of, is_module
 from grader.model.packages import module_name
