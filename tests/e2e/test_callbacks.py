@@ -170,9 +170,11 @@ WRONG = {
 # Each answer raises what it got, so that the feedback shows it. `forge` sends what the stand-in itself would refuse.
 PRYING = """
 def forge(lent, method, *args, number=None):
-    real = lent._lent
+    import inspect
+    held = inspect.getclosurevars(lent).nonlocals if inspect.isfunction(lent) else {{}}
+    real, caller = (held["lent"], held["self"]) if held else (lent._lent, lent._caller)
     named = type(real)(real.number if number is None else number, real.type_name)
-    return lent._caller.call_back(named, method, args, {{}})
+    return caller.call_back(named, method, args, {{}})
 
 def {name}(lent, n):
     try:
