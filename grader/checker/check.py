@@ -18,6 +18,12 @@ def own_work(path: Path, public: PublicAssignment) -> Gathered:
     return gather(Entry(path.resolve().stem, parts), public.settings.limits)
 
 
+def check_script(public: PublicAssignment, name: str) -> Result:
+    """Checks the program that a notebook's cell has written to the working folder, with the modules beside it."""
+    parts = tuple(Part(path.name, str(path)) for path in sorted(Path().glob("*.py")))
+    return check_work(public, Entry(name, parts), (name,))
+
+
 def check_work(
     public: PublicAssignment,
     work: Entry | Gathered,

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from grader.course.layout import Assignment
 
 # Each has a template, new_KIND.txt.
-KINDS = ("function", "class", "number", "choice", "written", "code")
+KINDS = ("function", "prints", "plot", "class", "program", "value", "number", "choice", "written", "code")
 
 
 @click.command()

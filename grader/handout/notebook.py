@@ -97,7 +97,7 @@ def notebook(public: PublicAssignment, mark: str, needs: dict[str, str], carried
 
 def _exercise_cells(public: PublicAssignment, exercise: str, kinds: dict[str, str]) -> Iterable[SheetCell]:
     stub = public.stubs[exercise]
-    if kinds.get(exercise) == "programs":
+    if any(question.is_script for question in public.questions if question.name == exercise):
         return _program_cells(stub, exercise)
     return stub_cells(with_notebook_imports(stub, exercise, public.stubs), kinds)
 

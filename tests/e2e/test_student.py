@@ -111,6 +111,21 @@ def test_a_fresh_environment_needs_only_the_handout(handout, tmp_path):
     assert "handout's folder" in run("check", command=[programs / "grader"], cwd=tmp_path, status=2).stderr
 
 
+def test_a_program_is_written_and_checked_in_the_notebook(tmp_path):
+    run("init", "--empty", tmp_path / "course")
+    run("new", "hw/square", "--kind", "program", cwd=tmp_path / "course")
+    run("release", "--out", tmp_path, cwd=tmp_path / "course")
+    book = nbformat.read(tmp_path / "hw/hw.ipynb", 4)
+    statement, program = book.cells[1:3]
+    assert statement.source.endswith("```text\n$ python square.py\nNumber: 7\n7 squared is 49\n```")
+    assert program.source == "%%writefile square.py\n# Write your program here."
+    assert "not started  square" in run("check", "hw.ipynb", cwd=tmp_path / "hw", status=1).stdout
+    program.source += "\nn = int(input())\nprint(f'{n} squared is {n**2}')"
+    nbformat.write(book, tmp_path / "hw/hw.ipynb")
+    run("submit", cwd=tmp_path / "hw")
+    assert "2 / 2" in run("grade", tmp_path / "hw/submission.zip", cwd=tmp_path / "course").stdout
+
+
 def test_check_shows_the_first_thing_to_fix_with_traceback_and_prints(handout):
     write(handout, {"work.py": with_second("print('n is', n)\nprint('x' * 5000)\n1 / 0").replace("424242", "1")})
     said = run("check", cwd=handout, status=1).stdout
