@@ -170,7 +170,8 @@ class Server:
             imports.import_ahead(wanted)
         analysis = report(selection) + script_reports(selection, self.scripts) if request.analyse else []
         checks_rules = self.setup.rules and is_ready and not request.analyse
-        breaches = check.submission_breaches(selection, request.failed) if checks_rules else {}
+        scripts = {name: paths[0] for name, paths in self.scripts.items() if paths}
+        breaches = check.submission_breaches(selection, request.failed, scripts) if checks_rules else {}
         count, is_whole = len(program.statements), selection.runs_everything
         return Prepared(count, libraries, is_ready, is_whole, analysis, self.took_shortcut, breaches)
 

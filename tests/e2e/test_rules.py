@@ -157,3 +157,35 @@ for cell in {[CLASS["helper_0/work.py"], GIVEN + RIGHT]!r}:
 """
     broken, mended = run("-c", kernel, command=(sys.executable,), cwd=handout).stdout.split("go further.")[:2]
     assert "mine.py, line 2" in broken and "FAILING" in broken and "passing" in mended
+
+
+def test_rules_cover_a_whole_program(tmp_path):
+    reference = """
+from hypothesis import strategies as st
+from grader import program
+
+@program(points=8, stdin=st.integers(0, 9).map("{}\\n".format), cases=5, forbid=["sum"], require=["for"])
+def triangle():
+    total = 0
+    for each in range(int(input())):
+        total += each
+    print(total)
+"""
+    files = {"exercises/hw/triangle.py": '"""Read n, and add up the numbers below it."""\n'}
+    course = small_course(tmp_path / "course", files | {"reference/hw/triangle.py": reference})
+    main = "def main():\n    print(sum(range(int(input()))))\n    for _ in 'a': pass\n"
+    own = "def sum(items):\n    total = 0\n    for each in items: total += each\n    return total\n"
+    work = {
+        "variable_8/triangle.py": "sum = 0\nfor each in range(int(input())):\n    sum += each\nprint(sum)\n",
+        "own_8/triangle.py": main + own + "if __name__ == '__main__':\n    main()\n",
+        "too-late_0/triangle.py": main + "main()\n" + own,
+        "no-loop_0/triangle.py": "n = int(input())\nprint(n * (n - 1) // 2)\n",
+        "module_0/triangle.py": "import mine\nmine.main()\n",
+        "module_0/mine.py": main,
+    }
+    results = grade_class(tmp_path, course, work)
+    assert {name: result["score"] for name, result in results.items()} == {
+        name: int(name[-1]) for name in (path.partition("/")[0] for path in work)
+    }
+    assert "mine.py, line 2" in said(results["module_0"]) and "passed every other" in said(results["too-late_0"])
+    assert "is sound" in run("verify", "--course", course).stdout

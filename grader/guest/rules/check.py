@@ -62,7 +62,9 @@ class RuleChecker:
             return unseen(self.setup.rules[name])
 
     def follow(self, name: str, path: str, rules: tuple[Rule, ...]) -> list[Breach] | None:
-        reach = Reach(Values(Names(self.index, self.setup.questions, self.hidden)), name in self.setup.variables)
+        # A program runs from top to bottom, so its functions see each name as it is when they are called.
+        names = Names(self.index, self.setup.questions, () if name in self.scripts else self.hidden)
+        reach = Reach(Values(names), name in self.setup.variables or name in self.scripts)
         if name in self.scripts:
             for statement in self.script_statements(path):
                 if not isinstance(statement, DEFINITIONS):
@@ -145,7 +147,7 @@ def keep_own_definitions(selection: Selection) -> None:
 
 
 def submission_breaches(
-    selection: Selection, failed: Collection[int], scripts: Mapping[str, str] = {}
+    selection: Selection, failed: Collection[int], scripts: Mapping[str, str]
 ) -> dict[str, dict[str, list[Breach]]]:
     """Returns the breaches of a submission that is about to load, by question and file."""
     paths = () if selection.runs_everything else selection.program.files
