@@ -272,6 +272,8 @@ def test_code_that_is_too_tangled_to_follow_is_given_up():
 def test_rules_cover_all_of_a_program_and_its_modules():
     files = {"hw.py": "import mine\nif __name__ == '__main__':\n    while input(): pass", "stray.py": "max([])"}
     files["mine.py"] = "def unused(x): return sorted(x)"
-    forbidden = [name for name in ("while", "sorted", "max") if breaches(name, files, scripts={"f": "hw.py"})]
+    forbidden = [
+        name for name in ("while", "sorted", "max", "if", "==") if breaches(name, files, scripts={"f": "hw.py"})
+    ]
     lacking = [name for name in ("while", "sorted") if breaches(name, files, True, scripts={"f": "hw.py"})]
     assert (forbidden, lacking) == (["while", "sorted"], ["sorted"])

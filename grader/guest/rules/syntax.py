@@ -81,6 +81,8 @@ def constructs_of(node: ast.AST) -> list[str]:
     match node:
         case ast.BinOp(ast.Constant(str()) | ast.JoinedStr(), ast.Mod()):  # it formats text
             return []
+        case ast.If(ast.Compare(ast.Name("__name__"))) | ast.Compare(ast.Name("__name__")):  # a main guard
+            return []
         case ast.ListComp() | ast.SetComp() | ast.DictComp() | ast.GeneratorExp() if any(
             each.ifs for each in node.generators
         ):
