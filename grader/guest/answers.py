@@ -74,7 +74,8 @@ class Answers:
     def names_for_examples(self) -> dict[str, object]:
         """Returns the answers, and the helpers and provided code beside them that worked examples mention."""
         wanted = self.loader.definitions.stubs.provided.in_examples.difference(self.questions)
-        scopes = [vars(self.loader.modules[answer.path]) for answer in self.found.values()]
+        paths = {answer.path for answer in self.found.values()}
+        scopes = [vars(module) for path, module in self.loader.modules.items() if path in paths]
         beside = {name: scope[name] for scope in scopes for name in wanted & scope.keys()}
         return beside | {name: answer.value for name, answer in self.found.items()}
 
