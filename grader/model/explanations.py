@@ -42,6 +42,7 @@ class QuestionFeedback(Struct, frozen=True):
     remarks: list[str]  # about the question as a whole
     explanations: list[Explanation]  # the most useful first
     excerpts: Sequence[CodeExcerpt]
+    further_cost: str = ""  # of all the explanations after the first
 
     @property
     def traceback(self) -> str:
@@ -62,8 +63,10 @@ def feedback_on(result: Result, question: QuestionResult) -> QuestionFeedback:
     if question.score is None and question.written is not None:
         is_settled = result.score is not None
         remarks.append("Your TA set your total without marking this." if is_settled else "Your TA will mark this.")
-    explanations = [_explanation(question, checks, reveal) for checks in _grouped(question)]
-    return QuestionFeedback(question, remarks, _without_repeated_hints(explanations), question.excerpts)
+    groups = _grouped(question)
+    explanations = _without_repeated_hints([_explanation(question, checks, reveal) for checks in groups])
+    further_cost = _cost(question, [check for checks in groups[1:] for check in checks])
+    return QuestionFeedback(question, remarks, explanations, question.excerpts, further_cost)
 
 
 def lost(result: Result) -> list[QuestionResult]:

@@ -1,6 +1,8 @@
 """marks.csv and the late rule, in a class run."""
 
-from harness import MISTAKEN, RIGHT, write
+import json
+
+from harness import MISTAKEN, RIGHT, run, write
 
 ESSAY = 'answer = 4242\nwhy = "Because <b>{}</b>."\n'
 
@@ -90,3 +92,13 @@ def test_a_question_may_share_its_name_with_a_column(room):
         assert (room.result("s1")["score"], room.result("s1")["marking"]["comment"]) == (3, "Good")
     write(room.out, {"marks.csv": "student,comment\ns1,2\n"})
     assert "Add a column 'comment (question)'" in room.batch("--assignment", "essay", status=2)
+
+
+def test_no_mark_keeps_a_student_from_a_dropped_questions_points(room):
+    write(room.work, {"a.py": RIGHT})
+    room.batch()
+    stored = room.result("a")
+    stored["questions"][0]["is_dropped"] = True
+    write(room.out, {"results/a.json": json.dumps(stored), "marks.csv": "student,first,second\na,1,1\n"})
+    run("publish", room.out)
+    assert [room.rows()["a"][column] for column in ("first", "second", "score")] == ["12", "1", "18"]

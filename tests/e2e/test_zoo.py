@@ -291,7 +291,7 @@ def test_no_quiet_zero(graded, name):
     assert words in " ".join(graded[name]["attention"])
     printed = graded["summary"].partition("Needs a look")[2].partition("\n\n")[0]
     assert f"  {name}: " in printed or " more, in report.html" in printed
-    assert f"{name}: " in graded["report"].partition("Needs a look")[2].partition("</ul>")[0]
+    assert f">{name}</a>: " in graded["report"].partition("Needs a look")[2].partition("</ul>")[0]
 
 
 def test_skipped_statements_are_noted(graded):

@@ -124,6 +124,7 @@ def test_only_the_first_explanation_is_unfolded():
     second = replace(FAILED, name="other", message="And this.")
     shown, _, folded = page(result_of(one(0, FAILED, second))).partition("<details>")
     assert "It differs." in shown and "And this." not in shown and "And this." in folded
+    assert "lost 10 points" in folded.partition("</summary>")[0]
 
 
 def test_a_picture_explains_or_is_left_out():
