@@ -16,7 +16,7 @@ _LABELS = {"title": "title", "x_label": "x axis label", "y_label": "y axis label
 
 
 class PlotCode(Code):
-    NO_PLOT = Audience.STUDENT, "Nothing was drawn."
+    NO_PLOT = Audience.STUDENT, "There is no plot in your answer."
     WRONG_PLOT_COUNT = Audience.STUDENT, "Wrong number of plots (sets of axes): expected {expected}, got {got}."
     IN_PLOT = Audience.STUDENT, "Plot {number}: {problem}"
     UNREAD_PLOT = Audience.STUDENT, "Cannot compare a plot that holds a {name}."

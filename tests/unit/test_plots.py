@@ -78,7 +78,7 @@ SAME = [
     (TWO.replace("'Y'", "'first'"), TWO, ["wording"]),
 ]
 DIFFERENT = [
-    ("plt.figure()", "plt.plot(x, y)", "Nothing was drawn"),
+    ("plt.figure()", "plt.plot(x, y)", "There is no plot"),
     ("plt.plot(x, y); plt.show(); plt.plot(x, z)", TWO, "expected 1, got 2"),
     ("plt.plot(x, y)", TWO, "number of lines in the plot: expected 2, got 1"),
     ("plt.plot(x, y)", "plt.scatter(x, y)", "should show points"),
