@@ -53,6 +53,10 @@ class _Comparison:
                 yield DrawnCode.NO_MARK.found(direction=direction)
         if not right["areas"]:
             yours["areas"] = []
+        if not right["lines"]:  # seaborn adds error bars unasked
+            yours["lines"] = _without_error_bars(yours["lines"], got)
+        if sum(bool(box.name) for box in expected.boxes) < 2:
+            yours["boxes"], right["boxes"] = ([["", *row[1:]] for row in each["boxes"]] for each in (yours, right))
         for things in right:
             if right[things] and not yours[things]:
                 yield DrawnCode.WRONG_KIND_OF_PLOT.found(things=things, contents=got.contents or "nothing")
@@ -62,6 +66,7 @@ class _Comparison:
         yield from self.line_problems(yours["lines"], right["lines"])
         yield from self.row_problems("points", yours["points"], right["points"], ("x values", "y values"))
         yield from self.row_problems("bars", yours["bars"], right["bars"], ("names or bins", "heights", "direction"))
+        yield from self.row_problems("boxes", yours["boxes"], right["boxes"], ("names", "values", "direction"))
         yield from self.row_problems("slices", yours["slices"], right["slices"], ("names", "sizes"))
         if not all(any(self.same(area, wanted) for area in yours["areas"]) for wanted in right["areas"]):
             yield DrawnCode.WRONG_DATA.found(things="areas", part="outline")
@@ -118,6 +123,7 @@ def _contents(plot: Plot) -> dict[str, list[Any]]:
         "lines": [_points(line) for line in plot.lines],
         "points": [point for each in plot.points if (each.x, each.y) not in on_lines for point in _points(each)],
         "bars": [[bar.position, bar.height, bar.is_horizontal] for bar in plot.bars if bar.height],
+        "boxes": [[box.name, list(box.summary), box.is_horizontal] for box in plot.boxes],
         "slices": [[name, round(share, 5)] for name, share in plot.slices],
         "areas": [normal(list(dict.fromkeys(zip(area.x, area.y, strict=True)))) for area in plot.areas],
         "images": normal(plot.images),
@@ -126,6 +132,24 @@ def _contents(plot: Plot) -> dict[str, list[Any]]:
 
 def _points(trace: Trace) -> Points:
     return [[x, y] for x, y in zip(trace.x, trace.y, strict=True)]
+
+
+def _without_error_bars(lines: list[Points], plot: Plot) -> list[Points]:
+    """Leaves out the lines that run along the middle of a bar."""
+    middles = {(bar.is_horizontal, _rounded(bar.position)) for bar in plot.bars}
+
+    def is_error_bar(line: Points, side: int) -> bool:
+        return (
+            len(line) == 2
+            and all((side, _rounded(point[side])) in middles for point in line)
+            and line[0][side] == line[1][side]
+        )
+
+    return [line for line in lines if not is_error_bar(line, 0) and not is_error_bar(line, 1)]
+
+
+def _rounded(position: Any) -> Any:
+    return round(position, 9) if type(position) is float else position
 
 
 def _is_stacked(plot: Plot) -> bool:

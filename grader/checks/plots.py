@@ -129,7 +129,9 @@ def _named(plot: Plot, x_by_name: bool, y_by_name: bool) -> Plot:
         for bar in plot.bars
     )
     slices = tuple((_plain(name), share) for name, share in plot.slices)
-    return replace(plot, **traces, bars=bars, slices=slices, x_marks=x(plot.x_marks), y_marks=y(plot.y_marks))
+    boxes = tuple(replace(box, name=_plain(box.name)) for box in plot.boxes)
+    marked = replace(plot, x_marks=x(plot.x_marks), y_marks=y(plot.y_marks))
+    return replace(marked, **traces, bars=bars, boxes=boxes, slices=slices)
 
 
 def _namer(ticks: dict[float, str]) -> Callable[[tuple[Any, ...]], tuple[Any, ...]]:

@@ -10,6 +10,7 @@ from typing import Any
 
 import numpy as np
 
+from grader.guest.boxes import split_boxes
 from grader.wire.plots import Bar, Coordinate, Image, Plot, Trace
 
 _HALF_A_SECOND = datetime.timedelta(milliseconds=500)
@@ -60,7 +61,8 @@ class _Reader:
 
         axes = self.axes
         groups = {bar: group for group in axes.containers if isinstance(group, container.BarContainer) for bar in group}
-        for artist in (*axes.lines, *axes.collections, *axes.patches, *axes.images):
+        self.drawn["boxes"], lines = split_boxes(list(axes.lines), self.ticks)
+        for artist in (*lines, *axes.collections, *axes.patches, *axes.images):
             if not artist.get_visible():
                 continue
             if artist in groups:

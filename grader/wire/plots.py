@@ -37,6 +37,16 @@ class Bar:
 
 
 @dataclass(frozen=True)
+class Box:
+    """One box of a box plot. `summary` has its low whisker's end, its three quartiles and its high whisker's end."""
+
+    position: float
+    summary: tuple[float, float, float, float, float]
+    name: str = ""
+    is_horizontal: bool = False
+
+
+@dataclass(frozen=True)
 class Plot:
     """What was drawn on one set of axes.
 
@@ -50,6 +60,7 @@ class Plot:
         points: Each set of markers that no line joins, in the same form.
         areas: The outline of each filled area, in the same form.
         bars: Each bar of a bar chart or histogram, with its `name`, `position`, `height`, `width` and `label`.
+        boxes: Each box of a box plot, with its `name` and its `summary` of five numbers.
         x_marks: The x of each line from `axvline`. `y_marks` has the y of each from `axhline`.
         slices: The name and the share of each slice of a pie.
         images: The rows of each image or heat map.
@@ -71,6 +82,7 @@ class Plot:
     points: tuple[Trace, ...] = ()
     areas: tuple[Trace, ...] = ()
     bars: tuple[Bar, ...] = ()
+    boxes: tuple[Box, ...] = ()
     x_marks: tuple[Coordinate, ...] = ()
     y_marks: tuple[Coordinate, ...] = ()
     slices: tuple[tuple[str, float], ...] = ()
@@ -85,6 +97,7 @@ class Plot:
             "point": sum(len(trace.x) for trace in self.points),
             "area": len(self.areas),
             "bar": len(self.bars),
+            "box plot": len(self.boxes),
             "slice": len(self.slices),
             "image": len(self.images),
             "other shape": len(self.others),

@@ -53,6 +53,6 @@ def test_a_known_wrong_table_gets_its_hint(results):
     assert "outer join" in question(results["sample-slips_1"], "located")["checks"][0]["hint"]
 
 
-@pytest.mark.parametrize(("name", "answer"), [("busiest_district", "Harbour"), ("member_share", "0.725")])
+@pytest.mark.parametrize(("name", "answer"), [("busiest_district", "Harbour"), ("member_share", "0.7")])
 def test_feedback_never_shows_a_variables_right_value(results, name, answer):
     assert answer not in json.dumps(question(results["sample-slips_1"], name))
