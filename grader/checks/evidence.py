@@ -59,7 +59,8 @@ def evidence(suite: CheckSuite, failure: Failure, on_reference: Trial | None = N
 def _would_give_away(suite: CheckSuite, trial: Trial) -> bool:
     """Says whether a hidden check gave the answer no input, so that the right result is the answer itself."""
     has_input = any(call.args or call.keywords for call in trial.calls if isinstance(call, _CALLS))
-    return suite.reference is not None and not has_input
+    is_compared_on_input = trial.check.function is None and bool(trial.case)  # which may be typed, or in a file
+    return suite.reference is not None and not has_input and not is_compared_on_input
 
 
 def _finished_calls(suite: CheckSuite, trial: Trial) -> dict[int, str]:

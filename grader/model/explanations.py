@@ -19,7 +19,8 @@ _HEADINGS = {
     "ungraded": "Not graded yet",
 }
 _OWN_CHECKS = ("value", "written")  # their titles say no more than that the answer should be right
-_NOT_SHOWN = "This happens on a hidden case, which this course does not show."
+_NOT_SHOWN = "The details are not shown for this question."
+_ABOUT_A_VARIABLE = ("not_right", "not_an_option", "wrong_type")  # the messages that do not quote its value
 _TOO_SLOW = "Look for a loop that never ends, or that does far more work than it needs to."
 _AT_A_GLANCE = 40  # characters of two values whose difference needs no pointing out
 
@@ -144,8 +145,8 @@ def _explanation(question: QuestionResult, checks: Sequence[CheckResult], reveal
     message, example = first.message, first.counterexample and tidy_example(first.counterexample)
     # Whatever comes from code that has seen an input can quote it: a message, and even a variable's value.
     if reveal == "hints" and example and example != Counterexample("", "", traceback=example.traceback):
-        is_variable = example == Counterexample("", example.got)
-        message, example = message if is_variable else _NOT_SHOWN, None
+        is_safe = example == Counterexample("", example.got) and first.code in _ABOUT_A_VARIABLE
+        message, example = message if is_safe else _NOT_SHOWN, None
     if example and example.got and _only_repeats(first, example):
         message = ""
     if example and message and not example.expected and example.code.endswith(f"  # {example.got}"):

@@ -99,7 +99,7 @@ def test_a_question_worth_nothing_still_gets_feedback(read):
     assert "It differs." in said and "not scored" in said and "lost" not in said
 
 
-@pytest.mark.parametrize("field", ["code", "transcript", "difference", "expected"])
+@pytest.mark.parametrize("field", ["code", "got", "transcript", "difference", "expected"])
 @pytest.mark.parametrize(
     ("course", "own"),
     [
