@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from grader.questions.kinds.choices import choice
     from grader.questions.kinds.numbers import number
     from grader.questions.kinds.programs import program
+    from grader.questions.kinds.tests import tests_for
     from grader.questions.kinds.values import value
     from grader.questions.kinds.written import written
     from grader.runs.single import grade
@@ -34,6 +35,7 @@ _HOMES = {
     "questions.kinds.choices": ("choice",),
     "questions.kinds.numbers": ("number",),
     "questions.kinds.programs": ("program",),
+    "questions.kinds.tests": ("tests_for",),
     "questions.kinds.values": ("value",),
     "questions.kinds.written": ("written",),
     "runs.single": ("grade",),
@@ -58,6 +60,7 @@ __all__ = [
     "question",
     "raises",
     "run",
+    "tests_for",
     "value",
     "written",
 ]

@@ -21,7 +21,13 @@ def describe(reference: Reference) -> PublicAssignment:
         details = question.public_details(own, assignment.public / f"{question.exercise}.py", reference.modules)
         questions.append(
             PublicQuestion(
-                question.name, question.exercise, question.kind, question.is_variable, details, question.is_script
+                question.name,
+                question.exercise,
+                question.kind,
+                question.is_variable,
+                details,
+                question.is_script,
+                question.is_tests,
             )
         )
     return PublicAssignment(

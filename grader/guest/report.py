@@ -1,5 +1,7 @@
 """Writes the analysis for the judge. It is sent before any student code runs, so it cannot be forged."""
 
+import ast
+
 from grader.guest import effects
 from grader.guest.graph import FileGraph, is_fixed
 from grader.guest.selection import Selection
@@ -60,6 +62,14 @@ def _report(graph: FileGraph, usage: Usage, follows: bool, is_skipped: bool, sel
         statement.is_import,
         follows,
         is_skipped,
+        _ignores_arguments(usage),
+    )
+
+
+def _ignores_arguments(usage: Usage) -> bool:
+    node = usage.statement.node
+    return isinstance(node, ast.FunctionDef) and usage.later.reads.isdisjoint(
+        each.arg for each in ast.walk(node.args) if isinstance(each, ast.arg)
     )
 
 

@@ -17,8 +17,9 @@ from grader.guest.loader import syntax_failure
 from grader.guest.program import Program, likely_name
 from grader.guest.recovery import UNPARSABLE
 from grader.guest.stand_ins import StandIns
-from grader.guest.statements import ParsedFile
+from grader.guest.statements import ParsedFile, Statement
 from grader.guest.stubs import Stubs
+from grader.guest.usage import Usage
 from grader.model.source import SKIP_MARK, Block
 from grader.wire.messages import Absence, Lack, Setup, StatementFailure
 
@@ -28,7 +29,7 @@ _SIDE_FILE = re.compile(r"(?<![a-z])(?:old|backup|bak|draft|scratch|tests?)(?![a
 def find_scripts(program: Program, setup: Setup, stubs: Stubs) -> dict[str, list[str]]:
     """Returns the paths of the files that may be each program, the likeliest first. Untouched stubs come last.
 
-    Such a file is not loaded for other answers, unless it names one.
+    Such a file is not loaded for other answers, unless it defines one.
     """
     own = [file for path, file in program.files.items() if path.removesuffix(".py") not in setup.support]
     found = {}
@@ -41,8 +42,13 @@ def find_scripts(program: Program, setup: Setup, stubs: Stubs) -> dict[str, list
     scripts = {path for paths in found.values() for path in paths}
     for file in own:
         if not setup.questions or file.path in scripts:
-            file.may_answer &= any(name in each.text for each in file.statements for name in setup.questions)
+            file.may_answer &= any(_defines(each, setup) for each in file.statements)
     return found
+
+
+def _defines(statement: Statement, setup: Setup) -> bool:
+    is_named = not statement.is_import and any(name in statement.text for name in setup.questions)
+    return is_named and not Usage(statement).binds.isdisjoint(setup.questions)
 
 
 def script_absence(chosen: list[ParsedFile], stubs: Stubs) -> Absence | None:

@@ -23,6 +23,7 @@ from grader.guest.selection import Selection
 from grader.guest.shortcut import compile_whole
 from grader.guest.stand_ins import StandIns
 from grader.guest.stubs import Stubs
+from grader.guest.student_tests import TestFile
 from grader.wire import framing
 from grader.wire.calls import decode_calls
 from grader.wire.decode import Decoder, Opaque
@@ -207,9 +208,9 @@ class Server:
             if absence := script_absence([program.files[path] for path in paths[:1]], self.stubs):
                 loaded.absent[name] = absence
                 continue
-            self.answers.found[name] = Answer(
-                paths[0].removeprefix("written/"), Script(program, paths[0], self.loader.stand_ins)
-            )
+            is_tests = name in self.setup.tests
+            answer = TestFile(self.loader, paths[0]) if is_tests else Script(program, paths[0], self.loader.stand_ins)
+            self.answers.found[name] = Answer(paths[0].removeprefix("written/"), answer)
             if others := rival_scripts([program.files[path] for path in paths], self.stubs):
                 loaded.rivals.append(Rivals(name, paths[0], others))
         return loaded

@@ -54,6 +54,11 @@ class Dependencies:
         used = closure(self.roots(question), self.reads) - set(self.roots(question))
         return is_known and not used.isdisjoint(self.statements[number].binds)
 
+    def uses_only_fixed(self, question: str) -> bool:
+        """Says whether all that an answer uses is constants, plain functions and libraries, and no file."""
+        used = closure(self.roots(question), self.may_read)
+        return FILES not in used and all(each.is_fixed for name in used for each in self.binders.get(name, ()))
+
     def uses_files(self, question: str) -> bool:
         return FILES in closure(self.roots(question), self.may_read)
 

@@ -52,8 +52,8 @@ class Diagnosis:
         result = self.run.results[judge]
         if not self.dependencies or not self.code or judge not in self.traced:
             return result
-        used = self.dependencies.used_by(judge.question.name)
-        fix_first = tuple(other.question.name for other in self.lost if other.question.name in used)
+        used = () if judge.needs_own_child else self.run.answers_used_by(judge)
+        fix_first = tuple(other.question.name for other in self.lost if other in used)
         checks, exceptions = list(result.checks), self.exceptions_of(judge)
         for index, check in enumerate(checks):
             if check.name not in exceptions or "NameError" not in exceptions[check.name].ancestry:

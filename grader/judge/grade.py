@@ -69,10 +69,14 @@ def grade_submission(plan: GradingPlan, sandbox: Sandbox, submission: Submission
     if submission.unread and not any(map(is_answered, results.values())):
         files = ", ".join(list(submission.unread)[:5])
         return _with_findings(blank, [*submission.findings, SubmissionCode.ANSWERS_UNREAD.found(files=files)])
-    faults = [verdict.fault for verdict in run.verdicts.values() if verdict.fault]
+    faults = [
+        verdict.fault for judge, verdict in run.verdicts.items() if verdict.fault and not judge.question.options.dropped
+    ]
     for fault, excused in _machine_faults(run, diagnosis, sandbox.folder):
         faults += [fault] if excused else []
         results |= {judge: judge.unanswered("ungraded", QuestionCode.NOT_CHECKED.found()) for judge in excused}
+    dropped = (judge for judge in plan.judges if judge.question.options.dropped)
+    results |= {judge: replace(results[judge], score=judge.question.points, is_dropped=True) for judge in dropped}
     questions = tuple(results.values())
     graded = replace(blank, score=total(questions), questions=questions, protections=sandbox.protections)
     return _with_findings(graded, [*submission.findings, *diagnosis.findings()], faults)

@@ -8,6 +8,7 @@ from functools import cached_property
 from msgspec.structs import replace
 
 from grader.judge.cache import CachedDialogue, VerdictCache
+from grader.judge.lender import Lender
 from grader.model.settings import Settings
 from grader.questions.base import QuestionJudge
 from grader.questions.reference import Reference, up_to_date_lock
@@ -25,6 +26,7 @@ class GradingPlan:
     cache: VerdictCache = field(default_factory=VerdictCache)
     is_public: bool = False  # its checks are the public ones, so everything may be shown
     hides_scored_cases: bool = False  # students may resubmit after reading their feedback
+    lender: Lender | None = None  # without one, nothing stands in for a student's answer
 
     @cached_property
     def missing_libraries(self) -> list[str]:
@@ -40,9 +42,8 @@ class GradingPlan:
         """Returns the time limits of the questions that have their own."""
         return {judge.question.name: judge.question.seconds for judge in self.judges if judge.question.seconds}
 
-    @property
-    def shows_cases(self) -> bool:
-        return self.is_public or self.settings.feedback == "counterexamples"
+    def shows_cases(self, judge: QuestionJudge) -> bool:
+        return self.is_public or (judge.question.options.feedback or self.settings.feedback) == "counterexamples"
 
 
 def hidden_plan(reference: Reference, hides_scored_cases: bool = False) -> GradingPlan:

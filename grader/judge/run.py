@@ -8,6 +8,7 @@ from msgspec.structs import replace
 
 from grader.judge.dependencies import Dependencies
 from grader.judge.findings import SubmissionCode
+from grader.judge.following import follow_through, replaceable_for
 from grader.judge.loading import absent_result
 from grader.judge.plan import GradingPlan
 from grader.judge.rules import apply_rules
@@ -35,7 +36,7 @@ class SubmissionRun:
         self.loaded = Loaded()
         self.verdicts: dict[QuestionJudge, Verdict] = {}
         self.results: dict[QuestionJudge, QuestionResult] = {}
-        self.improved: set[QuestionJudge] = set()  # by the whole run
+        self.improved: set[QuestionJudge] = set()  # by the whole run, or by follow-through
         self.had_right_answer: set[QuestionJudge] = set()  # which a later definition replaced
         self.findings: list[Finding] = []
 
@@ -51,6 +52,8 @@ class SubmissionRun:
             self.score_as_needed()
             if self.lost() and not self.session.runs_everything:
                 self.score_after_whole_run()
+            if self.lost():
+                follow_through(self)
             if self.plan.setup.rules:  # last, since no second try can mend a broken rule
                 apply_rules(self)
         replaced = (judge.question.name for judge in self.lost() if judge in self.had_right_answer)
@@ -62,7 +65,7 @@ class SubmissionRun:
         return [judge for judge in graded if not self.results[judge].has_full_marks]
 
     def score_as_needed(self) -> None:
-        scheduler, answered = Scheduler(self.plan, self.session), []
+        scheduler, answered = Scheduler(self.plan, self.session, links=self), []
         for judge in self.plan.judges:
             if judge.broken:
                 result = judge.unanswered("ungraded", QuestionCode.NOT_CHECKED.found())
@@ -73,9 +76,9 @@ class SubmissionRun:
                 )
             else:
                 answered.append(judge)
-        scored = scheduler.score(answered)
+        scored, explained = scheduler.judged(answered)
         self.verdicts |= scored
-        self.results = {judge: verdict.result for judge, verdict in self.verdicts.items()} | scheduler.explained(scored)
+        self.results = {judge: verdict.result for judge, verdict in self.verdicts.items()} | explained
         for judge in self.lost():
             name = judge.question.name
             if judge in scored and scheduler.earlier_was_right(judge, self.loaded.replaced.get(name, 0)):
@@ -86,17 +89,19 @@ class SubmissionRun:
         if not (doubtful := [judge for judge in self.lost() if self.whole_run_could_change(judge)]):
             return
         log.info("Trying %s again, after a whole run", ", ".join(judge.question.name for judge in doubtful))
-        with closing(self.session.for_whole_run()) as session, self.watcher.half_the_rest(), suppress(Stopped):
-            loaded, scheduler = session.load(), Scheduler(self.plan, session)
+        with closing(self.session.another(whole=True)) as session, self.watcher.half_the_rest(), suppress(Stopped):
+            loaded, scheduler = session.load(), Scheduler(self.plan, session, links=self)
             # A statement that loads now had only failed because another was skipped.
             failing = {failure.statement.number for failure in loaded.failures}
             real = [failure for failure in self.loaded.failures if failure.statement.number in failing]
             self.loaded = replace(self.loaded, failures=real)
-            again = scheduler.score([judge for judge in doubtful if judge.question.name not in loaded.absent])
+            again, explained = scheduler.judged(
+                [judge for judge in doubtful if judge.question.name not in loaded.absent]
+            )
             better = {judge: each for judge, each in again.items() if _replaces(each.result, self.results[judge])}
             self.improved = set(better)
             self.verdicts |= better
-            self.results |= scheduler.explained(better)
+            self.results |= {judge: explained[judge] for judge in better}
 
     def whole_run_could_change(self, judge: QuestionJudge) -> bool:
         if judge.question.is_script:  # all of which is run in any case
@@ -108,6 +113,18 @@ class SubmissionRun:
         if _has_error(self.results[judge]):
             return bool(dependencies.skipped)
         return dependencies.whole_run_could_change(judge.question.name, judge.question.is_variable)
+
+    def answers_used_by(self, judge: QuestionJudge) -> list[QuestionJudge]:
+        """Returns the other questions whose answers one answer, or one of its checks, uses."""
+        graph, asked = self.dependencies, judge.question.uses
+        used = asked.union(*(graph.used_by(name) for name in (judge.question.name, *asked) if graph))
+        return [other for other in self.plan.judges if other.question.name in used and other is not judge]
+
+    def excuses_for(self, judge: QuestionJudge) -> list[QuestionJudge]:
+        return replaceable_for(self, judge)
+
+    def is_self_contained(self, judge: QuestionJudge) -> bool:
+        return self.dependencies is not None and self.dependencies.uses_only_fixed(judge.question.name)
 
     @cached_property
     def dependencies(self) -> Dependencies | None:

@@ -2,8 +2,8 @@
 
 import time
 from collections.abc import Callable, Mapping, Sequence
-from contextlib import suppress
-from typing import Any
+from contextlib import nullcontext, suppress
+from typing import Any, Protocol
 
 from msgspec.structs import replace
 
@@ -11,41 +11,76 @@ from grader.checks.dialogue import Round
 from grader.checks.failures import Failure
 from grader.judge.cache import CachedDialogue
 from grader.judge.findings import AnswerCode
+from grader.judge.lender import Loan
 from grader.judge.plan import GradingPlan
 from grader.model.result import QuestionResult
 from grader.questions.base import QuestionJudge, Verdict, concealed
 from grader.sandbox.session import GuestSession
 from grader.sandbox.stops import StopCode, Stopped
 from grader.wire.decode import Malformed
-from grader.wire.messages import Job
+from grader.wire.messages import Job, StandIn
 
 EXPLAIN_SECONDS, IMAGE_SECONDS = 1.0, 3.0  # a question
+# For an answer that uses one which has hung. If it needs longer, follow-through gives it the whole limit.
+DEPENDANT_SECONDS = 0.25
 MAX_EARLIER = 3  # definitions of one answer that are tried, beside the last
+
+
+class Links(Protocol):
+    """Says how a submission's answers bear on each other. It is asked only after a child was stopped."""
+
+    def is_self_contained(self, judge: QuestionJudge) -> bool:
+        """Says whether an answer uses nothing that another could have changed."""
+
+    def excuses_for(self, judge: QuestionJudge) -> Sequence[QuestionJudge]:
+        """Returns the answers that one uses, and whose faults follow-through would forgive it."""
 
 
 class Scheduler:
     """Decides which calls go to which child, and in what order. `cpu_clock` times the judge's own work."""
 
     def __init__(
-        self, plan: GradingPlan, session: GuestSession, cpu_clock: Callable[[], float] = time.thread_time
+        self,
+        plan: GradingPlan,
+        session: GuestSession,
+        cpu_clock: Callable[[], float] = time.thread_time,
+        links: Links | None = None,
     ) -> None:
+        self.links = links
         self.plan, self.session, self.watcher, self.cpu_clock = plan, session, session.watcher, cpu_clock
         self.printed: dict[str, str] = {}  # by question, in public checks only
         self.asked: list[QuestionJudge] = []  # in the latest message
 
     def score(self, judges: Sequence[QuestionJudge]) -> dict[QuestionJudge, Verdict]:
         """Scores the questions together if nothing goes wrong, and otherwise one at a time."""
-        dialogues = {judge: self.scoring(judge) for judge in judges}
-        running = None
+        dialogues = {judge: self.scoring(judge) for judge in judges if not judge.needs_own_child}
+        running, stops = None, list[Failure]()
         try:
             self.hold(dialogues)
         except Stopped as stop:
             running = self.asked[stop.position.step] if stop.position and self.asked else None
+            if running and self.is_own_hang(running, stop):
+                stops = self.failure_at(dialogues[running], stop)
         verdicts = {judge: dialogue.conclusion for judge, dialogue in dialogues.items() if not dialogue.round}
         unfinished = [judge for judge in judges if judge not in verdicts]
-        for judge in sorted(unfinished, key=lambda judge: judge is not running):
-            verdicts[judge] = self.score_alone(judge)
+        excuses = {judge: self.links.excuses_for(judge) if self.links and running else () for judge in unfinished}
+        for judge in sorted(unfinished, key=lambda judge: (len(excuses[judge]), judge is not running)):
+            would_hang = any(_has_hung(verdicts[other]) for other in excuses[judge] if other in verdicts)
+            is_hurried = would_hang and not self.watcher.is_out_of_time
+            with self.watcher.hurried(DEPENDANT_SECONDS) if is_hurried else nullcontext():
+                verdicts[judge] = self.score_alone(judge, stops if judge is running else [])
         return verdicts | self.retried({judge: verdicts[judge] for judge in judges if _may_be_spoilt(verdicts[judge])})
+
+    def is_own_hang(self, judge: QuestionJudge, stop: Stopped) -> bool:
+        """Says whether a call that hung in a shared child need not be waited for again in a child of its own."""
+        is_alone = stop.code is StopCode.TOO_SLOW and self.watcher.threads == 1
+        return is_alone and self.links is not None and self.links.is_self_contained(judge)
+
+    def failure_at(self, dialogue: CachedDialogue[Verdict], stop: Stopped) -> list[Failure]:
+        """Returns the failure of the trial that a child was stopped in, if it was in one."""
+        trials = dialogue.round_with_trials().trials if stop.position and self.asked else ()
+        finding = AnswerCode.STOPPED.found(how=stop.finding)
+        return [Failure(trials[stop.position.call], stop.status, finding)] if stop.position and trials else []
 
     def scoring(
         self, judge: QuestionJudge, stops: Sequence[Failure] = (), one_at_a_time: bool = False
@@ -61,6 +96,8 @@ class Scheduler:
         finally:
             for dialogue in dialogues.values():
                 dialogue.close()
+            if any(judge.needs_own_child for judge in dialogues):
+                self.session.lend(None)
 
     def exchange(
         self, dialogues: Mapping[QuestionJudge, CachedDialogue[Any]], rounds: dict[QuestionJudge, Round], earlier: int
@@ -70,6 +107,8 @@ class Scheduler:
             rounds = {lender: rounds[lender]}
         self.asked = []
         self.watcher.check_total()
+        if self.plan.lender and (stand_in := next(iter(rounds.values())).stand_in):
+            self.session.lend(Loan(self.plan.lender, [StandIn(stand_in[0], is_given=True)], dict([stand_in])))
         self.session.load()
         jobs = []
         for judge, (calls, _, is_first, may_call_back, is_mid_call, *_) in rounds.items():
@@ -102,22 +141,19 @@ class Scheduler:
             finally:
                 self.watcher.charge(self.cpu_clock() - began)
 
-    def score_alone(self, judge: QuestionJudge) -> Verdict:
+    def score_alone(self, judge: QuestionJudge, stops: list[Failure]) -> Verdict:
         """Scores one question. A stop counts against it only in a child where no other question has run."""
-        stops: list[Failure] = []
         while True:
-            dialogue, has_child_to_itself = self.scoring(judge, stops), self.session.is_fresh
+            dialogue, has_child_to_itself = self.scoring(judge, stops), self.session.is_fresh or judge.needs_own_child
             try:
                 self.hold({judge: dialogue})
                 return dialogue.conclusion
             except Stopped as stop:
                 if not has_child_to_itself and stop.code is not StopCode.OUT_OF_TIME:
                     continue
-                finding = AnswerCode.STOPPED.found(how=stop.finding)
-                trials = dialogue.round_with_trials().trials if stop.position and self.asked else ()
-                if not stop.position or not trials:
-                    return Verdict(judge.unanswered(stop.status, finding))
-                stops.append(Failure(trials[stop.position.call], stop.status, finding))
+                if not (failure := self.failure_at(dialogue, stop)):
+                    return Verdict(judge.unanswered(stop.status, AnswerCode.STOPPED.found(how=stop.finding)))
+                stops = stops + failure
 
     def retried(self, wrong: Mapping[QuestionJudge, Verdict]) -> dict[QuestionJudge, Verdict]:
         """Tries wrong answers again where sharing a process may be what failed them, and returns those that improve.
@@ -138,6 +174,20 @@ class Scheduler:
                     better[judge] = dialogue.conclusion
         return better
 
+    def judged(
+        self, judges: Sequence[QuestionJudge]
+    ) -> tuple[dict[QuestionJudge, Verdict], dict[QuestionJudge, QuestionResult]]:
+        """Returns the questions' verdicts and explained results.
+
+        Those whose feedback quotes the student's code come first, before that code has seen any case that is hidden.
+        """
+        quoted = [judge for judge in judges if judge.is_only_read or self.plan.shows_cases(judge)]
+        verdicts, results = dict[QuestionJudge, Verdict](), dict[QuestionJudge, QuestionResult]()
+        for group in filter(None, (quoted, [judge for judge in judges if judge not in quoted])):
+            verdicts |= (scored := self.score(group))
+            results |= self.explained(scored)
+        return verdicts, results
+
     def explained(self, verdicts: Mapping[QuestionJudge, Verdict]) -> dict[QuestionJudge, QuestionResult]:
         """Returns the verdicts' results, with the best counterexamples that the plan lets students see."""
         plan, results = self.plan, {judge: verdict.result for judge, verdict in verdicts.items()}
@@ -147,7 +197,7 @@ class Scheduler:
         if plan.hides_scored_cases and lost:
             self.session.close()  # this child has seen the scored cases, and could tell them
             results |= {judge: concealed(results[judge]) for judge in lost}
-        for judge in lost if plan.shows_cases else ():
+        for judge in filter(plan.shows_cases, lost):
             results[judge] = self.explanation(judge, verdicts[judge]) or results[judge]
         for judge in (judge for judge in verdicts if judge.has_images):
             dialogue = CachedDialogue(plan.cache, None, judge.images)
@@ -182,6 +232,10 @@ class Scheduler:
 
 def is_better(result: QuestionResult, than: QuestionResult) -> bool:
     return (result.score or 0) > (than.score or 0) or (bool(result.written) and than.written == "")
+
+
+def _has_hung(verdict: Verdict) -> bool:
+    return any(check.status == "timeout" for check in verdict.result.checks)
 
 
 def _may_be_spoilt(verdict: Verdict) -> bool:

@@ -16,6 +16,7 @@ class PublicQuestion(Struct, frozen=True):
     is_variable: bool
     details: bytes  # in a form of its kind's choosing
     is_script: bool = False
+    is_tests: bool = False
 
 
 class PublicAssignment(Struct, frozen=True):

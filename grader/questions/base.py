@@ -33,6 +33,8 @@ class Verdict:
     failures: dict[str, Failure] = field(default_factory=dict)  # the first failing trial of each check, by its name
     fault: Finding | None = None  # the grader's or the course's own, which left the question ungraded
     is_stateful: bool = False  # a failing case used one of the student's objects
+    is_constant: bool = False  # the answer gave one value for every input
+    returns_nothing: bool = False  # that value was None
 
 
 @dataclass(eq=False, kw_only=True)
@@ -42,6 +44,7 @@ class Question(ABC):
     kind: ClassVar[str]  # the name of its module in `kinds/`
     is_variable: ClassVar[bool] = False  # its answer is read, and never called
     is_script: ClassVar[bool] = False  # its answer is a whole file
+    is_tests: ClassVar[bool] = False  # that file holds tests, and is not a program
     is_marked_by_hand: ClassVar[bool] = False
     _kinds: ClassVar[dict[str, type["Question"]]] = {}
 
@@ -88,6 +91,21 @@ class Question(ABC):
     def uses(self) -> set[str]:
         """Returns the other answers that its checks call."""
         return set()
+
+    @property
+    def can_stand_in(self) -> bool:
+        """Says whether its reference, in another process, can take the place of a student's answer."""
+        return False
+
+    @property
+    def is_repeatable(self) -> bool:
+        """Says whether its reference always gives the same result for the same arguments."""
+        return self.is_variable
+
+    @property
+    def mistakes_to_catch(self) -> Sequence[tuple[str, Mistake]]:
+        """Returns the known mistakes that its answer is tried against, each with the question that it was added to."""
+        return ()
 
     @abstractmethod
     def make_judge(self, locked: LockedQuestion | None, modules: CourseModules, limits: Limits) -> "QuestionJudge":
@@ -141,6 +159,8 @@ class QuestionJudge(ABC):
         self.broken = ""  # why the question cannot be graded
         self.case_count = 0
         self.has_images = False  # `images` is worth asking
+        self.is_only_read = question.is_variable  # nothing that is hidden is sent to it
+        self.needs_own_child = False  # its rounds name stand-ins
 
     @abstractmethod
     def score(self, stops: Sequence[Failure] = (), one_at_a_time: bool = False) -> Dialogue[Verdict]:

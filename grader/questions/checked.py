@@ -60,6 +60,16 @@ class CheckedQuestion(Question):
     def uses(self) -> set[str]:
         return {name for check in self.suite.checks for name in check.uses}
 
+    @property
+    def can_stand_in(self) -> bool:
+        """Another process has neither the student's input and files, nor their figures."""
+        observation = self.suite.observation
+        return not (set(observation.inputs) - {"seed"} or observation.plots or observation.take)
+
+    @property
+    def is_repeatable(self) -> bool:
+        return not self.suite.observation.needs_scene and any(check.function is None for check in self.suite.checks)
+
     def make_judge(self, locked: LockedQuestion | None, modules: CourseModules, limits: Limits) -> QuestionJudge:
         locked = locked or LockedQuestion(checks={check.name: _ONE_EMPTY_CASE for check in self.suite.checks})
         return CheckedJudge(self, self.suite, locked, modules, limits)

@@ -25,6 +25,7 @@ from grader.questions.base import Question, QuestionCode, QuestionJudge, Verdict
 from grader.questions.credit import with_credit
 from grader.wire.calls import Observe, Reply, Returned, encode_calls
 from grader.wire.decode import decode_replies, inert_value
+from grader.wire.tree import Tree
 
 # A right result may take this many times the space of the reference's: one byte of an array can be a list of its own.
 CONTAINER_FACTOR = 32
@@ -47,6 +48,7 @@ class CheckedJudge(QuestionJudge):
         super().__init__(question, modules, limits)
         self.suite, self.locked, self.broken = suite, locked.checks, locked.broken
         self.reference_trials: dict[tuple[Check, bytes], Trial] = {}
+        self.is_only_read &= all(check.function is None for check in suite.checks)
         self.has_images = suite.observation.plots and suite.reference is not None
         self.case_count = sum(len(check.scored.inputs) for check in self.locked.values())
         sizes = (each.reply_bytes or len(msgspec.msgpack.encode(each.scored.expected)) for each in self.locked.values())
@@ -73,12 +75,21 @@ class CheckedJudge(QuestionJudge):
         failures = {check: failure for check, failure in found.items() if failure}
         if fault := next(filter(None, map(self.fault_behind, failures.values())), None):
             return Verdict(self.unanswered("ungraded", QuestionCode.NOT_CHECKED.found()), fault=fault)
-        results = self.check_results(trials, failures, stopped)
-        for some in trials.values():
-            for trial in some:
-                trial.error = None  # a verdict is remembered, and a traceback holds on to every trial
+        everyone = [trial for some in trials.values() for trial in some]
+        constant = bool(failures) and is_constant(everyone)
+        returns_nothing = constant and any(trial.replies[:1] == [Returned(Tree(None))] for trial in everyone)
+        results = self.check_results(trials, failures, stopped, constant)
+        for trial in everyone:
+            trial.error = None  # a verdict is remembered, and a traceback holds on to every trial
         is_stateful = any(object_in(reply) for failure in failures.values() for reply in failure.trial.replies)
-        return Verdict(self.summed(results), {c.name: failure for c, failure in failures.items()}, None, is_stateful)
+        return Verdict(
+            self.summed(results),
+            {c.name: failure for c, failure in failures.items()},
+            None,
+            is_stateful,
+            constant,
+            returns_nothing,
+        )
 
     def run(self, cases: Mapping[Check, Sequence[Case]], one_at_a_time: bool = False) -> Dialogue[TrialsByCheck]:
         trials = {}
@@ -104,10 +115,9 @@ class CheckedJudge(QuestionJudge):
         return [name for locked in self.locked.values() for name in locked.operators or ()]
 
     def check_results(
-        self, trials: TrialsByCheck, failures: dict[Check, Failure], stopped: dict[Check, Failure]
+        self, trials: TrialsByCheck, failures: dict[Check, Failure], stopped: dict[Check, Failure], unearned: bool
     ) -> list[CheckResult]:
         """Returns each check's result, with the hint of a known mistake where the replies match one."""
-        unearned = bool(failures) and is_constant([trial for some in trials.values() for trial in some])
         mistakes = [each for each in self.suite.mistakes if self.fits(each, trials, {*failures, *stopped})]
         results: list[CheckResult] = []
         for check, result in zip(self.suite.checks, self.blank_checks(), strict=True):

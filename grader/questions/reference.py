@@ -39,6 +39,11 @@ def declare(question: Q) -> Q:
     return question
 
 
+def declared_question(value: object) -> Question | None:
+    """Returns the question that a reference which is loading has bound to this value, if it is one."""
+    return next((question for question, _ in _declared.get([]) if question.declared_as is value), None)
+
+
 def load_reference(assignment: Assignment) -> Reference:
     """Runs the reference files. Raises UsageError, with the file and the line, if they are wrong."""
     secret, exercises = assignment.secret_modules(), set(map(module_name, assignment.exercises()))

@@ -1,14 +1,22 @@
 """Writes the reference, and the stubs, as a student would hand them in."""
 
 import ast
+import copy
+from collections.abc import Iterator
 
+from grader.checks.suite import Mistake
 from grader.course.layout import Assignment
 from grader.course.syntax import DEFINITIONS, is_addition, named_statements, undecorated
 from grader.guest.provided import provided_by
 from grader.questions.reference import Reference
 
 
-def solution_files(reference: Reference) -> dict[str, bytes]:
+def mistake_variable(owner: str, mistake: Mistake) -> str:
+    """Returns the name under which the solution holds a known mistake. Two questions' mistakes may share their own."""
+    return f"{owner}__{mistake.name}"
+
+
+def solution_files(reference: Reference, with_mistakes: bool = False) -> dict[str, bytes]:
     """Returns the answers without their checks. What needs Hypothesis or the grader fails to load, if it is run."""
     files, stubs = {}, reference.assignment.stubs()
     has_scripts = any(question.is_script for question in reference.questions)
@@ -21,6 +29,7 @@ def solution_files(reference: Reference) -> dict[str, bytes]:
         body = [
             undecorated(node) if isinstance(node, DEFINITIONS) else node for node in tree.body if not is_addition(node)
         ]
+        body = list(_with_mistakes(tree.body, body, reference)) if with_mistakes else body
         parts = [ast.unparse(_guarded(node) if has_scripts else node) for node in body]
         future = sum(part.startswith("from __future__") for part in parts)
         parts.insert(future, "from pathlib import Path as public_file")
@@ -38,6 +47,19 @@ def _provided_code(stub: str, reference: Reference, module: str) -> list[str]:
         return []
     imports = [node for node in body if isinstance(node, ast.Import | ast.ImportFrom)]
     return [ast.unparse(node) for node in (*imports, *lacking.values())]
+
+
+def _with_mistakes(whole: list[ast.stmt], body: list[ast.stmt], reference: Reference) -> Iterator[ast.stmt]:
+    """Yields a file's solutions, and then each of its known mistakes that students' tests must catch."""
+    yield from body
+    wanted = {mistake_variable(*pair) for question in reference.questions for pair in question.mistakes_to_catch}
+    for node in (node for node in whole if isinstance(node, DEFINITIONS)):
+        for decorator in node.decorator_list:
+            owner = ast.unparse(decorator).partition(".mistake(")[0].rpartition(".")[2]
+            if f"{owner}__{node.name}" in wanted:
+                bare = copy.copy(node)
+                bare.decorator_list = [each for each in node.decorator_list if ".mistake(" not in ast.unparse(each)]
+                yield from (bare, *ast.parse(f"{owner}__{node.name} = {node.name}").body)
 
 
 def _guarded(node: ast.stmt) -> ast.stmt:

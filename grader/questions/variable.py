@@ -17,7 +17,7 @@ from grader.checks.compare import normal
 from grader.checks.dialogue import Dialogue, Round
 from grader.checks.failures import Failure
 from grader.checks.scripts import reply_text
-from grader.checks.suite import Mistake
+from grader.checks.suite import Mistake, require, require_credit
 from grader.course.layout import PUBLIC_CHECKS
 from grader.course.modules import CourseModules, Place
 from grader.model.findings import Audience, Code, Finding
@@ -29,8 +29,8 @@ from grader.questions.options import checked_points
 from grader.wire.calls import ReadAnswer, Returned, encode_calls
 from grader.wire.decode import decode_replies, inert_value
 
-# Each wrong value with its hint, or with a name and a hint.
-Hints = Mapping[Any, str | tuple[str, str]]
+# Each wrong value with its hint; or with a tuple of the hint, a name before it and a credit after it.
+Hints = Mapping[Any, str | tuple[Any, ...]]
 PUBLIC_TITLE = "Is there, and has the right type."
 _READ = Round(encode_calls([ReadAnswer()]), 1, is_first=True)
 
@@ -49,6 +49,8 @@ class VariableQuestion(Question):
 
     def __post_init__(self) -> None:
         self.points = checked_points(self.points)
+        for mistake in self.mistakes:
+            require_credit(mistake.credit)
 
     @abstractmethod
     def type_problem(self, got: Any) -> Finding | None:
@@ -60,6 +62,10 @@ class VariableQuestion(Question):
     @abstractmethod
     def makes_mistake(self, got: Any, wrong: Any) -> bool:
         """Says whether a value is the known wrong one."""
+
+    @property
+    def can_stand_in(self) -> bool:
+        return not self.is_marked_by_hand
 
     def make_judge(self, locked: LockedQuestion | None, modules: CourseModules, limits: Limits) -> QuestionJudge:
         return VariableJudge(self, modules, limits)
@@ -73,8 +79,7 @@ class VariableQuestion(Question):
 
     @property
     def mistakes(self) -> Sequence[Mistake]:
-        pairs = (self.hints or {}).items()
-        return [Mistake(*((str(wrong), hint) if isinstance(hint, str) else hint), wrong) for wrong, hint in pairs]
+        return [_mistake(wrong, told) for wrong, told in (self.hints or {}).items()]
 
     @property
     def stub_form(self) -> str:
@@ -86,6 +91,14 @@ class VariableQuestion(Question):
 
     def solution_source(self) -> str:
         return f"{self.name} = {self.answer!r}"
+
+
+def _mistake(wrong: Any, told: Any) -> Mistake:
+    parts = list(told) if isinstance(told, tuple) else [told]
+    credit = parts.pop() if parts and not isinstance(parts[-1], str) else 0
+    is_worded = len(parts) in (1, 2) and all(isinstance(part, str) for part in parts)
+    require(is_worded, 'Write a mistake as wrong: "The hint.", or with credit as wrong: ("The hint.", 0.5)')
+    return Mistake(parts[0] if len(parts) == 2 else str(wrong), parts[-1], wrong, credit)
 
 
 def read_variable() -> Dialogue[tuple[Any, str]]:
@@ -112,7 +125,9 @@ class VariableJudge(QuestionJudge):
             check = replace(check, behaviour=f"{got:.4g}" if type(got) is float else shown[:40])
             made = (each for each in question.mistakes if not problem and question.makes_mistake(got, each.answer))
             if mistake := next(made, None):
-                check = replace(check, mistake=mistake.name, hint=mistake.hint)
+                check = replace(
+                    check, mistake=mistake.name, hint=mistake.hint, earned=round(mistake.credit * check.points, 6)
+                )
         return Verdict(self.summed([check]))
 
     def explain(self, verdict: Verdict, unscored_only: bool) -> Dialogue[QuestionResult]:

@@ -1,8 +1,8 @@
 """Holds what grading any number of submissions needs, and gives the one function that grades them."""
 
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from dataclasses import dataclass
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass, replace
 from functools import cache, cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -10,8 +10,10 @@ from typing import TYPE_CHECKING
 from grader.cases.lock import current_lock
 from grader.course.layout import PACKAGE, Assignment, digest
 from grader.model.result import Digests, Result
+from grader.sandbox.interface import Sandbox
 from grader.sandbox.opening import Mode, open_sandbox
 from grader.sandbox.readable_paths import course_secrets
+from grader.wire.messages import Setup
 
 if TYPE_CHECKING:
     from grader.judge.plan import GradingPlan
@@ -66,12 +68,22 @@ class GradingTask:
     def grading(self) -> Iterator[Callable[["Entry | Gathered"], Result]]:
         """Gives the function that grades one submission, with a sandbox of its own that has passed its proof."""
         limits = self.assignment.settings.limits
-        with open_sandbox(self.sandbox, self.secrets, limits, lambda: self.plan.setup) as sandbox:
+        with ExitStack() as opened:
+
+            def sandbox_for(setup: Callable[[], Setup], mode: Mode = self.sandbox) -> Sandbox:
+                return opened.enter_context(open_sandbox(mode, self.secrets, limits, setup))
+
+            sandbox = sandbox_for(lambda: self.plan.setup)
             from grader.judge.grade import grade_work
+            from grader.judge.lender import Lender
+
+            as_confined: Mode = "required" if sandbox.protections else "off"
+            lender = Lender(self.reference, self.plan.setup, lambda setup: sandbox_for(lambda: setup, as_confined))
+            plan = replace(self.plan, lender=lender)
 
             def grade(work: "Entry | Gathered") -> Result:
-                result = grade_work(self.plan, sandbox, work, self.digests)
+                result = grade_work(plan, sandbox, work, self.digests)
                 deserves_second_try = result.fault and not result.questions  # as when it was killed from outside
-                return grade_work(self.plan, sandbox, work, self.digests) if deserves_second_try else result
+                return grade_work(plan, sandbox, work, self.digests) if deserves_second_try else result
 
             yield grade

@@ -44,6 +44,7 @@ class LimitWatcher:
         self.spent = self.free_spent = 0.0
         self.hurry: float | None = None  # a shorter limit on each question
         self.disk_was_full = False
+        self.threads = 1  # at the last look
 
     def watch(self, process: Process, folder: str, placed_bytes: int) -> None:
         """Begins to watch a new child, whose scratch folder starts with files of this size."""
@@ -87,7 +88,7 @@ class LimitWatcher:
         usage, position = self.process.usage(), self.position()
         wall, self.looked = min(now - self.looked, 1), now  # the grader itself may have been suspended
         seconds = usage.cpu_seconds - self.cpu_seconds or usage.is_asleep * min(wall, 2 * TICK)
-        self.cpu_seconds = usage.cpu_seconds
+        self.cpu_seconds, self.threads = usage.cpu_seconds, usage.threads
         if self.phase is Phase.PREPARING and self.free_spent < FREE_SECONDS:
             self.free_spent += seconds
         else:

@@ -3,10 +3,12 @@
 import logging
 import math
 import os
+import posixpath
 import signal
+import time
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from typing import TypeVar
+from typing import Protocol, TypeVar
 
 import msgspec
 
@@ -20,7 +22,20 @@ from grader.sandbox.interface import Process, Sandbox
 from grader.sandbox.limits import LimitWatcher
 from grader.sandbox.stops import StopCode, Stopped
 from grader.wire.framing import OUT_OF_MEMORY, OUT_OF_SCRATCH
-from grader.wire.messages import Answered, Ask, Job, Load, Loaded, Prepare, Prepared, Request, StatementReport
+from grader.wire.messages import (
+    Answered,
+    Ask,
+    Borrow,
+    Borrowed,
+    Job,
+    Load,
+    Loaded,
+    Prepare,
+    Prepared,
+    Request,
+    StandIn,
+    StatementReport,
+)
 
 T = TypeVar("T")
 log = logging.getLogger(__name__)
@@ -29,6 +44,25 @@ MAX_STOPPED_STATEMENTS = 100
 LOADED_BYTES = 4 * MB  # the most that the response to `Load` can need
 # Past this share of a submission's time, loading starts again with only what the answers surely need.
 SLOW_LOAD_SHARE = 0.1
+_BYTES_MARKERS = (0xC4, 0xC5, 0xC6)  # how MessagePack begins a stand-in's call, and no response
+
+
+class Loan(Protocol):
+    """Answers the calls of one child's stand-ins."""
+
+    stand_ins: list[StandIn]
+
+    @property
+    def seconds(self) -> float:
+        """Returns the time that answering has taken, outside this process."""
+
+    @property
+    def sources(self) -> list[Source]:
+        """Returns the files that the stand-ins need, if the submission has none of those names."""
+
+    def answer(self, borrow: Borrow) -> bytes: ...
+
+    def close(self) -> None: ...
 
 
 class GuestSession:
@@ -44,6 +78,7 @@ class GuestSession:
     ) -> None:
         self.sandbox, self.sources, self.files, self.watcher, self.whole = sandbox, sources, files, watcher, whole
         self.process: Process | None = None
+        self.loan: Loan | None = None
         self.loaded: Loaded | None = None  # of the present child
         self.is_fresh = True  # no answer has been called in the present child
         self.libraries: list[str] = []
@@ -54,12 +89,22 @@ class GuestSession:
         self.may_take_shortcut = not whole
         self.breaches: dict[str, dict[str, list[Breach]]] = {}  # as `Prepared` has them
 
-    def for_whole_run(self) -> "GuestSession":
-        """Ends this session's child, and returns a session that runs every statement but those that were stopped."""
+    def another(self, whole: bool, loan: Loan | None = None) -> "GuestSession":
+        """Ends this session's child, and returns a session that leaves out the statements that were stopped.
+
+        With a loan it runs them again, since one of the answers that are replaced may be what stopped them.
+        """
         self.close()
-        session = GuestSession(self.sandbox, self.sources, self.files, self.watcher, whole=True)
-        session.stopped = dict(self.stopped)
+        session = GuestSession(self.sandbox, self.sources, self.files, self.watcher, whole)
+        session.stopped = {} if loan else dict(self.stopped)
+        session.lend(loan)
         return session
+
+    def lend(self, loan: Loan | None) -> None:
+        """Ends the present child. Later ones have these stand-ins, or none."""
+        self.close()
+        self.loan = loan
+        self.may_take_shortcut &= loan is None
 
     def analyse(self) -> list[StatementReport]:
         """Returns the analysis of the source, from a new child in which no student code runs."""
@@ -85,7 +130,10 @@ class GuestSession:
                 prepared.statement_count, self.watcher.allowance * SLOW_LOAD_SHARE if may_hurry else math.inf
             )
             try:
-                request = Load(self.watcher.scratch_budget if self.measures_statements else None)
+                request = Load(
+                    self.watcher.scratch_budget if self.measures_statements else None,
+                    self.loan.stand_ins if self.loan else [],
+                )
                 loaded = self.exchange(request, Loaded, LOADED_BYTES)
                 # What the top level left behind is not held against the first question.
                 left_behind = int(self.watcher.check_scratch())
@@ -119,12 +167,18 @@ class GuestSession:
             import_here = not analyse and (bool(self.libraries) or not self.sandbox.preloads)
             stopped, shortcut = list(self.stopped), self.may_take_shortcut and not analyse
             request = Prepare(
-                self.sources, self.whole, stopped, self.strict_from, import_here, analyse, shortcut, [*failed]
+                self.all_sources(), self.whole, stopped, self.strict_from, import_here, analyse, shortcut, [*failed]
             )
             prepared = self.exchange(request, Prepared, math.inf)
             self.libraries, self.runs_everything = prepared.libraries, prepared.is_whole
             if prepared.is_ready or analyse:
                 return prepared
+
+    def all_sources(self) -> list[Source]:
+        if self.loan is None:
+            return self.sources
+        names = {posixpath.basename(source.path) for source in self.sources}
+        return self.sources + [each for each in self.loan.sources if posixpath.basename(each.path) not in names]
 
     def start(self) -> None:
         self.process = process = self.sandbox.start(self.libraries)
@@ -162,6 +216,10 @@ class GuestSession:
         assert self.process
         try:
             payload = channel.exchange(self.process, request, byte_budget, self.watcher.tick)
+            while self.loan and payload and payload[0] in _BYTES_MARKERS:
+                payload = channel.exchange(
+                    self.process, self.borrowed(self.loan, payload), byte_budget, self.watcher.tick
+                )
             if payload is not None:
                 return msgspec.msgpack.decode(payload, type=kind)
             stop = self.cause_of_death()
@@ -173,6 +231,14 @@ class GuestSession:
             stop = error
         self.close()
         raise stop
+
+    def borrowed(self, loan: Loan, payload: memoryview) -> Borrowed:
+        """Answers a stand-in's call, and charges the submission for the time that this takes."""
+        began = time.thread_time() + loan.seconds
+        replies = loan.answer(msgspec.msgpack.decode(msgspec.msgpack.decode(payload, type=bytes), type=Borrow))
+        self.watcher.charge(time.thread_time() + loan.seconds - began)
+        self.watcher.tick()
+        return Borrowed(replies)
 
     def cause_of_death(self) -> Stopped:
         assert self.process
@@ -193,6 +259,8 @@ class GuestSession:
         process, self.process, self.loaded, self.is_fresh = self.process, None, None, True
         if process is None:
             return 0
+        if self.loan:
+            self.loan.close()
         status = process.end()
         scratch.empty(self.sandbox.folder)
         return status

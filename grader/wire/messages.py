@@ -34,6 +34,7 @@ class Setup(Struct, frozen=True):
     opening_calls: dict[str, bytes] = {}  # each question's first calls, to be decoded once before forking
     rules: dict[str, tuple[Rule, ...]] = {}  # of the questions that have some
     programs: dict[str, str] = {}  # the questions that are scripts, each with the longest line of its stub
+    tests: frozenset[str] = frozenset()  # those of them that are files of tests
 
     @property
     def exercises(self) -> dict[str, str]:
@@ -52,6 +53,8 @@ class Asked(Protocol):
     def is_variable(self) -> bool: ...
     @property
     def is_script(self) -> bool: ...
+    @property
+    def is_tests(self) -> bool: ...
 
 
 def make_setup(settings: Settings, questions: Sequence[Asked], stubs: Mapping[str, str], files: Iterable[str]) -> Setup:
@@ -60,9 +63,11 @@ def make_setup(settings: Settings, questions: Sequence[Asked], stubs: Mapping[st
     variables = frozenset(each.name for each in questions if each.is_variable)
     programs = {each.name: max(stubs[each.name].split("\n"), key=len).strip() for each in questions if each.is_script}
     modules = tuple(name[:-3] for name in files if name.endswith(".py") and "/" not in name)
+    tests = frozenset(each.name for each in questions if each.is_tests)
+    libraries = tuple(dict.fromkeys([*settings.libraries, *["pytest"] * bool(tests)]))
     output_bytes = int(settings.limits.output_kb * 1024)
     return Setup(
-        exercises, variables, tuple(stubs.values()), modules, settings.libraries, output_bytes, programs=programs
+        exercises, variables, tuple(stubs.values()), modules, libraries, output_bytes, programs=programs, tests=tests
     )
 
 
@@ -112,6 +117,7 @@ class StatementReport(_Message, frozen=True):
     is_import: bool
     follows_in_cell: bool  # in Jupyter, an error earlier in its cell would have kept it from running
     is_skipped: bool
+    ignores_arguments: bool = False  # it defines a function that reads none of its parameters
 
 
 class Prepared(_Message, frozen=True):

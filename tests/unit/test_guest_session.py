@@ -189,6 +189,6 @@ def test_the_analysis_comes_from_a_child_that_loads_nothing(tmp_path):
 def test_a_whole_run_still_skips_what_was_stopped(tmp_path):
     session = fake_session(tmp_path, loading({2: FakeProcess.hang}))
     session.load()
-    session.for_whole_run().load()
+    session.another(whole=True).load()
     last = preparations(session)[-1]
     assert (last.whole, last.stopped, last.strict_from) == (True, [2], None)

@@ -32,7 +32,7 @@ def choice(
         right: The right option, or a set of them for "tick all that apply".
         options: All the options, as strings. "abc" stands for three.
         points: What the question is worth.
-        mistakes: Known wrong choices, each with its hint or with a pair of a name and a hint.
+        mistakes: Known wrong choices, each with its hint. A tuple can add a name before it, or a credit after it.
         **shared: The options that every kind of question takes, such as `extra_credit=True`.
 
     Raises:

@@ -35,7 +35,7 @@ def number(
         points: What the question is worth.
         decimals: Accept whatever rounds to `value` at this many decimals. At a tie, either way is accepted.
         tolerance: Accept whatever lies within this distance of `value`.
-        mistakes: Known wrong values, each with its hint or with a pair of a name and a hint.
+        mistakes: Known wrong values, each with its hint. A tuple can add a name before it, or a credit after it.
         **options: Those that every kind of question takes, such as `extra_credit=True`.
 
     Raises:

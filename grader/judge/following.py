@@ -1,0 +1,100 @@
+"""Gives follow-through credit: an answer that uses a wrong one is judged again, with the reference in its place."""
+
+import logging
+from collections import defaultdict
+from contextlib import closing, suppress
+from typing import TYPE_CHECKING
+
+from msgspec.structs import replace
+
+from grader.judge.lender import Loan
+from grader.judge.scheduler import Scheduler, is_better
+from grader.model.result import CheckResult, QuestionResult
+from grader.questions.base import QuestionCode, QuestionJudge, failed
+from grader.sandbox.stops import Stopped
+from grader.wire.messages import StandIn
+
+if TYPE_CHECKING:
+    from grader.judge.run import SubmissionRun
+
+log = logging.getLogger(__name__)
+
+
+def replaceable_for(run: "SubmissionRun", judge: QuestionJudge) -> list[QuestionJudge]:
+    """Returns the answers that one uses, whose place the reference could take if they were wrong.
+
+    Answers that use each other are left out, or each could be written in terms of the other, and neither solved.
+    """
+    plan, question = run.plan, judge.question
+    follows = (
+        plan.settings.follow_through if question.options.follow_through is None else question.options.follow_through
+    )
+    if not (follows and plan.lender and run.dependencies) or judge.needs_own_child:
+        return []
+    uses = run.answers_used_by(judge)
+    return [other for other in uses if other.question.can_stand_in and judge not in run.answers_used_by(other)]
+
+
+def follow_through(run: "SubmissionRun") -> None:
+    """Tries again each lost answer that uses a wrong attempt at another question. The better score counts."""
+    begun = [judge for judge in run.lost() if run.results[judge].is_answered and judge in run.verdicts]
+    if len(begun) < 2 or not run.plan.lender:
+        return
+    attempts = [judge for judge in begun if _is_attempt(run, judge)]
+    groups = defaultdict(list)
+    for judge in begun:
+        if wrong := tuple(other for other in replaceable_for(run, judge) if other in attempts):
+            groups[wrong, judge in run.improved].append(judge)
+    for (wrong, whole), judges in groups.items():
+        names = tuple(other.question.name for other in wrong)
+        log.info(
+            "Trying %s again, with the reference's %s", ", ".join(j.question.name for j in judges), ", ".join(names)
+        )
+        stand_ins = [
+            StandIn(each.question.name, each.question.is_variable, each.question.name in run.loaded.absent)
+            for each in wrong
+        ]
+        session = run.session.another(whole, Loan(run.plan.lender, stand_ins, {name: name for name in names}))
+        with closing(session), run.watcher.half_the_rest(), suppress(Stopped):
+            absent = session.load().absent
+            again = Scheduler(run.plan, session).score([judge for judge in judges if judge.question.name not in absent])
+            for judge, verdict in again.items():
+                _keep_better(run, judge, verdict.result, names)
+
+
+def _is_attempt(run: "SubmissionRun", judge: QuestionJudge) -> bool:
+    """Says whether a wrong answer is a real try. A constant is none, unless it is a function that forgot `return`."""
+    verdict, graph = run.verdicts[judge], run.dependencies
+    if graph is None or run.results[judge].checks[0].status == "missing":
+        return False
+    definitions = [graph.binders[name][-1] for name in graph.roots(judge.question.name)]
+    if judge.question.is_variable:
+        return not all(each.is_fixed for each in definitions)
+    if verdict.returns_nothing:
+        return not all(each.ignores_arguments for each in definitions)
+    return not verdict.is_constant
+
+
+def _keep_better(run: "SubmissionRun", judge: QuestionJudge, second: QuestionResult, names: tuple[str, ...]) -> None:
+    first = run.results[judge]
+    if second.score is None:
+        return
+    if is_better(second, first):
+        checks = tuple(_silenced(new, old) for new, old in zip(second.checks, first.checks, strict=True))
+        run.results[judge] = replace(first, score=second.score, checks=checks, followed=names)
+        run.improved.add(judge)
+    elif second.score == first.score:  # a mistake of its own may only now be recognised
+        pairs = zip(second.checks, first.checks, strict=True)
+        hinted = (
+            replace(old, mistake=new.mistake, hint=new.hint) if new.hint and old.cost else old for new, old in pairs
+        )
+        run.results[judge] = replace(first, checks=tuple(hinted))
+
+
+def _silenced(new: CheckResult, old: CheckResult) -> CheckResult:
+    """Returns a check's second result with the first one's words. Code that has called the reference could quote it."""
+    if new.status == "passed":
+        return new
+    if old.status == "passed":
+        return replace(failed(new, new.status, QuestionCode.CASE_NOT_SHOWN.found()), behaviour="")
+    return replace(old, earned=new.earned, mistake=new.mistake, hint=new.hint)
