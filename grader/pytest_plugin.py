@@ -6,7 +6,7 @@ import pytest
 
 
 def _in_assignment(path: Path) -> bool:
-    return len(path.parents) > 1 and path.parents[1].name == "reference" and (path.parents[1] / "course.toml").is_file()
+    return any(folder.name == "reference" and (folder / "course.toml").is_file() for folder in path.parents[1:])
 
 
 def pytest_ignore_collect(collection_path: Path) -> bool | None:

@@ -16,6 +16,7 @@ from typing import Any
 
 from msgspec.structs import replace
 
+from grader.checker.check import check_script
 from grader.checker.handout import read_public
 from grader.checker.plan import public_plan
 from grader.checker.status import CheckerCode, status_text
@@ -67,6 +68,9 @@ class Checker:
 
     def result(self, judge: QuestionJudge, history: FileGraph) -> QuestionResult:
         name = judge.question.name
+        if judge.question.is_script:
+            written = check_script(self.public, name).questions
+            return written[0] if written else judge.unanswered("missing", CheckerCode.NOT_RUN.found(name=f"{name}.py"))
         if name not in self.scope:
             return judge.unanswered("missing", CheckerCode.NOT_RUN.found(name=name))
         answer = self.scope[name]
@@ -90,6 +94,8 @@ class Checker:
 
     def is_untouched(self, name: str, history: FileGraph) -> bool:
         """Says whether the last statement to bind or change an answer is the handout's own."""
+        if self.stubs.calls_own_work(name, self.scope):
+            return False
         for usage in reversed(history.usages):
             if name in usage.binds or name in history.run(usage).may_change:
                 with suppress(*UNPARSABLE):  # then the cell did not run
@@ -105,6 +111,8 @@ class Checker:
         return ""
 
     def is_own_file(self, module: str) -> bool:
+        if module == "__main__":  # the notebook itself
+            return True
         with suppress(ImportError, ValueError):
             spec = find_spec(module)
             return spec is not None and "-packages" not in str(spec)

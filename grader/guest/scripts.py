@@ -20,6 +20,7 @@ from grader.guest.stand_ins import StandIns
 from grader.guest.statements import ParsedFile, Statement
 from grader.guest.stubs import Stubs
 from grader.guest.usage import Usage
+from grader.model.packages import module_name
 from grader.model.source import SKIP_MARK, Block
 from grader.wire.messages import Absence, Lack, Setup, StatementFailure
 
@@ -31,7 +32,7 @@ def find_scripts(program: Program, setup: Setup, stubs: Stubs) -> dict[str, list
 
     Such a file is not loaded for other answers, unless it defines one.
     """
-    own = [file for path, file in program.files.items() if path.removesuffix(".py") not in setup.support]
+    own = [file for path, file in program.files.items() if module_name(path) not in setup.support]
     found = {}
     for name in setup.programs:
         named = [file for file in own if _may_be(name, file.path, setup)]

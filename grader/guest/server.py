@@ -222,7 +222,7 @@ class Server:
         return response.replies if isinstance(response, Borrowed) else _exit(1)
 
     def answers_by_name(self) -> dict[str, Any]:
-        return {name: answer.value for name, answer in self.answers.found.items()}
+        return self.answers.names_for_examples()
 
     def perform(self, job: Job) -> bytes:
         name = job.question

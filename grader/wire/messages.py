@@ -10,6 +10,7 @@ from typing import Protocol
 
 from msgspec import Struct
 
+from grader.model.packages import importable
 from grader.model.rules import Breach, Rule
 from grader.model.settings import Settings
 from grader.model.source import Source
@@ -50,6 +51,8 @@ class Asked(Protocol):
     @property
     def exercise(self) -> str: ...
     @property
+    def kind(self) -> str: ...
+    @property
     def is_variable(self) -> bool: ...
     @property
     def is_script(self) -> bool: ...
@@ -59,12 +62,13 @@ class Asked(Protocol):
 
 def make_setup(settings: Settings, questions: Sequence[Asked], stubs: Mapping[str, str], files: Iterable[str]) -> Setup:
     """Makes an assignment's setup, without opening calls. `files` names its public support files."""
+    questions = [each for each in questions if each.kind != "written_code"]  # a TA reads those, and nothing runs them
     exercises = {each.name: each.exercise for each in questions if not each.is_script}
     variables = frozenset(each.name for each in questions if each.is_variable)
     programs = {each.name: max(stubs[each.name].split("\n"), key=len).strip() for each in questions if each.is_script}
-    modules = tuple(name[:-3] for name in files if name.endswith(".py") and "/" not in name)
     tests = frozenset(each.name for each in questions if each.is_tests)
     libraries = tuple(dict.fromkeys([*settings.libraries, *["pytest"] * bool(tests)]))
+    modules = tuple(importable(files, stubs))
     output_bytes = int(settings.limits.output_kb * 1024)
     return Setup(
         exercises, variables, tuple(stubs.values()), modules, libraries, output_bytes, programs=programs, tests=tests

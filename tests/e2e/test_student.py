@@ -121,6 +121,9 @@ def test_a_program_is_written_and_checked_in_the_notebook(tmp_path):
     assert program.source == "%%writefile square.py\n# Write your program here."
     assert "not started  square" in run("check", "hw.ipynb", cwd=tmp_path / "hw", status=1).stdout
     program.source += "\nn = int(input())\nprint(f'{n} squared is {n**2}')"
+    (tmp_path / "alone").mkdir()
+    nbclient.NotebookClient(book, resources={"metadata": {"path": tmp_path / "alone"}}).execute()
+    assert "passing      square" in book.cells[3].outputs[0].text
     nbformat.write(book, tmp_path / "hw/hw.ipynb")
     run("submit", cwd=tmp_path / "hw")
     assert "2 / 2" in run("grade", tmp_path / "hw/submission.zip", cwd=tmp_path / "course").stdout

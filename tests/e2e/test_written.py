@@ -142,6 +142,7 @@ def results(handout):
         "huge.ipynb": notebook(*huge),
         "next-cell.ipynb": notebook("why = None", markdown(TEXT), FIRST, markdown("The end.")),
         "pasted.ipynb": notebook("why = None", markdown(f"![sum](data:image/png;base64,{PASTED})\nSo.")),
+        "endless.py": f"histogram = max(iter(int, 1))\n{FIRST}",
         "both.ipynb": notebook("why = 'See below.'", markdown(TEXT)),
         "script.py": stub[: stub.index("def tidy")] + f"{TIDY}\n\n\nprint(1)\n{FIRST}",
     }
@@ -178,6 +179,10 @@ def test_code_comes_with_its_place_and_its_real_pictures(results):
     assert list(map(base64.b64decode, histogram["images"])) == [PNG] and len(tidy["images"]) == 8
     assert "images" not in question(results["huge"], "histogram")
     assert [question(results["script"], name)["written"] for name in BY_HAND] == ["", "", PLOT, TIDY]
+
+
+def test_code_that_a_ta_marks_is_not_run(results):
+    assert "iter(int, 1)" in question(results["endless"], "histogram")["written"] and not results["endless"]["notes"]
 
 
 def test_a_pasted_image_is_kept_apart_from_the_text(results):
