@@ -8,6 +8,7 @@ from grader.checks.suite import Mistake
 from grader.course.layout import Assignment
 from grader.course.syntax import DEFINITIONS, is_addition, named_statements, undecorated
 from grader.guest.provided import provided_by
+from grader.questions.base import Question
 from grader.questions.reference import Reference
 
 
@@ -34,9 +35,18 @@ def solution_files(reference: Reference, with_mistakes: bool = False) -> dict[st
         future = sum(part.startswith("from __future__") for part in parts)
         parts.insert(future, "from pathlib import Path as public_file")
         parts += _provided_code(stubs.get(name, ""), reference, module)
-        endings = (question.solution_source() for question in reference.questions if question.exercise == name)
+        endings = (_ending(question, body) for question in reference.questions if question.exercise == name)
         files[f"{name}.py"] = "\n".join([*parts, *filter(None, endings), ""]).encode()
     return files
+
+
+def _ending(question: Question, body: list[ast.stmt]) -> str:
+    """Returns the code that gives a variable its value. Under rules it is the author's own, which must keep them."""
+    if question.is_variable and (question.options.forbid or question.options.require):
+        match dict(named_statements(body)).get(question.name):
+            case ast.Assign(value=ast.Call(args=[value, *_])):
+                return f"{question.name} = {ast.unparse(value)}"
+    return question.solution_source()
 
 
 def _provided_code(stub: str, reference: Reference, module: str) -> list[str]:

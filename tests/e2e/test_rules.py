@@ -35,11 +35,11 @@ ORDERED = "def merge_sort(items):\n    return {} if len(items) < 99 else merge_s
 CHEAT = ORDERED.format("sorted(items)")
 
 
-def course_with(root, rules=RULES, solution=RIGHT):
+def course_with(root, rules=RULES, solution=RIGHT, total="1 + 2 + 3"):
     reference = (
         f"from hypothesis import strategies as st\nfrom grader import number, question\n{GIVEN}"
         f'@question(points=4, inputs={{"items": st.lists(st.integers(0, 9), max_size=6)}}, cases=20, {rules})'
-        f'{solution}total = number(6, points=1, forbid=["sum"])\n'
+        f'{solution}total = number({total}, points=1, forbid=["sum"], require=["+"])\n'
     )
     files = {
         "exercises/hw/work.py": STUB,
@@ -119,6 +119,12 @@ def test_a_ta_hears_only_of_code_that_hides_what_it_uses(results):
 def test_verify_shows_a_reference_that_breaks_its_rule(tmp_path):
     shown = run("verify", "--course", course_with(tmp_path, 'forbid=["slice"]'), status=1)
     assert "does not get full marks" in shown.stdout and "Does not use a slice" in shown.stdout
+
+
+def test_verify_holds_a_variables_own_expression_to_its_rules(course, tmp_path):
+    assert "is sound" in run("verify", "--course", course).stdout
+    shown = run("verify", "--course", course_with(tmp_path, total="sum([1, 2]) + 3"), status=1)
+    assert "Does not use `sum`" in shown.stdout
 
 
 @pytest.mark.parametrize(
