@@ -10,6 +10,8 @@ from grader.wire.messages import FILES, NUMPY_RANDOM, PYTHON_RANDOM
 
 # Stands for a change that any code could feel, such as to the recursion limit. Whatever makes one is always run.
 PROCESS = "<process>"
+# Stands for the figures, which pyplot changes without naming the variables that hold them.
+FIGURES = "<figures>"
 
 
 def _words(text: str) -> frozenset[str]:
@@ -49,6 +51,7 @@ _WRITE_FILES = _words("""
 _READ_FILES = _words("exists fromfile genfromtxt getcwd glob is_file isfile iterdir listdir open walk")
 _OWN_GENERATORS = _words("default_rng Generator RandomState Random SeedSequence")
 _DRAW_FROM_NUMPY = _words("sklearn torch")
+_DRAW = _words("boxplot hist plot scatter")  # methods of frames and axes that otherwise count as read-only
 _PROCESS_WIDE = _words("exec globals run_cell_magic setrecursionlimit set_int_max_str_digits setlocale")
 
 
@@ -98,6 +101,12 @@ def shared_state_used(call: CallSite, path: tuple[str, ...], in_library: bool) -
         changes.add(FILES)
     elif name in _READ_FILES or name.startswith(("read", "load")):
         reads.add(FILES)
+    if (
+        (in_library and path[0] in ("matplotlib", "pylab", "seaborn"))
+        or not _DRAW.isdisjoint(path[1:])
+        or name in _DRAW
+    ):
+        changes.add(FIGURES)
     if name in _PROCESS_WIDE:
         changes.add(PROCESS)
     elif in_library and name.startswith(("set", "getcontext")) and path[0] != "builtins":

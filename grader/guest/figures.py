@@ -39,6 +39,14 @@ def stop_recording() -> None:
     _recording.close()
 
 
+def before_statement(starts_cell: bool) -> None:
+    """Makes pyplot act while a file loads as it did for the student: a figure ends with its cell, or when shown."""
+    if pyplot := sys.modules.get(_PYPLOT):
+        vars(pyplot)["show"] = _show
+        if starts_cell:
+            pyplot.close("all")
+
+
 def take_plots(value: object) -> tuple[list[Plot], bool]:
     """Ends the recording. Returns the plots of `value` and True, or if it has none those drawn and False."""
     stop_recording()
@@ -113,6 +121,11 @@ class _PyplotFinder:
         return spec
 
 
+def _show(*args: Any, **keywords: Any) -> None:
+    """Stands for `plt.show`. What is drawn next is a new figure, as on a screen."""
+    sys.modules[_PYPLOT].close("all")
+
+
 def _replace(owner: Any, name: str, value: object) -> None:
     _recording.callback(setattr, owner, name, getattr(owner, name))
     setattr(owner, name, value)
@@ -140,7 +153,7 @@ def _record(pyplot: Any) -> None:
         ),
         new_figure_manager_given_figure=manage,
         draw_if_interactive=lambda: None,
-        show=lambda *args, **keywords: pyplot.close("all"),  # what is drawn next is a new figure, as on a screen
+        show=_show,
     )
     _replace(Gcf, "figs", type(Gcf.figs)())
     _replace(pyplot, "_backend_mod", backend)

@@ -12,6 +12,7 @@ from types import CodeType, ModuleType
 from typing import Any, NamedTuple
 
 from grader.guest.definitions import Definitions
+from grader.guest.figures import before_statement
 from grader.guest.imports import SOURCE, Importer
 from grader.guest.program import likely_name, show_line
 from grader.guest.recovery import UNPARSABLE
@@ -129,12 +130,15 @@ class Loader:
         own = {"__builtins__": builtins, "__name__": name, SOURCE: path, "__file__": os.path.join(self.root, path)}
         scope.update(own | (self.stand_ins.variables() if self.stand_ins else {}))
         rebound = [] if self.selection.runs_everything else self.selection.rebound_in(path)
-        overlay, outer_step = Overlay(scope), self.position[STEP]
+        overlay, outer_step, cell = Overlay(scope), self.position[STEP], path
         for statement in self.program.files[path].statements:
             if rebound:
                 overlay.names.update(each.name for each in rebound if each.statement is statement)
             if self.selection.runs(statement) and statement.label not in self.ended_cells:
                 self.position[STEP] = statement.number
+                if self.selection.setup.figures:
+                    before_statement(starts_cell=statement.label != cell)
+                cell = statement.label
                 self.run(statement, scope, overlay)
                 if SOURCE not in scope:  # it has cleared its variables
                     scope.update(own)

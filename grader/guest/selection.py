@@ -60,6 +60,7 @@ class Slice:
         # `live` holds the names whose values matter at this point; `read_at_top` those that a later statement reads.
         live = graph.called(self.wanted[path] | (answers - self.setup.variables)).reads
         live -= {PYTHON_RANDOM, NUMPY_RANDOM} - self.wanted[path]  # each question starts with seeded generators
+        live |= {effects.FIGURES} if answers & self.setup.figures else set()
         read_at_top, mentioned = self.wanted[path] | answers, set(live)
         chosen = []
         for usage in reversed(graph.usages):

@@ -54,7 +54,8 @@ def hidden_plan(reference: Reference, hides_scored_cases: bool = False) -> Gradi
         each.make_judge(lock.questions.get(each.name), reference.modules, settings.limits) for each in questions
     )
     setup, cache = make_setup(settings, questions, assignment.stubs(), support), VerdictCache()
-    setup = replace(setup, rules=rules_of(reference))
+    drawn = {each.name for each in questions if each.check_suite and each.check_suite.observation.plots}
+    setup = replace(setup, rules=rules_of(reference), figures=setup.variables & drawn)
     # A child has its opening calls in memory from the start, where its top-level code could find and report them. And
     # arguments from a support file need that module, which only a child loads.
     if settings.feedback == "counterexamples" and not hides_scored_cases and not setup.support:

@@ -36,6 +36,7 @@ class Setup(Struct, frozen=True):
     rules: dict[str, tuple[Rule, ...]] = {}  # of the questions that have some
     programs: dict[str, str] = {}  # the questions that are scripts, each with the longest line of its stub
     tests: frozenset[str] = frozenset()  # those of them that are files of tests
+    figures: frozenset[str] = frozenset()  # the variables that hold figures
 
     @property
     def exercises(self) -> dict[str, str]:

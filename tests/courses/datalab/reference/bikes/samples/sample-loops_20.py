@@ -25,10 +25,10 @@ casual_stations = sorted({row.station for row in trips.itertuples() if row.rider
 member_share = round(list(trips["rider"]).count("member") / len(trips), 3)
 busiest_district = Counter(located["district"]).most_common(1)[0][0]
 
-station_chart, left = pyplot.subplots()
-left.bar(range(len(trips_by_station)), trips_by_station.values)
-left.set_xticks(range(len(trips_by_station)), trips_by_station.index, rotation=45)
-left.set_ylabel("Trips")
+station_chart = pyplot.figure()
+pyplot.bar(range(len(trips_by_station)), trips_by_station.values)
+pyplot.xticks(range(len(trips_by_station)), trips_by_station.index, rotation=45)
+pyplot.ylabel("Trips")
 pyplot.show()
 
 
