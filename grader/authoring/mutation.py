@@ -2,8 +2,9 @@
 
 import sys
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -11,17 +12,20 @@ from grader.authoring.mutants import Mutant, Mutator, roundings, slips
 from grader.cases import drawing
 from grader.cases.case import case_literal, shortest_first
 from grader.cases.lock import Lock, LockedQuestion
-from grader.cases.runner import BrokenQuestion, LocalRunner
+from grader.cases.runner import BrokenQuestion, LocalRunner, quietly
 from grader.checks.cpu import cpu_limit
-from grader.checks.failures import first_failure
+from grader.checks.dialogue import hold_here
+from grader.checks.failures import all_failures
 from grader.checks.suite import Case, Check
 from grader.guest.calls import Interrupted
+from grader.model.result import QuestionResult
 from grader.model.settings import MB
-from grader.questions.base import Question
+from grader.questions.base import QuestionJudge
 from grader.questions.reference import Reference
 from grader.wire.calls import Reply
 
 SEARCH_CASES = 1000  # drawn for the longer search
+CORNER_CASES, CORNER_SHARE = 3, 0.05  # an answer that fails no more than this has slipped only at a corner
 SLOWDOWN, LEAST_SECONDS = 20, 0.25  # a mutant this much slower than the reference is taken to be stuck
 
 
@@ -29,9 +33,14 @@ class MutationTest:
     """Tries the mutants of one question's reference on its locked cases."""
 
     def __init__(
-        self, question: Question, runner: LocalRunner, locked: LockedQuestion, mutator: Mutator, seed: str
+        self, judge: QuestionJudge, runner: LocalRunner, locked: LockedQuestion, mutator: Mutator, seed: str
     ) -> None:
-        self.question, self.runner, self.mutator, self.seed = question, runner, mutator, seed
+        self.judge, self.question = judge, judge.question
+        self.rare_failure: Case | None = (
+            None  # of the latest answer, if it failed only a few of the first check's cases
+        )
+        self.cliffs: list[str] = []
+        self.runner, self.mutator, self.seed = runner, mutator, seed
         self.suite = suite = runner.suite
         scored = {check: locked.checks[check.name].scored for check in suite.checks}
         self.scored = {check: (cases.inputs, cases.replies()) for check, cases in scored.items()}
@@ -48,10 +57,13 @@ class MutationTest:
     ) -> Case | None:
         try:
             with cpu_limit(seconds):
-                failure = first_failure(self.suite, self.runner.run(answer, check, cases), expected)
+                found = all_failures(self.suite, self.runner.run(answer, check, cases), expected)
+                failures = list(islice(found, CORNER_CASES + 1))
         except (Interrupted, MemoryError):
             return {}
-        return failure.trial.case if failure else None
+        is_rare = 0 < len(failures) <= min(CORNER_CASES, CORNER_SHARE * len(cases))
+        self.rare_failure = failures[0].trial.case if is_rare and check is self.suite.checks[0] else None
+        return failures[0].trial.case if failures else None
 
     def failing_case(self, answer: Any) -> Case | None:
         """Returns one of the locked cases that an answer fails, or an empty one if it got stuck."""
@@ -60,11 +72,28 @@ class MutationTest:
                 return case
         return None
 
+    def is_caught(self, answer: Any, description: str) -> bool:
+        """Says whether an answer fails a locked case. It notes the first that loses all its points at a corner."""
+        self.rare_failure = None
+        is_caught, question = self.failing_case(answer) is not None, self.question
+        if (case := self.rare_failure) and question.points and not self.cliffs:
+            with suppress(Interrupted), cpu_limit(self.seconds):
+                if not result_here(self.judge, answer).score:
+                    self.cliffs.append(
+                        f"{question.place}: one corner case costs all of `{question.name}`: {description} scores 0, "
+                        f'and is right on nearly every case. Give it a check of its own: {question.name}.corner("Title.", '
+                        f"{case_literal(case)}); or give a known mistake credit=0.7."
+                    )
+        return is_caught
+
     def survivors(self) -> Iterator[str]:
         """Yields a problem for each mutant that gets full marks although it is wrong."""
+        for mistake in self.suite.mistakes:
+            self.is_caught(mistake.answer, f"the mistake `{mistake.name}`")
         for mutant in self.mutator.mutants(self.question, slips):
             self.count += 1
-            if self.failing_case(mutant.answer) is None and (found := self.search(mutant)):
+            is_caught = self.is_caught(mutant.answer, f"`{mutant.after}` for `{mutant.before}`")
+            if not is_caught and (found := self.search(mutant)):
                 check, case = found
                 where = f"the check `{check.name}`" if check.inputs or check.function else "the question"
                 yield (
@@ -97,6 +126,14 @@ class MutationTest:
                 )
 
 
+def result_here(judge: QuestionJudge, answer: Any) -> QuestionResult:
+    """Scores the course's own code, such as a known mistake, in this process."""
+    suite = judge.question.check_suite
+    others = {name: each for check in (suite.checks if suite else ()) for name, each in check.uses.items()}
+    with quietly():
+        return hold_here(judge.score(), answer, judge.modules, judge.byte_budget, answers=others.copy).result
+
+
 @contextmanager
 def _memory_limit(megabytes: float) -> Iterator[None]:
     """Caps this process's memory: a mutant that doubles a string for ever would fill the machine in no time."""
@@ -114,19 +151,21 @@ def _memory_limit(megabytes: float) -> Iterator[None]:
         resource.setrlimit(resource.RLIMIT_AS, before)
 
 
-def mutation_findings(reference: Reference, lock: Lock) -> tuple[list[str], list[str], int]:
+def mutation_findings(
+    reference: Reference, lock: Lock, judges: Sequence[QuestionJudge]
+) -> tuple[list[str], list[str], int]:
     """Returns the problems, the warnings, and how many mutants were tried."""
     settings, mutator = reference.assignment.settings, Mutator(reference)
     problems, warnings, count = list[str](), list[str](), 0
-    for question in reference.questions:
-        if suite := question.check_suite:
+    for judge in judges:
+        if suite := (question := judge.question).check_suite:
             runner = LocalRunner(suite, reference.modules, settings.limits)
-            test = MutationTest(question, runner, lock.questions[question.name], mutator, f"{settings.seed}/search")
+            test = MutationTest(judge, runner, lock.questions[question.name], mutator, f"{settings.seed}/search")
             try:
                 with _memory_limit(settings.limits.memory_mb):
                     problems += test.survivors()
             except BrokenQuestion as error:  # the longer search found a case that the reference itself fails
                 problems.append(str(error))
-            warnings += test.knife_edges()
+            warnings += [*test.cliffs, *test.knife_edges()]
             count += test.count
     return problems, warnings, count

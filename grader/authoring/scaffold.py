@@ -65,8 +65,11 @@ def start_exercise(course: Course, name: str, kind: str) -> tuple[Path, Path]:
             raise UsageError(f"{path} already exists.")
     if kind == "plot" and "matplotlib" not in course.settings.libraries:
         raise UsageError(f'A plot needs Matplotlib. Add "matplotlib" to `libraries` in {course.root / SETTINGS}.')
+    subject = f"{exercise.removeprefix('test_')}_function"
+    if kind == "tests":  # which need something to test
+        start_exercise(course, f"{assignment}/{subject}", "function")
     title = exercise.replace("_", " ").capitalize()
-    both = render(f"new_{kind}.txt", exercise=exercise, title=title, example=f"{exercise}_example")
+    both = render(f"new_{kind}.txt", exercise=exercise, title=title, subject=subject, example=f"{exercise}_example")
     for path, text in zip((stub, reference), both.split("\n--- reference\n"), strict=True):
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_text(f"{text}\n", "utf-8")

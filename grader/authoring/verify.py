@@ -9,18 +9,17 @@ from dataclasses import dataclass, field
 from msgspec.structs import replace
 
 from grader.authoring.helpers import helper_problems
-from grader.authoring.mutation import mutation_findings
-from grader.cases.runner import quietly
+from grader.authoring.mutation import mutation_findings, result_here
 from grader.checker.check import check_work
 from grader.checker.describe import describe
-from grader.checks.dialogue import hold_here
+from grader.checks.suite import Mistake
 from grader.course.layout import Assignment
 from grader.course.syntax import named_statements
 from grader.judge.loading import failure_finding
 from grader.judge.plan import GradingPlan
 from grader.judge.scheduler import Scheduler
 from grader.model.feedback import question_text
-from grader.model.result import Result
+from grader.model.result import QuestionResult, Result
 from grader.model.text import points
 from grader.questions.base import QuestionJudge
 from grader.questions.reference import Reference, up_to_date_lock
@@ -45,32 +44,39 @@ class Audit:
     problems: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
     summary: str = ""
+    scores: list[str] = field(default_factory=list)  # of the known mistakes, a line a question
 
 
 def audit(assignment: Assignment) -> Audit:
     task, found = GradingTask(assignment, (), "preferred"), Audit()
     reference, plan = task.reference, task.plan
-    found.problems += [judge.broken for judge in plan.judges if judge.broken]
+    judges = [judge for judge in plan.judges if not judge.question.options.dropped]  # which are known to be faulty
+    found.problems += [judge.broken for judge in judges if judge.broken]
     found.problems += _stub_problems(reference)
     found.problems += [
         f"{place}: this question is left without a name. Assign it to one." for place in reference.unnamed
     ]
     found.problems += [f"The course permits {name}, which is not installed." for name in plan.missing_libraries]
-    if any(judge.broken for judge in plan.judges):
+    if any(judge.broken for judge in judges):
         return found
-    for judge in plan.judges:
-        found.problems += [*judge.audit(), *_mistake_problems(judge)]
+    for judge in judges:
+        results = {mistake: result_here(judge, mistake.answer) for mistake in judge.question.mistakes}
+        found.problems += [*judge.audit(), *_mistake_problems(judge, results)]
+        scores = ", ".join(f"{mistake.name} {points(result.score)}" for mistake, result in results.items())
+        found.scores += [f"{judge.question.name}, out of {points(judge.question.points)}: {scores}"] * bool(results)
     solution = Gathered("reference", solution_files(reference), [])
     with task.grading() as grade:
         graded, untouched = grade(solution), grade(Gathered("stubs", stub_files(assignment), []))
     found.problems += _short_of_full(reference, graded, "as a submission")
     found.problems += [
-        f"The stub of `{each.name}` earns points untouched." for each in untouched.questions if each.score != 0
+        f"The stub of `{each.name}` earns points untouched."
+        for each in untouched.questions
+        if each.score != 0 and not each.is_dropped
     ]
     found.problems += _problems_running_stubs(task)
     mutants = 0
     if not found.problems:
-        found.problems, found.warnings, mutants = mutation_findings(reference, up_to_date_lock(reference))
+        found.problems, found.warnings, mutants = mutation_findings(reference, up_to_date_lock(reference), judges)
     public = check_work(describe(reference), solution, mode="preferred", secrets=task.secrets)
     found.problems += _short_of_full(reference, public, "on the public checks")
     samples = sorted(path for path in assignment.samples.glob("[!.]*") if path.name != "__pycache__")
@@ -133,7 +139,11 @@ def _problems_running_stubs(task: GradingTask) -> Iterator[str]:
                         yield f"The stubs do not load cleanly: {failure_finding(failure, session.stopped)[1]}."
                     continue
                 automatic = (judge for judge in plan.judges if not judge.question.is_marked_by_hand)
-                present = [judge for judge in automatic if judge.question.name not in loaded.absent]
+                present = [
+                    judge
+                    for judge in automatic
+                    if judge.question.name not in loaded.absent and not judge.broken and not judge.needs_own_child
+                ]
                 for judge, verdict in Scheduler(plan, session).score(present).items():
                     if verdict.result.has_full_marks:
                         path = task.assignment.public / f"{judge.question.exercise}.py"
@@ -144,20 +154,15 @@ def _short_of_full(reference: Reference, result: Result, where: str) -> Iterator
     if not result.questions:
         yield f"The reference could not be graded {where}: {' '.join(result.attention)}"
     for question, graded in zip(reference.questions, result.questions, strict=False):
-        if not graded.has_full_marks and not graded.written:
+        if not graded.has_full_marks and not graded.written and not question.options.dropped:
             details = question_text(replace(result, reveal="counterexamples"), graded)
             yield f"{question.place}: `{question.name}` does not get full marks {where}.\n{details}"
 
 
-def _mistake_problems(judge: QuestionJudge) -> Iterator[str]:
+def _mistake_problems(judge: QuestionJudge, results: dict[Mistake, QuestionResult]) -> Iterator[str]:
     """Yields each known mistake that gets full marks, or not its own hint."""
-    question, suite = judge.question, judge.question.check_suite
-    others = {name: each for check in (suite.checks if suite else ()) for name, each in check.uses.items()}
-    for mistake in question.mistakes:
-        with quietly():
-            result = hold_here(
-                judge.score(), mistake.answer, judge.modules, judge.byte_budget, answers=others.copy
-            ).result
+    question = judge.question
+    for mistake, result in results.items():
         named = [check.mistake for check in result.checks if check.mistake]
         start = f"{question.place}: the mistake `{mistake.name}` of `{question.name}`"
         if result.has_full_marks:

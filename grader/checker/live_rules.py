@@ -23,7 +23,8 @@ def under_rules(results: Iterable[QuestionResult], cells: list[Source], setup: S
         program = Program(sources, setup.libraries)
     checker, ruled = RuleChecker(program, setup), []
     for result in results:
-        if result.name in setup.rules and result.is_answered:
+        # A script was checked from its file, rules and all.
+        if result.name in setup.rules and result.is_answered and result.name not in setup.programs:
             breaches = checker.breaches(result.name, cells[0].path)
             result = with_breaches(result, unseen(setup.rules[result.name]) if breaches is None else breaches)
         ruled.append(result)

@@ -53,7 +53,7 @@ class Corner:
     hint: str
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Mistake:
     """A known wrong answer, with the hint for students who give it."""
 

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from grader.course.layout import Assignment
 
 # Each has a template, new_KIND.txt.
-KINDS = ("function", "prints", "plot", "class", "program", "value", "number", "choice", "written", "code")
+KINDS = ("function", "prints", "plot", "class", "program", "value", "number", "choice", "written", "code", "tests")
 
 
 @click.command()
@@ -139,6 +139,7 @@ def _audit(assignment: "Assignment") -> bool:
     found = audit(assignment)
     lines = [f"{assignment.name} is {'NOT sound' if found.problems else 'sound'}."]
     lines += [f"  {found.summary}"] if found.summary else []
+    lines += ["  What each known mistake scores:", *(f"    {line}" for line in found.scores)] if found.scores else []
     for line in (*found.problems, *(f"Warning: {warning}" for warning in found.warnings)):
         lines.append("  - " + textwrap.indent(line.replace(f"{Path.cwd()}/", ""), "      ").lstrip())
     click.echo(printable("\n".join(lines)))

@@ -12,7 +12,7 @@ from grader.judge.scheduler import Scheduler, is_better
 from grader.model.result import CheckResult, QuestionResult
 from grader.questions.base import QuestionCode, QuestionJudge, failed
 from grader.sandbox.stops import Stopped
-from grader.wire.messages import StandIn
+from grader.wire.messages import Lack, StandIn
 
 if TYPE_CHECKING:
     from grader.judge.run import SubmissionRun
@@ -37,7 +37,7 @@ def replaceable_for(run: "SubmissionRun", judge: QuestionJudge) -> list[Question
 
 def follow_through(run: "SubmissionRun") -> None:
     """Tries again each lost answer that uses a wrong attempt at another question. The better score counts."""
-    begun = [judge for judge in run.lost() if run.results[judge].is_answered and judge in run.verdicts]
+    begun = [judge for judge in run.lost() if _is_begun(run, judge)]
     if len(begun) < 2 or not run.plan.lender:
         return
     attempts = [judge for judge in begun if _is_attempt(run, judge)]
@@ -62,10 +62,18 @@ def follow_through(run: "SubmissionRun") -> None:
                 _keep_better(run, judge, verdict.result, names)
 
 
+def _is_begun(run: "SubmissionRun", judge: QuestionJudge) -> bool:
+    """Says whether the student wrote anything for a question. A variable may be None only because a call gave that."""
+    absence = run.loaded.absent.get(judge.question.name)
+    return judge in run.verdicts and (
+        run.results[judge].is_answered or bool(absence and absence.lack is Lack.GAVE_NONE)
+    )
+
+
 def _is_attempt(run: "SubmissionRun", judge: QuestionJudge) -> bool:
     """Says whether a wrong answer is a real try. A constant is none, unless it is a function that forgot `return`."""
     verdict, graph = run.verdicts[judge], run.dependencies
-    if graph is None or run.results[judge].checks[0].status == "missing":
+    if graph is None or (verdict.failures and verdict.result.checks[0].status == "missing"):
         return False
     definitions = [graph.binders[name][-1] for name in graph.roots(judge.question.name)]
     if judge.question.is_variable:

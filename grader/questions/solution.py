@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from grader.checks.suite import Mistake
 from grader.course.layout import Assignment
-from grader.course.syntax import DEFINITIONS, is_addition, named_statements, undecorated
+from grader.course.syntax import DEFINITIONS, is_addition, named_statements, names_used, undecorated
 from grader.guest.provided import provided_by
 from grader.questions.base import Question
 from grader.questions.reference import Reference
@@ -20,18 +20,15 @@ def mistake_variable(owner: str, mistake: Mistake) -> str:
 def solution_files(reference: Reference, with_mistakes: bool = False) -> dict[str, bytes]:
     """Returns the answers without their checks. What needs Hypothesis or the grader fails to load, if it is run."""
     files, stubs = {}, reference.assignment.stubs()
-    has_scripts = any(question.is_script for question in reference.questions)
     right_values = _RightValues({question.name for question in reference.questions if question.is_variable})
+    bodies = {}
     for module in reference.secret_modules:
-        name, tree = (
-            module.replace(".", "/"),
-            right_values.visit(ast.parse(reference.modules.files[module].read_bytes())),
-        )
-        body = [
-            undecorated(node) if isinstance(node, DEFINITIONS) else node for node in tree.body if not is_addition(node)
-        ]
-        body = list(_with_mistakes(tree.body, body, reference)) if with_mistakes else body
-        parts = [ast.unparse(_guarded(node) if has_scripts else node) for node in body]
+        whole = right_values.visit(ast.parse(reference.modules.files[module].read_bytes())).body
+        body = [undecorated(node) if isinstance(node, DEFINITIONS) else node for node in whole if not is_addition(node)]
+        bodies[module] = list(_with_mistakes(whole, body, reference)) if with_mistakes else body
+    run_whole = _run_by_scripts(bodies, reference) if not with_mistakes else {}
+    for module, body in bodies.items():
+        name, parts = module.replace(".", "/"), list(map(ast.unparse, run_whole.get(module, body)))
         future = sum(part.startswith("from __future__") for part in parts)
         parts.insert(future, "from pathlib import Path as public_file")
         parts += _provided_code(stubs.get(name, ""), reference, module)
@@ -72,11 +69,41 @@ def _with_mistakes(whole: list[ast.stmt], body: list[ast.stmt], reference: Refer
                 yield from (bare, *ast.parse(f"{owner}__{node.name} = {node.name}").body)
 
 
-def _guarded(node: ast.stmt) -> ast.stmt:
-    """Lets a statement fail by itself. A script is run whole, and its strategies cannot be made in the sandbox."""
-    if getattr(node, "module", "") == "__future__" or (isinstance(node, DEFINITIONS) and not node.decorator_list):
-        return node
-    return ast.Try([node], [ast.ExceptHandler(ast.Name("Exception"), None, [ast.Pass()])], [], [])
+def _run_by_scripts(bodies: dict[str, list[ast.stmt]], reference: Reference) -> dict[str, list[ast.stmt]]:
+    """Returns each file without what no answer uses, if there is a script.
+
+    A script is run whole, with all that it imports, and strategies cannot be made in the sandbox.
+    """
+    if not any(question.is_script for question in reference.questions):
+        return {}
+    statements = [part for body in bodies.values() for node in body for part in _one_name_each(node)]
+    needed = {question.name for question in reference.questions if question.is_script or not question.solution_source()}
+    needed |= {"*", "annotations"}
+    while not needed >= (used := {name for node in statements if _is_about(node, needed) for name in names_used(node)}):
+        needed |= used
+    return {
+        module: [part for node in body for part in _one_name_each(node) if _is_about(part, needed)]
+        for module, body in bodies.items()
+    }
+
+
+def _one_name_each(node: ast.stmt) -> list[ast.stmt]:
+    """Splits an import into one for each name, leaving out those of the grader."""
+    if isinstance(node, ast.ImportFrom):
+        return [ast.ImportFrom(node.module, [each], node.level) for each in node.names if node.module != "grader"]
+    return [ast.Import([each]) for each in node.names] if isinstance(node, ast.Import) else [node]
+
+
+def _is_about(node: ast.stmt, names: set[str]) -> bool:
+    """Says whether a statement binds one of some names, or may change what one of them holds."""
+    if isinstance(node, ast.Import | ast.ImportFrom):
+        return (node.names[0].asname or node.names[0].name.partition(".")[0]) in names
+    if isinstance(node, DEFINITIONS):
+        return node.name in names
+    parts = (
+        node.targets if isinstance(node, ast.Assign) else [node.target] if isinstance(node, ast.AnnAssign) else [node]
+    )
+    return any(isinstance(each, ast.Name) and each.id in names for part in parts for each in ast.walk(part))
 
 
 class _RightValues(ast.NodeTransformer):
