@@ -81,8 +81,9 @@ class MutationTest:
                 if not result_here(self.judge, answer).score:
                     self.cliffs.append(
                         f"{question.place}: one corner case costs all of `{question.name}`: {description} scores 0, "
-                        f'and is right on nearly every case. Give it a check of its own: {question.name}.corner("Title.", '
-                        f"{case_literal(case)}); or give a known mistake credit=0.7."
+                        f"and is right on nearly every case. Give it a check of its own: "
+                        f'{question.name}.corner("Title.", {case_literal(case)}); '
+                        f"or give a known mistake credit=0.7."
                     )
         return is_caught
 

@@ -137,7 +137,7 @@ class SuiteLocker:
         for mistake in self.suite.mistakes:
             trials = self.runner.run(mistake.answer, check, scored.inputs)
             if first_failure(self.suite, trials, expected):
-                mistakes[mistake.name] = _encode([list(map(_portable, trial.replies)) for trial in trials])
+                mistakes[mistake.name] = _encode([list(map(_portable, trial.own_replies)) for trial in trials])
         groups = (scored.inputs, small) if check.function or self.suite.observation.needs_scene else ()
         made = [trial for cases in groups for trial in self.runner.run(self.suite.reference, check, cases)]
         operators = sorted(GUARDED_OPERATORS & {operator_of(call) for trial in made for call in trial.calls})

@@ -26,7 +26,7 @@ def are_alike(suite: CheckSuite, ours: Sequence[Reply], theirs: Sequence[Reply])
 
 def is_constant(trials: Sequence[Trial]) -> bool:
     """Says whether an answer always gave one value, or values made of one number however long they were."""
-    replies = (reply for trial in trials for reply in trial.replies)
+    replies = (reply for trial in trials for reply in trial.own_replies)
     trees = [reply.value for reply in replies if isinstance(reply, Returned) and not object_in(reply)]
     if not any(trial.case for trial in trials):  # with no input, there is only one thing to give
         return False
@@ -46,7 +46,7 @@ def is_constant(trials: Sequence[Trial]) -> bool:
 def behaviour_digest(trials: Sequence[Trial]) -> str:
     """Returns a digest that is equal for replies that agree to five digits, whatever their containers."""
     words = []
-    for reply in (reply for trial in trials for reply in trial.replies):
+    for reply in (reply for trial in trials for reply in trial.own_replies):
         if isinstance(reply, Returned):
             values = islice(leaves(normal(inert_value(reply.value))), _LEAVES_COMPARED)
             words += [_word(normal(value, whole=True)) for value in values]

@@ -8,9 +8,9 @@ from msgspec.structs import replace
 
 from grader.checks.observation import Observation, with_inputs
 from grader.checks.suite import Case, Check
-from grader.wire.calls import MOST_PRINTED, Call, Reply, Returned, Scene
+from grader.wire.calls import MOST_PRINTED, Call, Pick, Reply, Returned, Scene
 from grader.wire.decode import inert_value
-from grader.wire.tree import Handle, handle_in
+from grader.wire.tree import Handle, handle_in, part_of
 
 
 class Allowance(NamedTuple):
@@ -31,6 +31,20 @@ class Trial:
     error: BaseException | None = None  # what ended a property
     returned: Any = None  # by the check's own function
     passed_a_list_back: bool = False  # where the answer had returned another kind of sequence
+
+    @property
+    def own_replies(self) -> list[Reply]:
+        """Returns the replies of the question's own answer, without those of the others that the check uses."""
+        if not self.check.uses:
+            return self.replies
+        pairs = zip(self.calls, self.replies, strict=False)
+        own = [(call, reply) for call, reply in pairs if type(call) is not Pick and not getattr(call, "answer", "")]
+        return [
+            Returned(part_of(reply.value, 1))
+            if getattr(call, "keeps", False) and isinstance(reply, Returned)
+            else reply
+            for call, reply in own
+        ]
 
 
 def object_in(reply: Reply) -> Handle | None:

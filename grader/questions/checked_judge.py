@@ -178,7 +178,9 @@ class CheckedJudge(QuestionJudge):
         if stored is None:
             return False
         pairs = zip(trials, msgspec.msgpack.decode(stored), strict=True)
-        return all(are_alike(self.suite, trial.replies, list(map(reply_from_stored, some))) for trial, some in pairs)
+        return all(
+            are_alike(self.suite, trial.own_replies, list(map(reply_from_stored, some))) for trial, some in pairs
+        )
 
     def explain(self, verdict: Verdict, unscored_only: bool) -> Dialogue[QuestionResult]:
         """Looks for a smaller failing case of each check, and draws one."""
