@@ -73,10 +73,13 @@ class MutationTest:
         return None
 
     def is_caught(self, answer: Any, description: str) -> bool:
-        """Says whether an answer fails a locked case. It notes the first that loses all its points at a corner."""
+        """Says whether an answer fails a locked case. It notes the first that loses all its points at a corner.
+
+        One with no description, such as 49 for 50, is no slip that students make, and is not noted.
+        """
         self.rare_failure = None
         is_caught, question = self.failing_case(answer) is not None, self.question
-        if (case := self.rare_failure) and question.points and not self.cliffs:
+        if (case := self.rare_failure) and description and question.points and not self.cliffs:
             with suppress(Interrupted), cpu_limit(self.seconds):
                 if not result_here(self.judge, answer).score:
                     self.cliffs.append(
@@ -93,7 +96,9 @@ class MutationTest:
             self.is_caught(mistake.answer, f"the mistake `{mistake.name}`")
         for mutant in self.mutator.mutants(self.question, slips):
             self.count += 1
-            is_caught = self.is_caught(mutant.answer, f"`{mutant.after}` for `{mutant.before}`")
+            is_caught = self.is_caught(
+                mutant.answer, "" if mutant.before.isdigit() else f"`{mutant.after}` for `{mutant.before}`"
+            )
             if not is_caught and (found := self.search(mutant)):
                 check, case = found
                 where = f"the check `{check.name}`" if check.inputs or check.function else "the question"

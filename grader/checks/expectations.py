@@ -24,10 +24,16 @@ class Mismatch(AssertionError):
     """A failed assertion that knows what was expected: a value as a tree, or else some words."""
 
     def __init__(
-        self, finding: Finding, expected: Tree | None = None, wording: str = "", shown_difference: str = ""
+        self,
+        finding: Finding,
+        expected: Tree | None = None,
+        wording: str = "",
+        shown_difference: str = "",
+        got: Tree | None = None,
     ) -> None:
         super().__init__(finding)
         self.finding, self.expected, self.wording = finding, expected, wording
+        self.got = got  # the value that was set against `expected`
         self.shown_difference = shown_difference  # of two texts, line by line
 
 
@@ -73,7 +79,7 @@ def expect(got: Any, expected: Any, *, rel: float = REL, abs: float = ABS) -> No
         expect(student([3, 1, 2]), [1, 2, 3])
     """
     if finding := difference(_normal(got), _normal(expected), rel, abs):
-        raise Mismatch(finding, tree_of(expected))
+        raise Mismatch(finding, tree_of(expected), got=tree_of(got))
 
 
 def expect_mean(observed: Any, mean: float, *, trials: int, low: float = 0, high: float = 1) -> None:

@@ -1,13 +1,12 @@
 """Decides whether a trial passed, and if not, what to tell the student."""
 
-import traceback
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from grader.checks.compare import difference, normal
 from grader.checks.exceptions import counts_as, students_exception
-from grader.checks.expectations import Mismatch, tree_of
+from grader.checks.expectations import Mismatch
 from grader.checks.findings import CheckCode
 from grader.checks.line import ResultTooLarge
 from grader.checks.runs import RunCode, RunComparison, wrong_type
@@ -130,8 +129,7 @@ def _from_error(trial: Trial, error: BaseException) -> Failure:
 def _from_mismatch(trial: Trial, error: Mismatch) -> Failure:
     if error.finding.code is CheckCode.DID_NOT_RAISE:
         return Failure(trial, "failed", error.finding, Raised([error.wording]))
-    *_, (frame, _) = traceback.walk_tb(error.__traceback__)
-    if error.wording or "got" not in frame.f_locals:
+    if error.got is None and error.expected is None:
         return Failure(trial, "failed", error.finding, truth=error.wording, shown_difference=error.shown_difference)
-    compared = Compared(Returned(tree_of(frame.f_locals["got"])), Returned(Tree(error.expected)))
+    compared = Compared(Returned(Tree(error.got)), Returned(Tree(error.expected)))
     return Failure(trial, "failed", error.finding, compared=compared)

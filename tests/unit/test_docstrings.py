@@ -16,7 +16,9 @@ PUBLIC = {
         for name, value in vars(strategies).items()
         if not name.startswith("_") and getattr(value, "__module__", "") == strategies.__name__
     },
-    **{f"CheckSuite.{name}": getattr(CheckSuite, name) for name in ("check", "compare", "mistake", "picture")},
+    **{
+        f"CheckSuite.{name}": getattr(CheckSuite, name) for name in ("check", "compare", "corner", "mistake", "picture")
+    },
 }
 FUNCTIONS = [name for name, value in PUBLIC.items() if not inspect.isclass(value)]
 NOT_FOR_AUTHORS = {"self", "misplaced"}  # `misplaced` only catches a slip, to explain it

@@ -16,3 +16,6 @@ def to_minutes(time):
 def clock():
     minutes = to_minutes(input("Time: "))
     print("breakfast" if 420 <= minutes <= 480 else "lunch" if 720 <= minutes <= 780 else "wait")
+
+
+clock.corner("Is right on the hour.", when=lambda stdin: stdin.endswith(":00\n"))
