@@ -59,13 +59,14 @@ def start_exercise(course: Course, name: str, kind: str) -> tuple[Path, Path]:
         raise UsageError(
             f"`{exercise}` is the name of a library, which a file of that name would hide. Choose another."
         )
+    subject = exercise.removeprefix("test_")
+    exercise = f"test_{subject}" if kind == "tests" else exercise
     stub, reference = (course.root / half / assignment / f"{exercise}.py" for half in _HALVES)
     for path in (stub, reference):
         if path.exists():
             raise UsageError(f"{path} already exists.")
     if kind == "plot" and "matplotlib" not in course.settings.libraries:
         raise UsageError(f'A plot needs Matplotlib. Add "matplotlib" to `libraries` in {course.root / SETTINGS}.')
-    subject = f"{exercise.removeprefix('test_')}_function"
     if kind == "tests":  # which need something to test
         start_exercise(course, f"{assignment}/{subject}", "function")
     title = exercise.replace("_", " ").capitalize()

@@ -89,7 +89,7 @@ UNSOUND = {
     "trivial": (REFERENCE, "n + 1", "2 + n // 100", "have the same result"),
     "raises": (REFERENCE, "n + 1", "1 // n", "line 7: the reference raised ZeroDivisionError"),
     "nan": (REFERENCE, "n + 1", "float('nan')", "nothing can agree"),
-    "lambda input": (REFERENCE, "st.integers(0, 99)", "st.just(lambda: 1)", "public support file"),
+    "object input": (REFERENCE, "st.integers(0, 99)", "st.just(object())", "public support file"),
 }
 
 
@@ -211,6 +211,8 @@ def test_the_counterexample_is_smaller_than_the_scored_cases_need_be(tmp_path):
         "expected": "2",
         "traceback": "",
         "picture": None,
+        "transcript": "",
+        "difference": "",
     }
 
 
@@ -225,7 +227,7 @@ def test_pytest_runs_the_checks_live(tmp_path):
 
 
 @pytest.mark.parametrize(
-    "page", sorted(path.name for path in ROOT.glob("docs/*.md") if "# reference/" in path.read_text("utf-8"))
+    "page", sorted(path.name for path in ROOT.glob("docs/*.md") if "```python\n# " in path.read_text("utf-8"))
 )
 def test_the_examples_in_the_guide_make_a_sound_course(tmp_path, page):
     """A Python block whose first line names a file is appended to that file."""

@@ -98,6 +98,7 @@ class TestsQuestion(Question):
         require(
             name == exercise, f"tests have their exercise's name, since students hand in {name}.py. Move them there."
         )
+        require(name.startswith("test"), f"pytest finds only names that start with `test`. Call it `test_{name}`.")
         wrong = [mistake for _, mistake in self.mistakes_to_catch]
         require(wrong, f"there is nothing for tests to catch. Add a known mistake: @{name}.mistake(...)")
         for mistake in wrong:
