@@ -29,7 +29,7 @@ def _children_cpu():
     return usage.ru_utime + usage.ru_stime
 
 
-def _cost_of(work):
+def cost_of(work):
     """`work` runs commands, and gives their peak memory and output."""
     ctypes.CDLL(None).prctl(_PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)  # so that orphans are counted too
     cpu, began = _children_cpu(), time.perf_counter()
@@ -59,10 +59,10 @@ def _run(command, cwd, env, memory=False):
 
 def measure(command, cwd=None, memory=False, env=None):
     """Memory is the peak of the summed proportional set sizes; sampling it takes CPU, so it is optional."""
-    return _cost_of(lambda: _run(command, cwd, env, memory))
+    return cost_of(lambda: _run(command, cwd, env, memory))
 
 
 def measure_on_all_cores(command, folders, env):
     """The command once in each folder, with the cores as busy as `grader batch` keeps them. Gives a list of outputs."""
     with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
-        return _cost_of(lambda: (0, list(pool.map(lambda folder: _run(command, folder, env)[1], folders))))
+        return cost_of(lambda: (0, list(pool.map(lambda folder: _run(command, folder, env)[1], folders))))

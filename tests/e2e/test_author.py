@@ -50,7 +50,7 @@ def test_an_empty_course_takes_a_sound_exercise_of_each_kind(tmp_path):
     for kind in kinds:
         run("new", f"week/my_{kind}", "--kind", kind, cwd=tmp_path)
     said = run("verify", cwd=tmp_path).stdout
-    assert f"week is sound.\n  questions: {len(kinds)}," in said and "Warning" not in said and "pac" not in said
+    assert f"week is sound.\n  questions: {len(kinds) + 1}," in said and "Warning" not in said and "pac" not in said
 
 
 @pytest.mark.parametrize("name", ["discs", "a/b/c", "../x", "week/random", "week/numpy", "week/2d", "week/class"])

@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import signal
 import subprocess
 import sys
@@ -15,8 +16,11 @@ from harness import (
     ANNOUNCE,
     GRADER,
     RIGHT,
+    ROOT,
     announced_process,
+    expected_scores,
     grade_class,
+    grade_folder,
     pac_course,
     results_in,
     run,
@@ -62,6 +66,15 @@ def cluster(tmp_path):
         cluster = Cluster(tmp_path, stack)
         cluster.start_scheduler()
         yield cluster
+
+
+@pytest.mark.parametrize(("course", "assignment"), [("first", "week1"), ("networks", "backprop")])
+def test_programs_files_and_students_tests_get_the_same_scores(tmp_path, cluster, course, assignment):
+    cluster.start_workers(1)
+    copy = shutil.copytree(ROOT / "tests/courses" / course, tmp_path / "course")
+    samples = copy / "reference" / assignment / "samples"
+    results = grade_folder(samples, tmp_path / "out", copy, "--cluster", cluster.address)
+    assert {student: result["score"] for student, result in results.items()} == expected_scores(samples)
 
 
 def held_until(path):

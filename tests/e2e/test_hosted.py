@@ -14,6 +14,7 @@ from harness import (
     HINT,
     MISTAKEN,
     RIGHT,
+    ROOT,
     course_out_of_20,
     is_root,
     run,
@@ -124,3 +125,21 @@ def test_prairielearns_second_copy_of_the_course_must_be_closed():
         command = with_a_faked_call(LANDLOCK_CREATE_RULESET, errno.ENOSYS)
         done = run("grade", student, "--course", course, "--prairielearn", path, command=command)
         assert f"can read {grade / 'shared'}" in done.stderr and json.loads(path.read_text()) == NOT_GRADABLE
+
+
+@pytest.mark.parametrize(
+    ("course", "sample", "score", "shown"),
+    [
+        ("first", "week1/samples/sample-slips_6.5", 6.5, "- ····#"),
+        ("networks", "backprop/samples/sample-slips_11.3", 11.3, "wrong `relu`"),
+    ],
+)
+def test_every_kind_of_question_is_graded_from_the_autograders_own_files(tmp_path, course, sample, score, shown):
+    original = shutil.copytree(ROOT / "tests/courses" / course, tmp_path / "original")
+    run("release", "--course", original, "--gradescope", tmp_path / "autograder.zip")
+    source = write(tmp_path / "source", unzipped(tmp_path / "autograder.zip"))
+    packed = next(source.rglob("course.toml")).parents[1]
+    run("grade", original / "reference" / sample, "--course", packed, "--gradescope", tmp_path / "results.json")
+    tests = json.loads((tmp_path / "results.json").read_text())["tests"]
+    assert sum(test.get("score", 0) for test in tests) == pytest.approx(score)
+    assert any(shown in test.get("output", "") for test in tests)
