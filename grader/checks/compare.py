@@ -199,7 +199,7 @@ def _near(got: Any, expected: Any, rel: float, abs_: float) -> bool:
 
 def location(where: str) -> str:
     """Words a place in a result, such as `[0]`, for a finding's `{at}`."""
-    return f" at {where[:80]}" if where else ""
+    return f" at position `{where[:80]}`" if where else ""
 
 
 def _membership(code: CheckCode, got: Any, expected: Any, where: str) -> Finding:

@@ -4,10 +4,10 @@ from grader.model.findings import Audience, Code
 
 
 class CheckCode(Code):
-    """Why a check failed. `{at}` is empty, or says where in the result, as in " at [0]"."""
+    """Why a check failed. `{at}` is empty, or says where in the result, as in " at position `[0]`"."""
 
-    WRONG_VALUE = Audience.STUDENT, "Wrong value{at}."
-    NOT_A_NUMBER = Audience.STUDENT, "Wrong value{at}: it is NaN."
+    WRONG_VALUE = Audience.STUDENT, "The result is not right{at}."
+    NOT_A_NUMBER = Audience.STUDENT, "The result is NaN (not a number){at}."
     WRONG_MEMBERS = Audience.STUDENT, "Wrong value{at}: {missing} missing and {extra} unexpected."
     WRONG_KEYS = Audience.STUDENT, "Wrong keys{at}: {missing} missing and {extra} unexpected."
     WRONG_TYPE = Audience.STUDENT, "Wrong type{at}: expected {expected}, got {got}."
@@ -18,7 +18,7 @@ class CheckCode(Code):
     WRONG_ROW_COUNT = Audience.STUDENT, "Wrong shape{at}: expected {expected} rows, got {got}."
     NOT_COMPARABLE = Audience.STUDENT, "Cannot compare {expected}{at}."
     TOO_LARGE = Audience.STUDENT, "The result is too large, or contains itself."
-    FAR_FROM_MEAN = Audience.STUDENT, "This is too far from the truth for {trials} trials."
+    FAR_FROM_MEAN = Audience.STUDENT, "Over {trials:,} trials, chance cannot explain a result this far off."
 
     WRONG_COLUMNS = Audience.STUDENT, "Wrong columns{at}: missing {missing}; unexpected {extra}."
     MISSING_COLUMNS = Audience.STUDENT, "Wrong columns{at}: missing {names}."

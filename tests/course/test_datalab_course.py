@@ -15,7 +15,7 @@ SAID = {
     "located": "expected 40 rows, got 41",
     "mean_minutes": "first in column 'casual', row 0",
     "casual_stations": "expected length",
-    "busiest_district": "Wrong value",
+    "busiest_district": "is not right",
     "station_chart": "no y axis label",
     "distance_by_rider": "'rider' should be a column",
     "plot_times": "belongs on the y axis",

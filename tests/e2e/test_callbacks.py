@@ -147,14 +147,14 @@ def memoize(f):
 }
 # By student: the one question that is lost, its answer, and part of the message.
 WRONG = {
-    "once": ("twice", "def twice(f, n): return f(n)", "Wrong value"),
-    "thrice": ("twice", "def twice(f, n): return f(f(f(n)))", "Wrong value"),
+    "once": ("twice", "def twice(f, n): return f(n)", "is not right"),
+    "thrice": ("twice", "def twice(f, n): return f(f(f(n)))", "is not right"),
     "uncalled": ("twice", "def twice(f, n): return f", "Wrong type"),
     "miscalled": ("twice", "def twice(f, n): return f(n, n)", "TypeError"),
     "repeats": ("total", "def total(f, n): return sum(f(i) and f(i) for i in range(n))", "should have agreed"),
     "no_note": ("pay", "def pay(account, n): return account.deposit(n) or n", "The deposit is wrong."),
     "forgets": ("memoize", "def memoize(f): return lambda n: f(n)", "computed twice"),
-    "subtracts": ("with_adder", "def with_adder(f, n): return f(lambda m: m - n)", "Wrong value"),
+    "subtracts": ("with_adder", "def with_adder(f, n): return f(lambda m: m - n)", "is not right"),
     "adder_raises": ("with_adder", "def with_adder(f, n): return f(lambda m: m / 0)", "ZeroDivisionError"),
     "drops_args": ("attempt", ANSWERS["attempt"].replace(", *error.args", ""), "The arguments are wrong."),
     "swallows": ("attempt", ANSWERS["attempt"].replace("KeyError", "Exception"), "ValueError"),

@@ -87,9 +87,9 @@ DIFFERENT = {
     "no zone": (T.day, ZONED, (), "Wrong value, first in row 0"),
     "frame for series": (T[["rain"]], T.rain, NUMBERS, "expected a series, got a data frame"),
     "how often": (T.iloc[[0, 1, 1]], T.iloc[[0, 0, 1]], ROWS, "row 2"),
-    "sparse": (sparse.eye(3, k=1), sparse.eye(3), (), "Wrong value at [0, 0]"),
+    "sparse": (sparse.eye(3, k=1), sparse.eye(3), (), "The result is not right at position `[0, 0]`"),
     "sparse for dense": (sparse.eye(2, 10**9), np.eye(2), (), "expected 2 rows of 2, got 2 rows of 1000000000"),
-    "inside a pair": ([(2, 1), (3, 4)], [(3, 4), (1, 2)], ["order"], "Wrong value at [0][0]"),
+    "inside a pair": ([(2, 1), (3, 4)], [(3, 4), (1, 2)], ["order"], "The result is not right at position `[0][0]`"),
 }
 
 
