@@ -58,7 +58,7 @@ def _status_of(stop: SystemExit, terminal: Terminal) -> int:
     """Returns the exit status, as Python makes it of what `sys.exit` was given."""
     if stop.code is None or isinstance(stop.code, int):
         return int(stop.code or 0) % 256
-    terminal.write(ERROR, f"{stop.code}\n".encode(errors="backslashreplace"))
+    terminal.record(ERROR, f"{stop.code}\n".encode(errors="backslashreplace"))
     return 1
 
 

@@ -1,6 +1,5 @@
 """Serves the judge's requests in the process that holds one student's code."""
 
-import io
 import os
 import posixpath
 import sys
@@ -22,6 +21,7 @@ from grader.guest.scripts import Script, find_scripts, rival_scripts, script_abs
 from grader.guest.selection import Selection
 from grader.guest.shortcut import compile_whole
 from grader.guest.stand_ins import StandIns
+from grader.guest.streams import NoInput, Printed
 from grader.guest.stubs import Stubs
 from grader.guest.student_tests import TestFile
 from grader.wire import framing
@@ -48,37 +48,6 @@ _encode = msgspec.msgpack.Encoder().encode
 _exit, _write = os._exit, os.write  # student code may patch `os`
 
 
-class Printed(io.RawIOBase):
-    """Stands in for standard output, and keeps the start of what is printed."""
-
-    def __init__(self, byte_budget: int) -> None:
-        self.byte_budget, self.kept = byte_budget, bytearray()
-        self.stream = self.open_stream()
-
-    def open_stream(self) -> io.TextIOWrapper:
-        return io.TextIOWrapper(io.BufferedWriter(self), "utf-8", "backslashreplace")
-
-    def writable(self) -> bool:
-        return True
-
-    def write(self, data: Any) -> int:
-        self.kept += data[: self.byte_budget - len(self.kept)]
-        return len(data)
-
-    def close(self) -> None:
-        pass
-
-    def take(self) -> str:
-        """Returns what was printed since the last time."""
-        try:
-            self.stream.flush()
-        except ValueError:  # student code closed or detached it
-            self.stream = self.open_stream()
-        text = self.kept.decode(errors="replace")
-        self.kept.clear()
-        return text
-
-
 class Server:
     """Answers requests until the judge hangs up. The work of `__init__` is done once, before any fork."""
 
@@ -102,7 +71,7 @@ class Server:
         status = 1
         try:
             _write(responses, framing.READY)
-            sys.stdin = io.StringIO()
+            sys.stdin = NoInput()
             while True:
                 self.send(self.respond(self.receive()))
         except MemoryError:  # what filled the memory may still hold it, so grading goes on in a fresh child
@@ -149,7 +118,7 @@ class Server:
 
     def prepare(self, request: Prepare) -> Prepared:
         """Does all that can be done before student code runs."""
-        sys.stdout = sys.stderr = self.printed.stream
+        self.printed.attach()
         may_take_shortcut = request.may_take_shortcut and self.stubs.are_placeholders
         may_take_shortcut &= not (self.setup.rules or self.setup.programs)
         codes = compile_whole(request.sources, self.setup) if may_take_shortcut else None
@@ -227,7 +196,7 @@ class Server:
     def perform(self, job: Job) -> bytes:
         name = job.question
         path, answer = self.answers.found[name]
-        sys.stdout = sys.stderr = self.printed.stream
+        self.printed.attach()
         self.loader.enter(posixpath.dirname(path))
         if job.is_first:
             self.random.reseed()

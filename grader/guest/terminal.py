@@ -4,7 +4,7 @@ import builtins
 import io
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import Any
 
 from grader.wire.run import END_OF_INPUT, ERROR, PRINTED, PROMPT, TYPED, Event
@@ -27,17 +27,30 @@ class Terminal:
     passed over.
     """
 
+    current: "Terminal | None" = None
+
     def __init__(self, stdin: str, byte_limit: int, is_compared: bool) -> None:
         self.unread = io.BytesIO(stdin.encode(errors="surrogatepass"))
         self.is_compared = is_compared
         self.room = dict.fromkeys((PRINTED, ERROR, PROMPT), byte_limit)
         self.log: list[tuple[str, bytearray]] = []
         self.reads_past_the_end = 0
+        self.stdin = io.TextIOWrapper(io.BufferedReader(_Keyboard(self)), "utf-8", "surrogatepass")
+        self.earlier_stdout = sys.stdout
 
     def events(self) -> list[Event]:
         return [(kind, data.decode(errors="replace").replace("\r\n", "\n")) for kind, data in self.log]
 
     def write(self, kind: str, data: bytes) -> None:
+        self.catch_up()
+        self.record(kind, data)
+
+    def catch_up(self) -> None:
+        """Takes in what was written to the stream that this one replaced, which code may have kept."""
+        with suppress(ValueError, AttributeError):  # it is closed, or is no stream
+            self.earlier_stdout.flush()
+
+    def record(self, kind: str, data: bytes) -> None:
         self.room[kind] -= len(data)
         if self.room[kind] < 0:
             if kind == PRINTED and self.is_compared:
@@ -49,6 +62,7 @@ class Terminal:
 
     def read_line(self, size: int) -> bytes:
         """Gives one line at a time, as a terminal does, so that the record shows when each was asked for."""
+        self.catch_up()
         if line := self.unread.readline(size):
             self.log.append((TYPED, bytearray(line)))
             return line
@@ -74,11 +88,14 @@ class Terminal:
                 return line.removesuffix("\n")
             raise EOFError("EOF when reading a line")
 
-        sys.stdin = io.TextIOWrapper(io.BufferedReader(_Keyboard(self)), "utf-8", "surrogatepass")
+        self.catch_up()
+        Terminal.current, sys.stdin = self, self.stdin
         sys.stdout, sys.stderr, sys.argv, builtins.input = stdout, stderr, argv, input
         try:
             yield
+            self.catch_up()
         finally:
+            Terminal.current = None
             replacement = sys.stdout  # code may have wrapped the stream in a buffer of its own
             (sys.stdin, sys.stdout, sys.stderr, sys.argv), builtins.input = saved, ask
             if replacement is not stdout and isinstance(replacement, io.TextIOWrapper) and not replacement.closed:

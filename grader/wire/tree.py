@@ -63,8 +63,9 @@ def tag_of(tree: Tree) -> str:
 
 
 def part_of(tree: Tree, index: int) -> Tree:
-    """Returns one item of a container's tree, or the tree itself if it has no such item."""
-    return Tree(tree[index + 1]) if isinstance(tree, list) and index + 1 < len(tree) else tree
+    """Returns one item of the tree of a tuple or a run, or the tree itself if it has no such item."""
+    has_item = isinstance(tree, list) and tree[0] in ("tuple", "run") and index + 1 < len(tree)
+    return Tree(tree[index + 1]) if isinstance(tree, list) and has_item else tree
 
 
 def builtin_named(path: str) -> Any:

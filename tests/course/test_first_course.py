@@ -110,3 +110,25 @@ def test_a_transcript_that_is_not_the_references_is_refused_with_the_right_one(c
     stub.write_text(stub.read_text().replace("Score: 72", "Score: 27"))
     said = run("verify", "--course", changed, status=2).stderr
     assert "verdict.py, line 5" in said and "    Score: 27\n    fail" in said
+
+
+def test_a_stream_that_was_kept_from_loading_leads_to_the_cases_terminal(course, tmp_path):
+    kept = """
+import logging, sys
+from sys import stdout
+read, log = sys.stdin.readline, logging.getLogger("age")
+log.addHandler(logging.StreamHandler())
+
+def countdown(n):
+    for number in range(n, 0, -1):
+        print(number, file=stdout if number % 2 else None)
+    stdout.write("Go!")
+
+def ask_age(out=sys.stdout):
+    while not (answer := read().strip()).isdigit():
+        log.warning("again")
+        print("Not a number", file=out)
+    return int(answer)
+"""
+    graded = grade_class(tmp_path, course, {"kept/basics.py": kept})["kept"]
+    assert lost(graded).isdisjoint({"countdown", "ask_age"})
