@@ -155,7 +155,7 @@ def _short_of_full(reference: Reference, result: Result, where: str) -> Iterator
         yield f"The reference could not be graded {where}: {' '.join(result.attention)}"
     for question, graded in zip(reference.questions, result.questions, strict=False):
         if not graded.has_full_marks and not graded.written and not question.options.dropped:
-            details = question_text(replace(result, reveal="counterexamples"), graded)
+            details = question_text(replace(result, reveal="counterexamples"), replace(graded, reveal=None))
             yield f"{question.place}: `{question.name}` does not get full marks {where}.\n{details}"
 
 

@@ -28,8 +28,11 @@ def evidence_of(
     trial, traceback = failure.trial, failure.raised.traceback[:MAX_TRACEBACK] if failure.raised else ""
     if suite.observation.is_variable:
         is_only_read = len(trial.calls) == len(trial.replies) == 1 and not suite.observation.plots
-        shown = Counterexample("", reply_text(trial.replies[0])) if is_only_read else Counterexample(suite.name, "")
-        return failure.finding, replace(shown, traceback=traceback)
+        # A check may have sent it hidden data, and a counterexample with code is never shown at the level of hints.
+        code = "" if is_only_read and all(check.function is None for check in suite.checks) else suite.name
+        return failure.finding, Counterexample(
+            code, reply_text(trial.replies[0]) if is_only_read else "", "", traceback
+        )
     if not any(isinstance(call, Observe) for call in trial.calls):
         return evidence(suite, failure, on_reference)
     last = trial.calls[-1]

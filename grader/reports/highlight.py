@@ -1,8 +1,8 @@
 """Colours Python for a page. Pygments is slow to import, so only a page that shows code imports this module."""
 
 from markupsafe import Markup
-from pygments.lexers.python import PythonLexer  # type: ignore[import-untyped]
-from pygments.token import Comment, Keyword, Name, Number, Operator, String  # type: ignore[import-untyped]
+from pygments.lexers.python import PythonLexer
+from pygments.token import Comment, Keyword, Name, Number, Operator, String
 
 _LEXER = PythonLexer(stripnl=False)
 # Each kind of token that has a colour, with its class in feedback.css.
