@@ -27,7 +27,8 @@ def conjunction_count(n):
     raise NotImplementedError
 
 
-# Take that count as $|H|$, for $n = 10$ bits. By the bound for consistent hypotheses, what is the least sample size
+# No two of those label all examples alike. The contradictory ones all do, so together they are one more hypothesis, and
+# $|H|$ is that count plus 1. Take $n = 10$ bits. By the bound for consistent hypotheses, what is the least sample size
 # that promises a risk of at most $ε = 0.1$ with probability at least 98%? Give a whole number.
 conjunction_samples_needed = None
 
@@ -36,8 +37,11 @@ conjunction_samples_needed = None
 #
 # The class is far too large to search, but there is no need to. Start with all $2n$ literals. A positive example meets
 # every literal of the target, so strike out each literal that it does not meet. A negative example does not say which
-# literal it broke, so ignore it. What is left contains the target, and like the tightest rectangle it is consistent and
-# never makes a false positive.
+# literal it broke, so ignore it.
+#
+# What is left has every literal of the target, and perhaps more. More literals are harder to meet, so whatever it
+# labels 1, the target labels 1 too: like the tightest rectangle, it never makes a false positive. And every positive
+# example meets all that is left, so it is consistent.
 
 
 class ConjunctionLearner:

@@ -30,9 +30,9 @@ def consistent_failure_bound(m, epsilon, h_size):
 
 
 def consistent_sample_size(epsilon, h_size, delta):
-    r"""Return the least whole number $m$ that brings that bound down to at most $δ$.
+    """Return the least whole number $m$ that brings that bound down to at most $δ$.
 
-    Solving for $m$ gives $m ≥ \frac{\ln |H| + \ln(1/δ)}{ε}$.
+    Solve for $m$ on paper first. You will find that $m$ must reach a **threshold**, which need not be a whole number.
 
     A small part of the marks is for handling an `h_size` of up to $2^{2000}$, which fits neither in a float nor in a
     NumPy integer. There `epsilon` is at least 0.1.

@@ -5,7 +5,8 @@ A bound says what cannot happen often. A simulation shows what does happen: repe
 
 Both functions are given `rng`, a NumPy `Generator`. Draw all your randomness from it, in any order and with any of its
 methods, so that the same generator always gives the same result. The grader sets your average against the exact value,
-with so much room for chance that a right simulation fails less than once in a million gradings.
+with so much room for chance that a right simulation fails less than once in a million gradings. A formula for the
+exact value is not a simulation, and earns next to nothing.
 """
 
 import numpy as np

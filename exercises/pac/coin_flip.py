@@ -2,9 +2,7 @@ r"""# Tossing a coin
 
 A coin lands heads with probability $p$, and you always guess tails. This is the simplest fixed hypothesis there is:
 its true risk is $p$, and its empirical risk after $m$ flips is the share of heads, $\hat p$. So with probability at
-least $1 - δ$,
-
-$$|\hat p - p| ≤ \sqrt{\frac{\ln(2/δ)}{2m}}.$$
+least $1 - δ$, $\hat p$ is within the **radius** of $p$: the $ε$ at which the two-sided bound $2 e^{-2mε^2}$ equals $δ$.
 
 For a coin we can also work out the exact probabilities, and so see how cautious the bound is.
 """
@@ -28,14 +26,15 @@ def coin_interval(flips, delta):
 # ## Checking a worked example
 #
 # In Chapter 2 of *Foundations of Machine Learning*, the coin example takes $δ = 0.02$ and $m = 500$, and prints the
-# radius as $\sqrt{\ln(10) / 1000}$. What is the value of that expression, just as printed? Give three decimals.
+# radius as $\sqrt{\ln(10) / 1000}$. What is the value of that expression, just as printed? Give it as a number,
+# to three decimals.
 printed_radius = None
 
-# Now work the example yourself, from the formula at the top of this exercise. What is the radius for $δ = 0.02$ and
-# $m = 500$? Give three decimals.
+# Now work the example yourself, with the formula that you found for `single_hypothesis_radius`. What is the radius for
+# $δ = 0.02$ and $m = 500$? Give it as a number, to three decimals.
 corrected_radius = None
 
-# Keep $m = 500$. For which $δ$ is the printed expression the right radius? Give two decimals.
+# Keep $m = 500$. For which $δ$ is the printed expression the right radius? Give it as a number, to two decimals.
 printed_delta = None
 
 

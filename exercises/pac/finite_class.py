@@ -30,12 +30,11 @@ def finite_class_failure_bound(m, epsilon, h_size):
 def finite_class_bound(empirical_risk, m, h_size, delta):
     r"""Return an upper bound on the true risk of a hypothesis chosen from the class, not clipped.
 
-    Set the failure bound to $δ$ and solve for $ε$. With probability at least $1 - δ$, every $h$ in $H$ has
+    Set the failure bound to $δ$ and solve for $ε$. With probability at least $1 - δ$, every $h$ in $H$ then has
+    $R(h) ≤ \hat R(h) + ε$. Return the right-hand side.
 
-    $$R(h) ≤ \hat R(h) + \sqrt{\frac{\ln |H| + \ln(2/δ)}{2m}}.$$
-
-    Only the logarithm of $|H|$ appears, so enormous classes are affordable. A small part of the marks is for handling
-    an `h_size` of up to $2^{2000}$, which fits neither in a float nor in a NumPy integer.
+    You will find that only the logarithm of $|H|$ matters, so enormous classes are affordable. A small part of the
+    marks is for handling an `h_size` of up to $2^{2000}$, which fits neither in a float nor in a NumPy integer.
 
     >>> finite_class_bound(0.12, 400, 30, 0.25)
     0.20276955
@@ -44,7 +43,7 @@ def finite_class_bound(empirical_risk, m, h_size, delta):
 
 
 def finite_class_sample_size(epsilon, h_size, delta):
-    """Return the least whole number $m$ that brings the square root in the bound above to at most $ε$.
+    """Return the least whole number $m$ that brings the failure bound down to at most $δ$.
 
     Again, a small part of the marks is for an `h_size` of up to $2^{2000}$. There `epsilon` is at least 0.1.
 
@@ -56,8 +55,8 @@ def finite_class_sample_size(epsilon, h_size, delta):
 
 # ## Empirical risk minimisation
 #
-# The square root is the same for every hypothesis of the class. So the best guarantee goes to one that makes the fewest
-# errors on the sample, and choosing such a hypothesis is called **empirical risk minimisation**.
+# That $ε$ is the same for every hypothesis of the class. So the best guarantee goes to one that makes the fewest errors
+# on the sample, and choosing such a hypothesis is called **empirical risk minimisation**.
 
 
 def erm(predictions, labels):

@@ -106,11 +106,14 @@ def edge_strips(target, epsilon):
 # ## The guarantee
 #
 # This argument holds however the points are distributed. The learner errs only inside the target, so if the target has
-# probability at most $ε$, the risk is at most $ε$ too. Otherwise, lay the four strips along its edges.
+# probability at most $ε$, the risk is at most $ε$ too. Otherwise, lay along each edge the thinnest closed strip that
+# has probability at least $ε/4$. It can have more, if its inner edge has a probability of its own. But without that
+# edge it has at most $ε/4$, since every thinner strip has less.
 #
 # If the sample has a point in every strip, the tightest rectangle meets all four. All that it misses then lies in the
-# strips, and its risk is at most $4 · ε/4 = ε$. So a larger risk needs a strip with no point in it. All $m$ points
-# miss one given strip with probability at most $(1 - ε/4)^m$. Add that up over the strips, and use $1 - x ≤ e^{-x}$:
+# strips without their inner edges, so its risk is at most $4 · ε/4 = ε$. A larger risk therefore needs a strip with no
+# point in it. All $m$ points miss one given strip with probability at most $(1 - ε/4)^m$. Add that up over the strips,
+# and use $1 - x ≤ e^{-x}$:
 #
 # $$P[\text{risk} > ε] ≤ 4 (1 - ε/4)^m ≤ 4 e^{-mε/4}.$$
 #
@@ -129,9 +132,9 @@ def rectangle_failure_bound(m, epsilon):
 
 
 def rectangle_sample_size(epsilon, delta):
-    r"""Return the least whole number $m$ that brings the failure bound down to at most $δ$.
+    """Return the least whole number $m$ that brings the failure bound down to at most $δ$.
 
-    Solving for $m$ gives $m ≥ \frac{4}{ε} \ln \frac{4}{δ}$.
+    Solve $4 e^{-mε/4} ≤ δ$ for $m$ on paper first: get the exponential alone on one side, then take logarithms.
 
     >>> rectangle_sample_size(0.5, 0.25)
     23
@@ -140,7 +143,7 @@ def rectangle_sample_size(epsilon, delta):
 
 
 def rectangle_error_bound(m, delta):
-    r"""Return the $ε$ at which the failure bound equals $δ$, which is $\frac{4}{m} \ln \frac{4}{δ}$, not clipped.
+    """Return the $ε$ at which the failure bound equals $δ$, not clipped.
 
     With probability at least $1 - δ$, the learner's risk after $m$ points is no larger than this.
 

@@ -32,11 +32,10 @@ def hoeffding_tail(m, epsilon, two_sided):
 
 
 def single_hypothesis_radius(m, delta):
-    r"""Return the **radius**: the $ε$ at which the two-sided bound equals $δ$, not clipped.
+    """Return the **radius**: the $ε$ at which the two-sided bound equals $δ$, not clipped.
 
-    With probability at least $1 - δ$, the true risk is within this distance of the empirical risk:
-
-    $$|\hat R - R| ≤ \sqrt{\frac{\ln(2/δ)}{2m}}.$$
+    Solve for $ε$ on paper first. With probability at least $1 - δ$, the true risk is within this distance of the
+    empirical risk.
 
     >>> single_hypothesis_radius(100, 0.25)
     0.10196670

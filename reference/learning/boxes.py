@@ -3,10 +3,11 @@
 import math
 
 import numpy as np
-from domains import curves, deltas, epsilons, safe_to_round
+from domains import curves, deltas, epsilons, is_just_above_whole, rounds_up, safe_to_round
 from hypothesis import strategies as st
 
-from grader import Picture, dots, expect, line, question
+from grader import Picture, dots, expect, question
+from grader import box as outline
 from grader.strategies import arrays
 
 ORDER = 3
@@ -58,12 +59,26 @@ CORNER_CASES = [
 ]
 
 
-@question(points=8, inputs=scenes().map(as_sample), pinned=[as_sample(case) for case in CORNER_CASES])
+@question(points=8, weight=5, inputs=scenes().map(as_sample), pinned=[as_sample(case) for case in CORNER_CASES])
 def tightest_box(points, labels):
     positives = points[labels == 1]
     if len(positives) == 0:
         return None
     return positives.min(axis=0), positives.max(axis=0)
+
+
+tightest_box.corner(
+    "Gives the empty box when no point is labelled 1.",
+    when=lambda labels: not labels.any(),
+    weight=2,
+    hint="With no point labelled 1, there is nothing to take a minimum of. Test for that first, and return `None`.",
+)
+tightest_box.corner(
+    "Gives a flat box, or a single point, when that is the tightest.",
+    when=lambda points, labels: labels.any() and not np.ptp(points[labels == 1], axis=0).all(),
+    weight=2,
+    hint="One point labelled 1 is enough. Opposite faces may coincide, and the box is still not empty.",
+)
 
 
 @tightest_box.check
@@ -77,35 +92,50 @@ def fits_the_sample(student, points, labels):
 
 @tightest_box.mistake("Only the points labelled 1 decide where the faces go.")
 def ignores_labels(points, labels):
-    return tightest_box(points, np.ones_like(labels))
+    return tightest_box(points, np.full_like(labels, labels.any()))
 
 
-@tightest_box.mistake("You need one minimum for each coordinate, taken over the points. Check your axis.")
+@tightest_box.mistake("You need one minimum for each coordinate, taken over the points. Check your axis.", credit=0.4)
 def wrong_axis(points, labels):
     positives = points[labels == 1]
     return (positives.min(axis=1), positives.max(axis=1)) if len(positives) else None
 
 
-@tightest_box.mistake("A box is all the lows and then all the highs, not one pair for each axis.")
+@tightest_box.mistake("A box is all the lows and then all the highs, not one pair for each axis.", credit=0.7)
 def pairs_by_axis(points, labels):
     box = tightest_box(points, labels)
     return box and np.transpose(box)
 
 
 @tightest_box.picture
-def draw_extents(student, points, labels):
-    """Each axis is a column, with the positive points on it and a box as the outline of its two ends."""
+def draw_both_boxes(student, points, labels):
+    """The view along two axes, of which one shows a wrong face. Boxes of the wrong shape have no picture."""
+    n = points.shape[1]
+    yours, correct = np.array(student(points, labels), dtype=float), np.array(tightest_box(points, labels), dtype=float)
+    if n == 1 or not yours.shape == correct.shape == (2, n):
+        return None
+    worst = abs(yours - correct).max(axis=0).argmax()
+    axes = sorted([worst, (worst + 1) % n])
+    layers = (
+        dots("labelled 1 in the sample", points[labels == 1][:, axes]),
+        dots("labelled 0 in the sample", points[labels == 0][:, axes]),
+        outline("your box", yours[:, axes].T.ravel()),
+        outline("correct box", correct[:, axes].T.ravel()),
+    )
+    return Picture(layers, x_label=f"column {axes[0]} of points", y_label=f"column {axes[1]} of points")
 
-    def outline(box):
-        lows, highs = (list(enumerate(ends)) for ends in box or ([], []))
-        return lows + highs[::-1] + lows[:1]
 
-    positives = dots("label 1", [place for point in points[labels == 1] for place in enumerate(point)])
-    boxes = line("yours", outline(student(points, labels))), line("right", outline(tightest_box(points, labels)))
-    return Picture((positives, *boxes), x_label="axis", y_label="coordinate")
+FACE_HINT = "The box is closed. What label does a point on a face get?"
 
 
-@question(points=6, weight=5, inputs=scenes(), pinned=CORNER_CASES)
+def clear_of_faces(n):
+    """A case with a point just inside each face and one just outside. Nearly every drawn case has a point on a face."""
+    centre, reach = 10.0 * np.arange(n) - 20, np.arange(n) + 1.0
+    points = [centre + np.diag(reach) * share for share in (-1.01, -0.99, 0.99, 1.01)]
+    return scene((tuple((centre - reach).tolist()), tuple((centre + reach).tolist())), points, n)
+
+
+@question(points=6, weight=5, inputs=scenes(), pinned=[*CORNER_CASES, *map(clear_of_faces, (1, 3, 6))])
 def box_predict(box, points):
     if box is None:
         return np.zeros(len(points), dtype=int)
@@ -113,25 +143,39 @@ def box_predict(box, points):
     return ((lows <= points) & (points <= highs)).all(axis=1).astype(int)
 
 
-@box_predict.check(inputs=scenes().filter(lambda case: np.abs(case["box"]).max() < 999))
-def is_closed(student, box, points):
+box_predict.corner(
+    "Handles the empty box, and an empty array of points.",
+    when=lambda box, points: box is None or len(points) == 0,
+    weight=2,
+    hint="Return one label for each point, even if there is none. If `box` is `None`, every label is 0.",
+)
+box_predict.corner(
+    "Counts a point on a face as inside.",
+    when=lambda box, points: (holds(box, points) != holds(box, points, margin=-1e-12)).any(),
+    weight=2,
+    hint=FACE_HINT,
+)
+
+
+@box_predict.check(inputs={"box": scenes().map(lambda case: case["box"]).filter(lambda box: np.abs(box).max() < 999)})
+def is_closed(student, box):
     """Two opposite corners are inside, and a step beyond any one face is outside."""
     lows, highs = np.array(box)
     steps = np.eye(len(lows))
     expect(student(box, np.array([lows, highs, *(lows - steps), *(highs + steps)])), [1, 1] + [0, 0] * len(lows))
 
 
-@box_predict.mistake("The box is closed. What label does a point on a face get?")
+@box_predict.mistake(FACE_HINT, credit=0.7)
 def open_faces(box, points):
     return holds(box, points, margin=-1e-12).astype(int)
 
 
-@box_predict.mistake("A point is inside only when all of its coordinates are in range.")
+@box_predict.mistake("A point is inside only when all of its coordinates are in range.", credit=0.3)
 def any_coordinate(box, points):
     return ((box[0] <= points) & (points <= box[1])).any(axis=1) if box else [0] * len(points)
 
 
-@box_predict.mistake("There may be more than two coordinates, and every one counts.")
+@box_predict.mistake("There may be more than two coordinates, and every one counts.", credit=0.3)
 def still_in_the_plane(box, points):
     return box_predict(box and (box[0][:2], box[1][:2]), points[:, :2])
 
@@ -142,12 +186,18 @@ def threshold(epsilon, delta, n):
 
 @question(
     points=6,
-    weight=5,
     inputs=safe_to_round(threshold, epsilon=epsilons, delta=deltas, n=st.integers(1, 20)),
     pinned=[{"epsilon": 0.01, "delta": 1e-6, "n": 20}, {"epsilon": 0.99, "delta": 0.99, "n": 1}],
 )
 def box_sample_size(epsilon, delta, n):
     return math.ceil(threshold(epsilon, delta, n))
+
+
+rounds_up(
+    box_sample_size,
+    {"epsilon": 0.69, "delta": 0.33, "n": 8},  # 90.00003
+    when=lambda epsilon, delta, n: is_just_above_whole(threshold(epsilon, delta, n)),
+)
 
 
 @box_sample_size.check
@@ -159,17 +209,24 @@ def just_enough(student, epsilon, delta, n):
     assert strips * math.exp(-(m - 1) * epsilon / strips) > delta, "Fewer points would do."
 
 
-@box_sample_size.mistake("Rounding down leaves the sample just too small for the bound.")
+@box_sample_size.mistake("Rounding down leaves the sample just too small for the bound.", credit=0.7)
 def rounded_down(epsilon, delta, n):
     return math.floor(threshold(epsilon, delta, n))
 
 
-@box_sample_size.mistake("Each axis has two faces, and each face has a strip.")
+@box_sample_size.mistake("The nearest whole number may leave the bound just above δ.", credit=0.7)
+def rounded_to_nearest(epsilon, delta, n):
+    return round(threshold(epsilon, delta, n))
+
+
+@box_sample_size.mistake("Each axis has two faces, and each face has a strip.", credit=0.5)
 def one_strip_an_axis(epsilon, delta, n):
     return math.ceil(n / epsilon * math.log(n / delta))
 
 
-@box_sample_size.mistake("The strips share δ as well as ε, so their number appears inside the logarithm too.")
+@box_sample_size.mistake(
+    "The strips share δ as well as ε, so their number appears inside the logarithm too.", credit=0.5
+)
 def four_in_the_logarithm(epsilon, delta, n):
     return math.ceil(2 * n / epsilon * math.log(4 / delta))
 

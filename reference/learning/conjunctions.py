@@ -16,7 +16,21 @@ def conjunction_count(n):
     return 3**n
 
 
-@conjunction_count.mistake("That counts every set of literals, contradictory ones too.")
+conjunction_count.corner(
+    "Is exact when the count is too large for a float or a NumPy integer.",
+    when=lambda n: conjunction_count(n) > 2**53,
+    hint="Floats keep about 16 digits, and NumPy's integers about 19. Python's own ints are exact at any size.",
+)
+
+
+@conjunction_count.mistake(
+    "That counts the contradictory conjunctions as one more. Here they are left out.", credit=0.7
+)
+def counts_one_contradiction(n):
+    return 3**n + 1
+
+
+@conjunction_count.mistake("That counts every set of literals, contradictory ones too.", credit=0.3)
 def counts_contradictions(n):
     return 4**n
 
@@ -26,7 +40,7 @@ def every_bit_mentioned(n):
     return 2**n
 
 
-@conjunction_count.mistake("A float keeps only about 16 digits. Python's own ints are exact at any size.")
+@conjunction_count.mistake("A float keeps only about 16 digits. Python's own ints are exact at any size.", credit=0.75)
 def through_a_float(n):
     return int(3.0**n)
 
@@ -35,10 +49,11 @@ conjunction_samples_needed = number(
     149,
     points=4,
     mistakes={
-        148: ("rounded_down", "Put your answer back into the bound. Is the result really at most δ?"),
-        156: ("two_sided", "There is only one way to fail here, so δ is not shared between two tails."),
-        109: ("counts_examples", "|H| counts the conjunctions, not the possible examples."),
-        111: ("confidence_as_delta", "δ is the chance of failure, not of success."),
+        148: ("rounded_down", "Put your answer back into the bound. Is the result really at most δ?", 0.7),
+        148.98: ("not_rounded", "A sample has a whole number of examples.", 0.7),
+        156: ("two_sided", "There is only one way to fail here, so δ is not shared between two tails.", 0.6),
+        109: ("counts_examples", "|H| counts the conjunctions, not the possible examples.", 0.3),
+        111: ("confidence_as_delta", "δ is the chance of failure, not of success.", 0.4),
     },
 )
 
@@ -108,14 +123,30 @@ def trained(learner_class, n, examples, labels):
     return learner
 
 
-@ConjunctionLearner.check(weight=5, cases=100)
+@ConjunctionLearner.check(weight=4, cases=100)
 def literals_left(student, n, examples, labels, tests):
     """After `fit`, just those literals are left that every positive example meets."""
     yours, right = trained(student, n, examples, labels), trained(ConjunctionLearner, n, examples, labels)
     expect(sorted(yours.literals()), sorted(right.literals()))
 
 
-@ConjunctionLearner.check(weight=5, cases=100)
+ConjunctionLearner.corner(
+    "With no positive example, every literal is left.",
+    when=lambda labels: not labels.any(),
+    hint="A sample may have no positive example, or no example at all. It then strikes out nothing.",
+)
+
+
+# The corner above takes those samples from every check, and looks only at the literals.
+@ConjunctionLearner.check(inputs={"n": st.integers(1, 12)}, cases=5)
+def predicts_without_a_positive(student, n):
+    """With no positive example, `predict` labels every row 0."""
+    rows, zeros = np.tri(n + 1, n, -1, dtype=np.int64), np.zeros(n + 1, dtype=np.int64)
+    for count in (0, n):
+        expect(trained(student, n, rows[:count], zeros[:count]).predict(rows), zeros)
+
+
+@ConjunctionLearner.check(weight=4, cases=100)
 def predictions(student, n, examples, labels, tests):
     """After `fit`, `predict` gives 1 to just those rows that meet every remaining literal."""
     yours, right = trained(student, n, examples, labels), trained(ConjunctionLearner, n, examples, labels)
@@ -155,13 +186,15 @@ class Mistaken:
         return label(self.literals(), examples)
 
 
-@ConjunctionLearner.mistake("A negative example does not say which literal it broke, so it strikes out nothing.")
+@ConjunctionLearner.mistake(
+    "A negative example does not say which literal it broke, so it strikes out nothing.", credit=0.3
+)
 class learns_from_negatives(Mistaken):
     def fit(self, examples, labels):
         super().fit(examples, np.ones_like(labels))
 
 
-@ConjunctionLearner.mistake("A literal can demand a 0 as well as a 1. Start with both for every bit.")
+@ConjunctionLearner.mistake("A literal can demand a 0 as well as a 1. Start with both for every bit.", credit=0.3)
 class no_negated_literals(Mistaken):
     def literals(self):
         return {literal for literal in super().literals() if literal > 0}
@@ -196,7 +229,7 @@ def conjunction_pairs(draw):
 
 @question(
     points=7,
-    weight=6,
+    weight=7,
     inputs=conjunction_pairs(),
     pinned=[
         {"n": 2, "target": set(), "hypothesis": set()},
@@ -212,6 +245,14 @@ def conjunction_risk(n, target, hypothesis):
     return share(target) + share(hypothesis) - 2 * share(target | hypothesis)
 
 
+conjunction_risk.corner(
+    "Handles a contradictory conjunction.",
+    when=lambda target, hypothesis: share(target) == 0 or share(hypothesis) == 0,
+    weight=2,
+    hint="A conjunction that holds both `i` and `-i` labels every example 0.",
+)
+
+
 @conjunction_risk.check
 def is_a_distance(student, n, target, hypothesis):
     """The risk is the same with the two swapped, and is above 0 just when they disagree somewhere."""
@@ -220,7 +261,7 @@ def is_a_distance(student, n, target, hypothesis):
     expect(student(n, hypothesis, target), float(risk), rel=1e-5, abs=1e-8)
 
 
-@conjunction_risk.mistake("These are any two conjunctions: the hypothesis can make false positives too.")
+@conjunction_risk.mistake("These are any two conjunctions: the hypothesis can make false positives too.", credit=0.4)
 def only_false_negatives(n, target, hypothesis):
     return share(target) - share(target | hypothesis)
 
@@ -230,6 +271,8 @@ def compares_sizes(n, target, hypothesis):
     return abs(share(target) - share(hypothesis))
 
 
-@conjunction_risk.mistake("No example meets both `i` and `-i`, whether they come from one conjunction or from the two.")
+@conjunction_risk.mistake(
+    "No example meets both `i` and `-i`, whether they come from one conjunction or from the two.", credit=0.5
+)
 def ignores_contradictions(n, target, hypothesis):
     return 0.5 ** len(target) + 0.5 ** len(hypothesis) - 2 * 0.5 ** len(target | hypothesis)

@@ -3,7 +3,7 @@
 import math
 
 import numpy as np
-from domains import class_sizes, curves, deltas, epsilons, safe_to_round, sizes_around
+from domains import class_sizes, curves, deltas, epsilons, is_just_above_whole, rounds_up, safe_to_round, sizes_around
 from hypothesis import strategies as st
 
 from grader import choice, close, expect, question
@@ -19,18 +19,18 @@ def before_decay(draw):
     return {"m": draw(sizes(1, math.ceil(15 / epsilon))), "epsilon": epsilon, "h_size": draw(class_sizes)}
 
 
-@question(
-    points=5,
-    weight=4,
-    inputs=before_decay(),
-    pinned=[
-        {"m": 1, "epsilon": 0.01, "h_size": 1},
-        {"m": 60, "epsilon": 0.5, "h_size": 10**9},  # each term is negligible, but their sum is not
-        {"m": 10**6, "epsilon": 0.99, "h_size": 10**9},
-    ],
-)
+@question(points=5, inputs=before_decay())
 def consistent_failure_bound(m, epsilon, h_size):
     return h_size * math.exp(-m * epsilon)
+
+
+consistent_failure_bound.corner(
+    "Handles the least and the greatest inputs.",
+    {"m": 1, "epsilon": 0.01, "h_size": 1},
+    {"m": 60, "epsilon": 0.5, "h_size": 10**9},  # each term is negligible, but their sum is not
+    {"m": 10**6, "epsilon": 0.99, "h_size": 10**9},
+    hint="For a large m the exponential is tiny. Work out e^(−x) as it is: 1 / e^x overflows.",
+)
 
 
 @consistent_failure_bound.check(inputs=before_decay())
@@ -41,17 +41,19 @@ def one_term_each(student, m, epsilon, h_size):
     expect(student(m, epsilon, h_size) / h_size, float(one), rel=1e-5, abs=1e-8)
 
 
-@consistent_failure_bound.mistake("|H|(1 − ε)^m is a valid bound, but not what was asked: use the exponential form.")
+@consistent_failure_bound.mistake(
+    "|H|(1 − ε)^m is a valid bound, but not what was asked: use the exponential form.", credit=0.5
+)
 def power_form(m, epsilon, h_size):
     return h_size * (1 - epsilon) ** m
 
 
-@consistent_failure_bound.mistake("That exponent is Hoeffding's. A consistent hypothesis has a better one.")
+@consistent_failure_bound.mistake("That exponent is Hoeffding's. A consistent hypothesis has a better one.", credit=0.2)
 def hoeffding_exponent(m, epsilon, h_size):
     return h_size * math.exp(-2 * m * epsilon**2)
 
 
-@consistent_failure_bound.mistake("Return the bound as it is, even when it is above 1.")
+@consistent_failure_bound.mistake("Return the bound as it is, even when it is above 1.", credit=0.8)
 def clipped(m, epsilon, h_size):
     return min(consistent_failure_bound(m, epsilon, h_size), 1.0)
 
@@ -76,6 +78,14 @@ def consistent_sample_size(epsilon, h_size, delta):
     return math.ceil(threshold(epsilon, h_size, delta))
 
 
+rounds_up(
+    consistent_sample_size,
+    {"epsilon": 0.22, "h_size": 43, "delta": 0.34},  # 22.00004
+    when=lambda epsilon, h_size, delta: h_size <= 10**9 and is_just_above_whole(threshold(epsilon, h_size, delta)),
+    weight=2,
+)
+
+
 @consistent_sample_size.check
 def just_enough(student, epsilon, h_size, delta):
     """Your sample size meets the bound, and one example fewer breaks it."""
@@ -96,19 +106,36 @@ consistent_sample_size.compare(
 )
 
 
-@consistent_sample_size.mistake("Rounding down leaves the sample just too small for the bound.")
+@consistent_sample_size.mistake("Rounding down leaves the sample just too small for the bound.", credit=0.7)
 def rounded_down(epsilon, h_size, delta):
     return math.floor(threshold(epsilon, h_size, delta))
 
 
-@consistent_sample_size.mistake("There is only one way to fail here, so δ is not shared between two tails.")
+@consistent_sample_size.mistake("There is only one way to fail here, so δ is not shared between two tails.", credit=0.6)
 def two_sided(epsilon, h_size, delta):
     return consistent_sample_size(epsilon, h_size, delta / 2)
 
 
-@consistent_sample_size.mistake("ln |H| is a natural logarithm too, not a number of bits.")
+@consistent_sample_size.mistake("ln |H| is a natural logarithm too, not a number of bits.", credit=0.6)
 def counts_bits(epsilon, h_size, delta):
     return math.ceil((math.log2(h_size) - math.log(delta)) / epsilon)
+
+
+@consistent_sample_size.mistake("The nearest whole number may lie below the threshold.", credit=0.7)
+def rounded_to_nearest(epsilon, h_size, delta):
+    return round(threshold(epsilon, h_size, delta))
+
+
+@consistent_sample_size.mistake(
+    "Asking for a smaller δ must make m larger. Check the sign of its logarithm.", credit=0.5
+)
+def wrong_sign_size(epsilon, h_size, delta):
+    return consistent_sample_size(epsilon, h_size, 1 / delta)
+
+
+@consistent_sample_size.mistake("Both logarithms are divided by ε. Check your brackets.", credit=0.6)
+def missing_brackets(epsilon, h_size, delta):
+    return math.ceil(math.log(h_size) - math.log(delta) / epsilon)
 
 
 @consistent_sample_size.mistake("|H| can be too large for a float. Give it to `math.log` before you divide it.")
@@ -145,12 +172,14 @@ def inverts_the_bound(student, m, h_size, delta):
     assert close(bound, delta, rel=2e-3), f"At your ε the failure bound is {bound:.6g}."
 
 
-@consistent_error_bound.mistake("The exponent has ε, not ε², so solving for ε takes no square root.")
+@consistent_error_bound.mistake("The exponent has ε, not ε², so solving for ε takes no square root.", credit=0.3)
 def square_root(m, h_size, delta):
     return math.sqrt(consistent_error_bound(m, h_size, delta))
 
 
-@consistent_error_bound.mistake("Asking for a smaller δ must make ε larger. Check the sign of its logarithm.")
+@consistent_error_bound.mistake(
+    "Asking for a smaller δ must make ε larger. Check the sign of its logarithm.", credit=0.5
+)
 def wrong_sign(m, h_size, delta):
     return (math.log(h_size) + math.log(delta)) / m
 

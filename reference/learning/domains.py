@@ -2,7 +2,7 @@
 
 from hypothesis import strategies as st
 
-from grader import Picture, line
+from grader import Picture, close, line
 from grader.strategies import probabilities, sizes
 
 epsilons = probabilities(0.01, 0.99)
@@ -21,11 +21,26 @@ def safe_to_round(threshold, **inputs):
     return st.fixed_dictionaries(inputs).filter(is_safe)
 
 
+def rounds_up(question, case, when, weight=1):
+    """Sets apart the cases whose threshold is only just above a whole number, which a slip in rounding alone fails."""
+    hint = "Any excess over a whole number, however small, needs one more example. Round up, and only once."
+    question.corner("Rounds up when the bound is only just missed.", case, when=when, weight=weight, hint=hint)
+
+
+def is_just_above_whole(value):
+    return value % 1 < 0.05
+
+
 def curves(student, reference, varied, values, y_label, **case):
-    """The student's results against the true curve, as the argument `varied` takes these values."""
+    """The student's results against the true curve, as the argument `varied` takes these values.
+
+    There is no picture if the two differ by too little to see at `case` itself, as after a slip in rounding.
+    """
+    if close(student(*case.values()), reference(*case.values()), rel=0.02):
+        return None
     layers = [
         line(label, [(x, function(*(case | {varied: x}).values())) for x in values])
-        for label, function in (("yours", student), ("right", reference))
+        for label, function in (("your result", student), ("correct result", reference))
     ]
     return Picture(tuple(layers), x_label=varied, y_label=y_label)
 

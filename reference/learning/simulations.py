@@ -1,27 +1,21 @@
-"""Two simulations, judged against exact values. A right one fails a case with probability under 1e-10."""
+"""Two simulations, judged against exact values. A right one fails a check with probability under 1e-10."""
 
 from bisect import bisect_left
+from functools import partial
 
 import numpy as np
+from chance import assert_follows_rng, assert_scatters, assert_some_reading_fits, is_whole, room_for_chance
 from exact import failure_probability, mean_gap
 from hypothesis import strategies as st
 
-from grader import choice, close, expect, expect_mean, question, written
+from grader import choice, expect, expect_mean, question, written
 from grader.strategies import reals, rngs
 
 ORDER = 4
 
 EPSILONS = [k / 1000 for k in range(11, 990, 4)]  # without 0.3, which belongs to the choice question
 seeds = st.integers(0, 10**6)
-
-
-def assert_follows_rng(simulate, seed):
-    """`simulate(rng)` must have no result that is likelier than 1/10: twelve then agree with chance 1e-11."""
-    results = [simulate(np.random.default_rng(seed + offset)) for offset in (0, 0, 1)]
-    assert close(results[0], results[1]), "The same generator gave two results. Draw all randomness from `rng`."
-    others = (simulate(np.random.default_rng(seed + offset)) for offset in range(2, 12))
-    varies = results[2] != results[0] or any(result != results[0] for result in others)
-    assert varies, "Twelve different generators gave the same result."
+one_seed = {"inputs": {"seed": st.integers(0, 1)}, "cases": 1}  # for a check that runs several long experiments
 
 
 def experiment(target, m, epsilon):
@@ -66,28 +60,53 @@ def rectangle_failure_rate(target, m, epsilon, trials, rng):
     return float(np.mean(risks > epsilon))
 
 
-@rectangle_failure_rate.check(weight=9, cases=7)
+def even_odds(student):
+    """An experiment that fails about half the time, as a function of `trials` and `rng`."""
+    return partial(student, UNIT_SQUARE, 10, 0.33)
+
+
+@rectangle_failure_rate.check(weight=4, cases=7)
 def near_the_true_rate(student, target, m, epsilon, trials, rng):
-    """Over many trials, the rate is near the exact probability of failure."""
+    """Over many trials, the rate is near the exact probability of failure, and scatters around it by chance."""
     expect_mean(student(target, m, epsilon, trials, rng), failure_probability(target, m, epsilon), trials=trials)
+    assert_scatters(even_odds(student), rng.integers(10**6), step=1)
+
+
+@rectangle_failure_rate.check(weight=4, **one_seed)
+def runs_the_learner(student, seed):
+    """The trials themselves are right, whether you report their failures or their successes, as a share or a count."""
+    readings = [
+        lambda result, trials: result,
+        lambda result, trials: 1 - result,
+        lambda result, trials: result / trials,
+        lambda result, trials: 1 - result / trials,
+    ]
+    rng, trials = np.random.default_rng(seed), 2000
+    runs = [
+        (student(*setting, trials, rng), trials, failure_probability(*setting), room_for_chance(trials))
+        for setting in (((0.0, 0.9, 0.5, 0.8), 20, 0.11), ((0.15, 0.95, 0.05, 0.7), 30, 0.17))
+    ]
+    read = assert_some_reading_fits(readings, runs)
+    assert_scatters(lambda trials, rng: read(even_odds(student)(trials, rng), trials), seed, step=1)
 
 
 @rectangle_failure_rate.check(inputs={"m": st.integers(8, 12), "trials": st.integers(1, 9), "rng": rngs()}, cases=40)
 def is_a_share(student, m, trials, rng):
     """The rate is a whole number of failures out of `trials`: all of them, when one point is all that is drawn."""
     failures = student(UNIT_SQUARE, m, 0.33, trials, rng) * trials
-    assert close(failures, float(round(failures)), abs=1e-5) and 0 <= round(failures) <= trials, (
+    assert is_whole(failures) and 0 <= round(failures) <= trials, (
         f"That would be {failures:.6g} failures in {trials} trials."
     )
     expect(student(UNIT_SQUARE, 1, 0.33, trials, rng), 1.0)
 
 
-@rectangle_failure_rate.check(inputs={"seed": seeds}, cases=3)
+@rectangle_failure_rate.check(weight=2, inputs={"seed": seeds}, cases=3)
 def rate_follows_rng(student, seed):
-    """The rate depends on `rng`, and on no other randomness."""
-    assert_follows_rng(lambda rng: student(UNIT_SQUARE, 10, 0.33, 200, rng), seed)
+    """The rate counts trials that depend on `rng`, and on no other randomness."""
+    assert_follows_rng(partial(even_odds(student), 200), seed, parts=200)
 
 
+# These have no `credit`, since only an answer that draws in the same order can match one. The checks pay for a slip.
 @rectangle_failure_rate.mistake("That is how often the learner succeeds.")
 def counts_successes(target, m, epsilon, trials, rng):
     return 1 - rectangle_failure_rate(target, m, epsilon, trials, rng)
@@ -141,27 +160,46 @@ def best_coin_gap(m, coins, trials, rng):
     return float(shares(m, coins, trials, rng).max(axis=1).mean() - 0.5)
 
 
-@best_coin_gap.check(weight=9, cases=7)
+def two_coins(student):
+    """A small contest, as a function of `trials` and `rng`. One head moves a trial's gap by 1/9."""
+    return partial(student, 9, 2)
+
+
+@best_coin_gap.check(weight=4, cases=7)
 def near_the_true_gap(student, m, coins, trials, rng):
-    """Over many trials, the average gap is near its exact mean."""
+    """Over many trials, the average gap is near its exact mean, and scatters around it by chance."""
     gap, exact = student(m, coins, trials, rng), mean_gap(m, coins)
     # One round of flips moves its trial's gap by at most 1/m, so McDiarmid's inequality counts m * trials rounds.
-    room = np.sqrt(np.log(2 / 1e-10) / (2 * m * trials))
+    room = room_for_chance(m * trials)
     assert abs(gap - exact) <= room, f"Your gap is {gap:.4f}. A right simulation is within {room:.4f} of {exact:.4f}."
+    assert_scatters(two_coins(student), rng.integers(10**6), step=1 / 9)
+
+
+@best_coin_gap.check(weight=4, **one_seed)
+def finds_the_best_coin(student, seed):
+    """The trials themselves are right, whether you report the best coin's gap or its share of heads."""
+    readings = [lambda result, trials: result, lambda result, trials: result - 0.5]
+    rng = np.random.default_rng(seed)
+    runs = [
+        (student(m, coins, trials, rng), trials, mean_gap(m, coins), room_for_chance(m * trials))
+        for m, coins, trials in ((20, 6, 1000), (10, 2, 2000))
+    ]
+    assert_some_reading_fits(readings, runs)
+    assert_scatters(two_coins(student), seed, step=1 / 9)
 
 
 @best_coin_gap.check(inputs={"m": st.integers(2, 9), "trials": st.integers(1, 9), "rng": rngs()}, cases=40)
 def is_an_average(student, m, trials, rng):
     """The gap comes from a whole number of heads, and among 60 coins flipped once, one always looks perfect."""
     heads = (student(m, 2, trials, rng) + 0.5) * m * trials
-    assert close(heads, float(round(heads)), abs=1e-4), f"The best coins would have {heads:.6g} heads in all."
+    assert is_whole(heads), f"The best coins would have {heads:.6g} heads in all."
     expect(student(1, 60, trials, rng), 0.5)
 
 
-@best_coin_gap.check(inputs={"seed": seeds}, cases=3)
+@best_coin_gap.check(weight=2, inputs={"seed": seeds}, cases=3)
 def gap_follows_rng(student, seed):
-    """The gap depends on `rng`, and on no other randomness."""
-    assert_follows_rng(lambda rng: student(9, 2, 50, rng), seed)
+    """The gap counts flips that depend on `rng`, and on no other randomness."""
+    assert_follows_rng(partial(two_coins(student), 50), seed, parts=9 * 50)
 
 
 @best_coin_gap.mistake("That is the best share of heads. The gap is how far it lies above 1/2.")
@@ -172,6 +210,11 @@ def share_for_gap(m, coins, trials, rng):
 @best_coin_gap.mistake("The best coin has the most heads. One with very few is far from 1/2, but it is not the best.")
 def furthest_coin(m, coins, trials, rng):
     return np.abs(shares(m, coins, trials, rng) - 0.5).max(axis=1).mean()
+
+
+@best_coin_gap.mistake("That is the exact mean, which a simulation only estimates. Flip the coins, with `rng`.")
+def no_simulation(m, coins, trials, rng):
+    return mean_gap(m, coins)
 
 
 @best_coin_gap.mistake("Choose the best coin within each trial, and only then average.")

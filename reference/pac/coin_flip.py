@@ -6,7 +6,14 @@ import numpy as np
 from hypothesis import assume
 from hypothesis import strategies as st
 from ranges import curves, deltas
-from single_hypothesis import clipped_interval, hoeffding_tail, single_hypothesis_interval, single_hypothesis_radius
+from single_hypothesis import (
+    clipped_interval,
+    clips,
+    hoeffding_tail,
+    is_clipped,
+    single_hypothesis_interval,
+    single_hypothesis_radius,
+)
 
 from grader import Picture, expect, line, number, question
 from grader.strategies import reals, sizes
@@ -28,6 +35,7 @@ def flip_arrays(draw):
 
 @question(
     points=4,
+    weight=6,
     inputs={"flips": flip_arrays(), "delta": deltas},
     pinned=[
         {"flips": flips_of(1, 1), "delta": 0.99},
@@ -41,6 +49,9 @@ def coin_interval(flips, delta):
     return single_hypothesis_interval(float(flips.mean()), len(flips), delta)
 
 
+clips(coin_interval, when=lambda flips, delta: is_clipped(coin_interval(flips, delta)))
+
+
 @coin_interval.check
 def mirrors(student, flips, delta):
     """The interval holds the share of heads, and swapping heads with tails mirrors it about 1/2."""
@@ -49,30 +60,31 @@ def mirrors(student, flips, delta):
     expect(student(1 - flips, delta), (1.0 - high, 1.0 - low), abs=3e-6)
 
 
-@coin_interval.mistake("p is the chance of heads, and heads is 1.")
+@coin_interval.mistake("p is the chance of heads, and heads is 1.", credit=0.6)
 def counts_tails(flips, delta):
     return coin_interval(1 - flips, delta)
 
 
-@coin_interval.mistake("p is a probability: neither end may leave [0, 1].")
+@coin_interval.mistake("p is a probability: neither end may leave [0, 1].", credit=0.7)
 def not_clipped(flips, delta):
     radius = single_hypothesis_radius(len(flips), delta)
     return flips.mean() - radius, flips.mean() + radius
 
 
-@coin_interval.mistake("The interval is two-sided: both tails share δ.")
+@coin_interval.mistake("The interval is two-sided: both tails share δ.", credit=0.7)
 def one_sided(flips, delta):
     return clipped_interval(flips.mean(), math.sqrt(math.log(1 / delta) / (2 * len(flips))))
 
 
 @coin_interval.picture
 def draw_interval(student, flips, delta):
-    lengths = sorted({math.ceil(len(flips) * eighths / 8) for eighths in range(1, 9)})
+    """Both intervals as the same flips are repeated, so that they close in on one share of heads."""
+    runs = [np.tile(flips, times) for times in (1, 2, 3, 5, 8, 12, 17, 23, 30)]
     layers = []
-    for label, interval in ("yours", student), ("right", coin_interval):
-        ends = [(m, interval(flips[:m], delta)) for m in lengths]
+    for label, interval in ("ends of your interval", student), ("ends of the correct interval", coin_interval):
+        ends = [(len(run), interval(run, delta)) for run in runs][::-1]
         layers.append(line(label, [(m, low) for m, (low, _) in ends] + [(m, high) for m, (_, high) in ends[::-1]]))
-    return Picture(tuple(layers), x_label="flips so far", y_label="p")
+    return Picture(tuple(layers), x_label="number of flips, with this share of heads", y_label="p")
 
 
 printed_radius = number(
@@ -80,8 +92,9 @@ printed_radius = number(
     points=2,
     decimals=3,
     mistakes={
-        0.032: ("base_ten", "ln is the natural logarithm, not the one to base 10."),
-        0.002: ("no_root", "The square root covers the whole fraction."),
+        0.047: ("cut_off", "Round to three decimals: do not just cut off the others.", 0.8),
+        0.032: ("base_ten", "ln is the natural logarithm, not the one to base 10.", 0.5),
+        0.002: ("no_root", "The square root covers the whole fraction.", 0.3),
     },
 )
 
@@ -91,9 +104,10 @@ corrected_radius = number(
     decimals=3,
     mistakes={
         0.048: ("misprint", "The printed example has a slip, so do not copy it. Work out 2/δ again."),
-        0.063: ("one_sided", "The bound is two-sided: both tails share δ."),
-        0.045: ("base_ten", "ln is the natural logarithm, not the one to base 10."),
-        0.096: ("divides_by_m", "Look again at the denominator under the square root."),
+        0.067: ("cut_off", "Round to three decimals: do not just cut off the others.", 0.8),
+        0.063: ("one_sided", "The bound is two-sided: both tails share δ.", 0.6),
+        0.045: ("base_ten", "ln is the natural logarithm, not the one to base 10.", 0.6),
+        0.096: ("divides_by_m", "Look again at the denominator under the square root.", 0.5),
     },
 )
 
@@ -102,9 +116,9 @@ printed_delta = number(
     points=2,
     decimals=2,
     mistakes={
-        0.1: ("one_sided", "Compare what is inside the two logarithms. The formula has 2/δ there, not 1/δ."),
+        0.1: ("one_sided", "Compare what is inside the two logarithms. The formula has 2/δ there, not 1/δ.", 0.5),
         0.02: ("stated_delta", "That is the δ that the example states. Does it give the printed logarithm?"),
-        5.0: ("upside_down", "δ is a probability. Check which way up your fraction is."),
+        5.0: ("upside_down", "δ is a probability. Check which way up your fraction is.", 0.3),
     },
 )
 
@@ -131,20 +145,28 @@ def chance_of(m, p, is_counted):
 
 @question(
     points=5,
-    weight=4,
+    weight=7,
     inputs=coin_cases((0.3, 3), p=reals(0, 1)),
     pinned=[
         {"m": 3, "p": 0.0, "radius": 0.25},
         {"m": 3, "p": 1.0, "radius": 0.25},
         {"m": 1, "p": 0.5, "radius": 0.25},  # every outcome misses
         {"m": 1, "p": 0.5, "radius": 0.75},  # none does
-        {"m": 2, "p": 0.03, "radius": 0.95},
         {"m": 100, "p": 0.4, "radius": 0.065},  # binomial coefficients that pass 64 bits
         {"m": 100, "p": 0.5, "radius": 0.001},
     ],
 )
 def exact_miss_probability(m, p, radius):
     return chance_of(m, p, lambda share: abs(share - p) > radius)
+
+
+exact_miss_probability.corner(
+    "Handles a coin that always, or nearly always, lands on one side.",
+    {"m": 2, "p": 0.03, "radius": 0.95},
+    when=lambda p: p in (0, 1),
+    weight=2,
+    hint="`p` may be exactly 0 or 1. Neither ln 0 nor a division by 0 has a value, but Python takes `0.0 ** 0` as 1.",
+)
 
 
 @exact_miss_probability.check
@@ -155,19 +177,24 @@ def obeys_hoeffding(student, m, p, radius):
     expect(student(m, round(1.0 - p, 12), radius), float(chance), rel=1e-5, abs=1e-8)
 
 
-@exact_miss_probability.mistake("A coin can miss with too few heads as well as too many.")
+@exact_miss_probability.mistake("A coin can miss with too few heads as well as too many.", credit=0.4)
 def upper_tail_only(m, p, radius):
     return chance_of(m, p, lambda share: share - p > radius)
 
 
-@exact_miss_probability.mistake("That is the chance of landing within the radius.")
+@exact_miss_probability.mistake("That is the chance of landing within the radius.", credit=0.5)
 def chance_of_a_hit(m, p, radius):
     return chance_of(m, p, lambda share: abs(share - p) <= radius)
 
 
-@exact_miss_probability.mistake("All m flips can be heads. Does your range reach k = m?")
+@exact_miss_probability.mistake("All m flips can be heads. Does your range reach k = m?", credit=0.7)
 def stops_short(m, p, radius):
     return chance_of(m, p, lambda share: share < 1 and abs(share - p) > radius)
+
+
+@exact_miss_probability.mistake("There may be no heads at all. Does your range start at k = 0?", credit=0.7)
+def starts_at_one(m, p, radius):
+    return chance_of(m, p, lambda share: share > 0 and abs(share - p) > radius)
 
 
 @exact_miss_probability.mistake("That is Hoeffding's bound. The exact chance is a sum of binomial probabilities.")
@@ -178,23 +205,29 @@ def bound_for_exact(m, p, radius):
 @exact_miss_probability.picture
 def draw_miss_probability(student, m, p, radius):
     counts = [n for n in range(max(m - 5, 1), min(m + 5, 100) + 1) if off_the_edge(n, p, radius)]
-    yours = line("yours", [(n, student(n, p, radius)) for n in counts])
-    right = line("right", [(n, exact_miss_probability(n, p, radius)) for n in counts])
+    yours = line("your result", [(n, student(n, p, radius)) for n in counts])
+    right = line("correct result", [(n, exact_miss_probability(n, p, radius)) for n in counts])
     return Picture((yours, right), x_label="m", y_label="chance of a miss")
 
 
 @question(
     points=4,
+    weight=7,
     inputs=coin_cases((1.2, 4.5), coins=sizes(1, 1000)),
-    pinned=[
-        {"m": 1, "radius": 0.25, "coins": 3},
-        {"m": 1, "radius": 0.75, "coins": 3},
-        {"m": 100, "radius": 0.175, "coins": 1000},
-        {"m": 100, "radius": 0.305, "coins": 1000},  # one coin's chance is negligible, but not that of so many
-    ],
+    pinned=[{"m": 100, "radius": 0.175, "coins": 1000}],
 )
 def any_coin_miss_probability(m, radius, coins):
     return 1 - (1 - exact_miss_probability(m, 0.5, radius)) ** coins
+
+
+any_coin_miss_probability.corner(
+    "Handles coins that always miss, never do, or hardly ever do.",
+    {"m": 1, "radius": 0.25, "coins": 3},
+    {"m": 1, "radius": 0.75, "coins": 3},
+    {"m": 100, "radius": 0.305, "coins": 1000},  # one coin's chance is negligible, but not that of so many
+    weight=2,
+    hint="One coin's chance of a miss can be exactly 0 or 1, or too small to survive rounding.",
+)
 
 
 @any_coin_miss_probability.check
@@ -205,17 +238,19 @@ def obeys_the_union_bound(student, m, radius, coins):
     assert chance <= min(coins * one_coin, 1) + 2e-6, "That is more than 1, or than the coins' chances added up."
 
 
-@any_coin_miss_probability.mistake("Adding the chances gives the union bound. Independence gives the exact value.")
+@any_coin_miss_probability.mistake(
+    "Adding the chances gives the union bound. Independence gives the exact value.", credit=0.3
+)
 def union_bound(m, radius, coins):
     return coins * exact_miss_probability(m, 0.5, radius)
 
 
-@any_coin_miss_probability.mistake("That is the chance that every coin misses. One is enough.")
+@any_coin_miss_probability.mistake("That is the chance that every coin misses. One is enough.", credit=0.2)
 def all_miss(m, radius, coins):
     return exact_miss_probability(m, 0.5, radius) ** coins
 
 
-@any_coin_miss_probability.mistake("That is the chance that no coin misses.")
+@any_coin_miss_probability.mistake("That is the chance that no coin misses.", credit=0.5)
 def none_miss(m, radius, coins):
     return (1 - exact_miss_probability(m, 0.5, radius)) ** coins
 

@@ -12,7 +12,10 @@ from ranges import (
     deltas,
     epsilons,
     huge_class_sizes,
+    is_just_above_whole,
+    reaches_the_ends,
     risks,
+    rounds_up,
     safe_to_round,
     sample_sizes,
 )
@@ -28,17 +31,17 @@ NUMPY_HINT = "NumPy's integers stop at 64 bits. `math.log` takes a Python int of
 HUGE_HINT = "|H| can be too large for a float. Give it to `math.log` as it is, before you divide or convert."
 
 
-@question(
-    points=4,
-    inputs=before_decay(hoeffding_rate, h_size=class_sizes),
-    pinned=[
-        {"m": 1, "epsilon": 0.01, "h_size": 1},
-        {"m": 60, "epsilon": 0.5, "h_size": 10**9},  # each tail is negligible, but their sum is not
-        {"m": MAX_M, "epsilon": 0.99, "h_size": 10**9},
-    ],
-)
+@question(points=4, inputs=before_decay(hoeffding_rate, h_size=class_sizes))
 def finite_class_failure_bound(m, epsilon, h_size):
     return 2 * h_size * math.exp(-2 * m * epsilon**2)
+
+
+reaches_the_ends(
+    finite_class_failure_bound,
+    {"m": 1, "epsilon": 0.01, "h_size": 1},
+    {"m": 60, "epsilon": 0.5, "h_size": 10**9},  # each tail is negligible, but their sum is not
+    {"m": MAX_M, "epsilon": 0.99, "h_size": 10**9},
+)
 
 
 @finite_class_failure_bound.check(inputs=before_decay(hoeffding_rate))
@@ -47,17 +50,17 @@ def class_of_one(student, m, epsilon):
     expect(student(m, epsilon, 1), hoeffding_tail(m, epsilon, True))
 
 
-@finite_class_failure_bound.mistake("Each hypothesis can mislead in two directions.")
+@finite_class_failure_bound.mistake("Each hypothesis can mislead in two directions.", credit=0.6)
 def one_tail_each(m, epsilon, h_size):
     return h_size * hoeffding_tail(m, epsilon, False)
 
 
-@finite_class_failure_bound.mistake("The union bound adds one term for each hypothesis.")
+@finite_class_failure_bound.mistake("The union bound adds one term for each hypothesis.", credit=0.2)
 def no_union(m, epsilon, h_size):
     return hoeffding_tail(m, epsilon, True)
 
 
-@finite_class_failure_bound.mistake("Return the bound as it is, even when it is above 1.")
+@finite_class_failure_bound.mistake("Return the bound as it is, even when it is above 1.", credit=0.8)
 def clipped(m, epsilon, h_size):
     return min(finite_class_failure_bound(m, epsilon, h_size), 1.0)
 
@@ -99,19 +102,39 @@ finite_class_bound.compare(
 )
 
 
-@finite_class_bound.mistake("The bound is on the true risk, so it starts from the empirical risk.")
+@finite_class_bound.mistake("The bound is on the true risk, so it starts from the empirical risk.", credit=0.6)
 def radius_only(empirical_risk, m, h_size, delta):
     return finite_class_bound(0.0, m, h_size, delta)
 
 
-@finite_class_bound.mistake("ln |H| is a natural logarithm too, not a number of bits.")
+@finite_class_bound.mistake("ln |H| is a natural logarithm too, not a number of bits.", credit=0.6)
 def counts_bits(empirical_risk, m, h_size, delta):
     return empirical_risk + math.sqrt((math.log2(h_size) + math.log(2 / delta)) / (2 * m))
 
 
-@finite_class_bound.mistake("The bound is two-sided: both tails share δ.")
+@finite_class_bound.mistake("The bound is two-sided: both tails share δ.", credit=0.6)
 def one_sided(empirical_risk, m, h_size, delta):
     return empirical_risk + math.sqrt((math.log(h_size) + math.log(1 / delta)) / (2 * m))
+
+
+@finite_class_bound.mistake("You have added ε². One step is left in solving for ε.", credit=0.5)
+def no_root(empirical_risk, m, h_size, delta):
+    return empirical_risk + complexity(h_size, delta) / (2 * m)
+
+
+@finite_class_bound.mistake("The exponent is −2mε². Its 2 must move to the other side along with m.", credit=0.5)
+def divides_by_m(empirical_risk, m, h_size, delta):
+    return empirical_risk + math.sqrt(complexity(h_size, delta) / m)
+
+
+@finite_class_bound.mistake("The logarithm of a product is the sum of the logarithms, not their product.", credit=0.3)
+def multiplies_logarithms(empirical_risk, m, h_size, delta):
+    return empirical_risk + math.sqrt(math.log(h_size) * math.log(2 / delta) / (2 * m))
+
+
+@finite_class_bound.mistake("Return the bound as it is, even when it is above 1.", credit=0.8)
+def clipped_bound(empirical_risk, m, h_size, delta):
+    return min(finite_class_bound(empirical_risk, m, h_size, delta), 1.0)
 
 
 @finite_class_bound.mistake(HUGE_HINT)
@@ -136,7 +159,7 @@ def threshold(epsilon, h_size, delta):
 
 @question(
     points=5,
-    weight=7,
+    weight=6,
     inputs=safe_to_round(threshold, epsilon=epsilons, h_size=class_sizes, delta=deltas),
     pinned=[{"epsilon": 0.01, "h_size": 10**9, "delta": 1e-6}, {"epsilon": 0.99, "h_size": 1, "delta": 0.99}],
 )
@@ -144,12 +167,20 @@ def finite_class_sample_size(epsilon, h_size, delta):
     return math.ceil(threshold(epsilon, h_size, delta))
 
 
-@finite_class_sample_size.check(weight=2)
+rounds_up(
+    finite_class_sample_size,
+    {"epsilon": 0.22, "h_size": 150, "delta": 0.13},  # 80.00003
+    when=lambda epsilon, h_size, delta: h_size <= 10**9 and is_just_above_whole(threshold(epsilon, h_size, delta)),
+    weight=2,
+)
+
+
+@finite_class_sample_size.check
 def just_enough(student, epsilon, h_size, delta):
     """Your sample size meets the bound, and one example fewer breaks it."""
     m = student(epsilon, h_size, delta)
     assert m == int(m), "A sample size is a whole number."
-    assert finite_class_failure_bound(m, epsilon, h_size) <= delta, "With this many, the root is still above ε."
+    assert finite_class_failure_bound(m, epsilon, h_size) <= delta, "With this many, the bound is still above δ."
     assert finite_class_failure_bound(m - 1, epsilon, h_size) > delta, "Fewer examples would do."
 
 
@@ -163,19 +194,36 @@ finite_class_sample_size.compare(
 )
 
 
-@finite_class_sample_size.mistake("Rounding down leaves the square root just above ε.")
+@finite_class_sample_size.mistake("Rounding down leaves the failure bound just above δ.", credit=0.7)
 def rounded_down(epsilon, h_size, delta):
     return math.floor(threshold(epsilon, h_size, delta))
 
 
-@finite_class_sample_size.mistake("The sample must be large enough for the whole class, so |H| has a part in it.")
+@finite_class_sample_size.mistake(
+    "The sample must be large enough for the whole class, so |H| has a part in it.", credit=0.2
+)
 def ignores_the_class(epsilon, h_size, delta):
     return finite_class_sample_size(epsilon, 1, delta)
 
 
-@finite_class_sample_size.mistake("Both logarithms are divided by the same amount. Check your brackets.")
+@finite_class_sample_size.mistake("Both logarithms are divided by the same amount. Check your brackets.", credit=0.6)
 def missing_brackets(epsilon, h_size, delta):
     return math.ceil(math.log(h_size) + math.log(2 / delta) / (2 * epsilon**2))
+
+
+@finite_class_sample_size.mistake("The nearest whole number may leave the failure bound just above δ.", credit=0.7)
+def rounded_to_nearest(epsilon, h_size, delta):
+    return round(threshold(epsilon, h_size, delta))
+
+
+@finite_class_sample_size.mistake("The bound is two-sided: both tails share δ.", credit=0.6)
+def one_sided_size(epsilon, h_size, delta):
+    return finite_class_sample_size(epsilon, h_size, 2 * delta)
+
+
+@finite_class_sample_size.mistake("The exponent has ε², so that is what you divide by.", credit=0.4)
+def linear_in_epsilon(epsilon, h_size, delta):
+    return math.ceil(complexity(h_size, delta) / (2 * epsilon))
 
 
 @finite_class_sample_size.mistake(HUGE_HINT)
@@ -213,13 +261,7 @@ def errors(predictions, labels):
     points=6,
     compare=False,
     inputs=tables(),
-    pinned=[
-        table([[1]], [0]),
-        table([[1, 0], [1, 0]], [0, 1]),  # a tie in which every prediction is wrong
-        table([[0, 0], [1, 0], [0, 1]], [1, 1]),
-        table([np.arange(260) < count for count in (260, 140, 110, 109)], [0] * 260),  # large counts, and a near tie
-        table([[0, 0]] * 69 + [[0, 1]], [1, 1]),  # the best is the last of many
-    ],
+    pinned=[table([[0, 0], [1, 0], [0, 1]], [1, 1])],
 )
 def erm(predictions, labels):
     return int(errors(predictions, labels).argmin())
@@ -231,10 +273,22 @@ def assert_is_best(index, predictions, labels):
     assert counts[index] == counts.min(), f"Errors of row {index}: {counts[index]}. Of the best row: {counts.min()}."
 
 
-@erm.check(weight=5, cases=100)
+@erm.check(weight=7, cases=100)
 def fewest_errors(student, predictions, labels):
     """No row makes fewer errors than the one that you chose."""
     assert_is_best(student(predictions, labels), predictions, labels)
+
+
+erm.corner(
+    "Handles extreme tables: one row, nothing but errors, or very many rows or columns.",
+    table([[1]], [0]),
+    table([[1, 0], [1, 0]], [0, 1]),  # a tie in which every prediction is wrong
+    table([np.arange(260) < count for count in (260, 140, 110, 109)], [0] * 260),  # large counts, and a near tie
+    table([[0, 0]] * 69 + [[0, 1]], [1, 1]),  # the best is the last of many
+    when=lambda predictions, labels: (predictions != labels).all(),
+    weight=2,
+    hint="Count every row's errors exactly. Some row is the best, even if all of its predictions are wrong.",
+)
 
 
 @erm.check(inputs=st.tuples(tables(), st.integers(0, 8)).map(lambda drawn: drawn[0] | {"position": drawn[1]}))
@@ -244,21 +298,21 @@ def finds_a_perfect_row(student, predictions, labels, position):
     assert_is_best(student(predictions, labels), predictions, labels)
 
 
-@erm.mistake("You have found the worst hypothesis. Are you counting errors or agreements?")
+@erm.mistake("You have found the worst hypothesis. Are you counting errors or agreements?", credit=0.5)
 def most_errors(predictions, labels):
     return int(errors(predictions, labels).argmax())
 
 
-@erm.mistake("Return which row is best, not how many errors it makes.")
+@erm.mistake("Return which row is best, not how many errors it makes.", credit=0.5)
 def returns_the_count(predictions, labels):
     return int(errors(predictions, labels).min())
 
 
-@erm.mistake("When you subtract labels, errors in opposite directions cancel. Each should count as one.")
+@erm.mistake("When you subtract labels, errors in opposite directions cancel. Each should count as one.", credit=0.3)
 def signed_errors(predictions, labels):
     return int((predictions - labels).sum(axis=1).argmin())
 
 
-@erm.mistake("A hypothesis is a row, so its errors are added up across the columns. Check your axis.")
+@erm.mistake("A hypothesis is a row, so its errors are added up across the columns. Check your axis.", credit=0.4)
 def wrong_axis(predictions, labels):
     return int((predictions != labels).sum(axis=0).argmin())

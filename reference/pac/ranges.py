@@ -4,7 +4,7 @@ import math
 
 from hypothesis import strategies as st
 
-from grader import Picture, line
+from grader import Picture, close, line
 from grader.strategies import probabilities, reals, sizes
 
 MAX_M = 10**6
@@ -46,6 +46,22 @@ def safe_to_round(threshold, **inputs):
     return st.fixed_dictionaries(inputs).filter(is_safe)
 
 
+def reaches_the_ends(question, *cases):
+    """Sets apart the least and greatest inputs of a bound, where a right formula can still overflow or be cut off."""
+    hint = "For a large m the exponential is tiny. Work out e^(−x) as it is: 1 / e^x overflows."
+    question.corner("Handles the least and the greatest inputs.", *cases, hint=hint)
+
+
+def rounds_up(question, case, when, weight=1):
+    """Sets apart the cases whose threshold is only just above a whole number, which a slip in rounding alone fails."""
+    hint = "Any excess over a whole number, however small, needs one more example. Round up, and only once."
+    question.corner("Rounds up when the bound is only just missed.", case, when=when, weight=weight, hint=hint)
+
+
+def is_just_above_whole(value):
+    return value % 1 < 0.05
+
+
 def _around(name, value):
     """A few values from a quarter of `value` to four times it, within the range of the argument `name`."""
     scaled = [value * 2 ** (step / 2) for step in range(-4, 5)]
@@ -55,14 +71,20 @@ def _around(name, value):
 
 
 def curves(student, reference, varied, y_label, **case):
-    """The student's values against the true curve, as the argument `varied` moves around its value in `case`."""
+    """The student's values against the true curve, as the argument `varied` moves around its value in `case`.
+
+    There is no picture if the two differ by too little to see at `case` itself, as after a slip in rounding.
+    """
+    correct = reference(*case.values())
+    if close(student(*case.values()), correct, rel=0.02):
+        return None
     xs = _around(varied, case[varied])
     layers = []
-    for label, function in ("yours", student), ("right", reference):
+    for label, function in ("your result", student), ("correct result", reference):
         ys = [function(*(case | {varied: x}).values()) for x in xs]
-        if isinstance(ys[0], list | tuple):  # an interval: along the low end, then back along the high one
-            xs_and_back, ends = xs + xs[::-1], [low for low, _ in ys] + [high for _, high in ys[::-1]]
-            layers.append(line(label, list(zip(xs_and_back, ends, strict=True))))
+        if isinstance(correct, tuple):  # an interval: back along the low end, then out along the high
+            outline = [(x, low) for x, (low, _) in zip(xs, ys, strict=True)][::-1]
+            layers.append(line(label, outline + [(x, high) for x, (_, high) in zip(xs, ys, strict=True)]))
         else:
             layers.append(line(label, list(zip(xs, ys, strict=True))))
     return Picture(tuple(layers), x_label=varied, y_label=y_label)

@@ -3,7 +3,18 @@
 import math
 
 import numpy as np
-from ranges import MAX_M, before_decay, curves, deltas, epsilons, safe_to_round, sample_sizes
+from ranges import (
+    MAX_M,
+    before_decay,
+    curves,
+    deltas,
+    epsilons,
+    is_just_above_whole,
+    reaches_the_ends,
+    rounds_up,
+    safe_to_round,
+    sample_sizes,
+)
 from scenes import guesses, holds, rectangle_pairs, roomy_targets, scene, scenes, unit_rectangles, without
 
 from grader import Picture, box, close, dots, expect, number, question
@@ -30,13 +41,21 @@ CORNER_CASES = [
 ]
 
 
+EDGE_TITLE = "Counts a point on an edge as inside."
+EDGE_HINT = "The rectangle is closed. What label does a point on an edge get?"
+
+
+def has_point_on_edge(rectangle, points):
+    return (holds(rectangle, points) != holds(rectangle, points, margin=-1e-12)).any()
+
+
 def labelled_dots(points, labels):
-    labels = np.asarray(labels)
-    return dots("label 1", points[labels == 1]), dots("label 0", points[labels == 0])
+    return dots("labelled 1 in the sample", points[labels == 1]), dots("labelled 0 in the sample", points[labels == 0])
 
 
 @question(
     points=8,
+    weight=5,
     inputs=scenes().map(lambda case: without("rectangle", case)),
     pinned=[without("rectangle", case) for case in CORNER_CASES],
 )
@@ -46,6 +65,20 @@ def tightest_rectangle(points, labels):
         return None
     (left, bottom), (right, top) = positives.min(axis=0), positives.max(axis=0)
     return left, right, bottom, top
+
+
+tightest_rectangle.corner(
+    "Gives the empty rectangle when no point is labelled 1.",
+    when=lambda labels: not labels.any(),
+    weight=2,
+    hint="With no point labelled 1, there is nothing to take a minimum of. Test for that first, and return `None`.",
+)
+tightest_rectangle.corner(
+    "Gives a rectangle as thin as a line or a point when that is the tightest.",
+    when=lambda points, labels: labels.any() and not np.ptp(points[labels == 1], axis=0).all(),
+    weight=2,
+    hint="One point labelled 1 is enough. Opposite edges may coincide, and the rectangle is still not empty.",
+)
 
 
 @tightest_rectangle.check
@@ -59,35 +92,38 @@ def fits_the_sample(student, points, labels):
 
 @tightest_rectangle.mistake("Only the points labelled 1 decide where the edges go.")
 def ignores_labels(points, labels):
-    return tightest_rectangle(points, np.ones_like(labels))
+    return tightest_rectangle(points, np.full_like(labels, labels.any()))
 
 
-@tightest_rectangle.mistake("Check the order of the four edges: both x coordinates come first.")
+@tightest_rectangle.mistake("Check the order of the four edges: both x coordinates come first.", credit=0.6)
 def corner_order(points, labels):
     edges = tightest_rectangle(points, labels)
     return edges and (edges[0], edges[2], edges[1], edges[3])
 
 
-@tightest_rectangle.mistake("Coordinates can be negative. What does your running maximum start from?")
+@tightest_rectangle.mistake("Coordinates can be negative. What does your running maximum start from?", credit=0.6)
 def maximum_starts_at_zero(points, labels):
     edges = tightest_rectangle(points, labels)
     return edges and (edges[0], max(edges[1], 0.0), edges[2], max(edges[3], 0.0))
 
 
-@tightest_rectangle.mistake("A rectangle of size zero still holds a point. Which value stands for the empty one?")
+@tightest_rectangle.mistake(
+    "A rectangle of size zero still holds a point. Which value stands for the empty one?", credit=0.8
+)
 def zeros_for_empty(points, labels):
     return tightest_rectangle(points, labels) or (0.0, 0.0, 0.0, 0.0)
 
 
 @tightest_rectangle.picture
 def draw_both_rectangles(student, points, labels):
-    boxes = box("yours", student(points, labels)), box("right", tightest_rectangle(points, labels))
-    return Picture((*labelled_dots(points, labels), *boxes), x_label="x", y_label="y")
+    yours = box("your rectangle", student(points, labels))
+    correct = box("correct rectangle", tightest_rectangle(points, labels))
+    return Picture((*labelled_dots(points, labels), yours, correct), x_label="x", y_label="y")
 
 
 @question(
     points=5,
-    weight=4,
+    weight=5,
     inputs=scenes().map(lambda case: without("labels", case)),
     pinned=[without("labels", case) for case in CORNER_CASES],
 )
@@ -99,6 +135,15 @@ def rectangle_predict(rectangle, points):
     return ((left <= x) & (x <= right) & (bottom <= y) & (y <= top)).astype(int)
 
 
+rectangle_predict.corner(
+    "Handles the empty rectangle, and an empty array of points.",
+    when=lambda rectangle, points: rectangle is None or len(points) == 0,
+    weight=2,
+    hint="Return one label for each point, even if there is none. If `rectangle` is `None`, every label is 0.",
+)
+rectangle_predict.corner(EDGE_TITLE, when=has_point_on_edge, weight=2, hint=EDGE_HINT)
+
+
 @rectangle_predict.check(inputs={"rectangle": unit_rectangles})
 def is_closed(student, rectangle):
     """The four corners are inside, and a point beyond any one edge is outside."""
@@ -108,12 +153,12 @@ def is_closed(student, rectangle):
     expect(student(rectangle, np.array(corners + beyond)), [1, 1, 1, 1, 0, 0, 0, 0])
 
 
-@rectangle_predict.mistake("The rectangle is closed. What label does a point on an edge get?")
+@rectangle_predict.mistake(EDGE_HINT, credit=0.7)
 def open_edges(rectangle, points):
     return holds(rectangle, points, margin=-1e-12).astype(int)
 
 
-@rectangle_predict.mistake("A point is inside only when both of its coordinates are in range.")
+@rectangle_predict.mistake("A point is inside only when both of its coordinates are in range.", credit=0.3)
 def either_coordinate(rectangle, points):
     if rectangle is None:
         return [0] * len(points)
@@ -121,31 +166,48 @@ def either_coordinate(rectangle, points):
     return [int(left <= x <= right or bottom <= y <= top) for x, y in points]
 
 
-@rectangle_predict.mistake("A rectangle is (left, right, bottom, top), not a pair of corners.")
+@rectangle_predict.mistake("A rectangle is (left, right, bottom, top), not a pair of corners.", credit=0.6)
 def reads_corners(rectangle, points):
     return rectangle_predict(rectangle and (rectangle[0], rectangle[2], rectangle[1], rectangle[3]), points)
 
 
 @rectangle_predict.picture
 def draw_predictions(student, rectangle, points):
-    layers = *labelled_dots(points, student(rectangle, points)), box("rectangle", rectangle)
-    return Picture(layers, x_label="x", y_label="y")
+    yours, correct = np.reshape(student(rectangle, points), len(points)), rectangle_predict(rectangle, points)
+    layers = (
+        dots("you labelled correctly", points[yours == correct]),
+        dots("you labelled 0, should be 1", points[(yours == 0) & (correct == 1)]),
+        dots("you labelled 1, should be 0", points[(yours == 1) & (correct == 0)]),
+        box("given rectangle", rectangle),
+    )
+    is_telling = layers[1].points or layers[2].points
+    return Picture(layers, x_label="x", y_label="y") if is_telling else None
 
 
 @question(
     points=4,
+    weight=6,
     inputs=guesses(),
     pinned=[
         *CORNER_CASES,
         scene(None, [(1, 1), (3, 3)], [1, 0]),
         scene(SQUARE, [(1, 1), (3, 3)], [0, 1]),  # as many predicted as there are positives
         scene(SQUARE, [(1, 1), (3, 3)], [0, 0]),
+        scene(SQUARE, [(3, 3), (1, 1)], [0, 0]),
         scene(SQUARE, [(1, 1), (3, 3)], [1, 1]),
         scene((0.0, 128.0, 0.0, 1.0), [(k, 0) for k in range(130)], [1] * 130),  # one error, last of many
     ],
 )
 def is_consistent(rectangle, points, labels):
     return bool(np.array_equal(rectangle_predict(rectangle, points), labels))
+
+
+is_consistent.corner(
+    "Handles the empty rectangle and the empty sample.",
+    when=lambda rectangle, points: rectangle is None or len(points) == 0,
+    hint="`None` labels every point 0, which may be right or wrong. An empty sample has no label to get wrong.",
+)
+is_consistent.corner(EDGE_TITLE, when=has_point_on_edge, weight=2, hint=EDGE_HINT)
 
 
 @is_consistent.check(inputs=scenes().map(lambda case: without("rectangle", case)))
@@ -155,24 +217,24 @@ def accepts_the_tightest(student, points, labels):
     expect(student(None, points, labels), not labels.any())
 
 
-@is_consistent.mistake("The points labelled 0 count too: none of them may be inside.")
+@is_consistent.mistake("The points labelled 0 count too: none of them may be inside.", credit=0.3)
 def ignores_negatives(rectangle, points, labels):
     return bool(holds(rectangle, points)[labels == 1].all())
 
 
-@is_consistent.mistake("The points labelled 1 count too: none of them may be outside.")
+@is_consistent.mistake("The points labelled 1 count too: none of them may be outside.", credit=0.3)
 def ignores_positives(rectangle, points, labels):
     return not holds(rectangle, points)[labels == 0].any()
 
 
-@is_consistent.mistake("One right label is not enough: every point must get its own.")
+@is_consistent.mistake("One right label is not enough: every point must get its own.", credit=0.3)
 def any_point(rectangle, points, labels):
     return bool((holds(rectangle, points) == labels).any())
 
 
 @is_consistent.picture
 def draw_sample(student, rectangle, points, labels):
-    return Picture((*labelled_dots(points, labels), box("rectangle", rectangle)), x_label="x", y_label="y")
+    return Picture((*labelled_dots(points, labels), box("given rectangle", rectangle)), x_label="x", y_label="y")
 
 
 def area(rectangle):
@@ -195,7 +257,6 @@ MIDDLE = (0.4, 0.6, 0.3, 0.7)
     weight=5,
     inputs=rectangle_pairs,
     pinned=[
-        {"target": MIDDLE, "hypothesis": None},
         {"target": MIDDLE, "hypothesis": MIDDLE},
         {"target": MIDDLE, "hypothesis": (0.45, 0.5, 0.4, 0.6)},  # inside
         {"target": MIDDLE, "hypothesis": (0.0, 1.0, 0.0, 1.0)},  # around
@@ -217,6 +278,21 @@ def rectangle_risk(target, hypothesis):
     return area(target) - shared, area(hypothesis) - shared
 
 
+rectangle_risk.corner(
+    "Handles the empty hypothesis.",
+    {"target": MIDDLE, "hypothesis": None},
+    weight=2,
+    hint="`None` holds no point: it misses all of the target, and makes no false positive.",
+)
+rectangle_risk.corner(
+    "Tells rectangles that are apart from those that only just overlap.",
+    {"target": MIDDLE, "hypothesis": (0.59, 0.9, 0.1, 0.31)},  # so that ignoring every overlap earns nothing here
+    when=lambda target, hypothesis: hypothesis is not None and min(overlaps(target, hypothesis)) < 0,
+    weight=2,
+    hint="Rectangles with a gap between them, along either axis or both, share no area.",
+)
+
+
 @rectangle_risk.check
 def areas_balance(student, target, hypothesis):
     """The two errors differ by as much as the two areas do, and the target itself makes neither error."""
@@ -225,7 +301,9 @@ def areas_balance(student, target, hypothesis):
     expect(student(target, target), (0.0, 0.0))
 
 
-@rectangle_risk.mistake("A false negative is a point of the target that the hypothesis leaves out. Check the order.")
+@rectangle_risk.mistake(
+    "A false negative is a point of the target that the hypothesis leaves out. Check the order.", credit=0.7
+)
 def errors_swapped(target, hypothesis):
     return rectangle_risk(target, hypothesis)[::-1]
 
@@ -235,13 +313,15 @@ def assumes_nested(target, hypothesis):
     return area(target) - area(hypothesis), 0.0
 
 
-@rectangle_risk.mistake("Try rectangles that are apart on both axes: two negative lengths multiply to a positive area.")
+@rectangle_risk.mistake(
+    "Try rectangles that are apart on both axes: two negative lengths multiply to a positive area.", credit=0.8
+)
 def clips_the_product(target, hypothesis):
     shared = max(math.prod(overlaps(target, hypothesis)), 0.0) if hypothesis else 0.0
     return area(target) - shared, area(hypothesis) - shared
 
 
-@rectangle_risk.mistake("Rectangles that do not meet share no area. Can your overlap have a negative side?")
+@rectangle_risk.mistake("Rectangles that do not meet share no area. Can your overlap have a negative side?", credit=0.8)
 def negative_overlap(target, hypothesis):
     shared = math.prod(overlaps(target, hypothesis)) if hypothesis else 0.0
     return area(target) - shared, area(hypothesis) - shared
@@ -249,7 +329,7 @@ def negative_overlap(target, hypothesis):
 
 @rectangle_risk.picture
 def draw_overlap(student, target, hypothesis):
-    return Picture((box("target", target), box("hypothesis", hypothesis)), x_label="x", y_label="y")
+    return Picture((box("given target", target), box("given hypothesis", hypothesis)), x_label="x", y_label="y")
 
 
 def inset(target, across, up):
@@ -291,36 +371,37 @@ def quarter_each(student, target, epsilon):
     expect([area(strip) for strip in strips], [epsilon / 4] * 4, abs=2e-6)
 
 
-@edge_strips.mistake("ε/4 is the area of a strip, not its thickness.")
+@edge_strips.mistake("ε/4 is the area of a strip, not its thickness.", credit=0.2)
 def area_as_thickness(target, epsilon):
     return inset(target, epsilon / 4, epsilon / 4)
 
 
-@edge_strips.mistake("The left strip runs from the bottom of the target to the top. Which side gives its length?")
+@edge_strips.mistake(
+    "The left strip runs from the bottom of the target to the top. Which side gives its length?", credit=0.6
+)
 def wrong_side(target, epsilon):
     width, height = sides(target)
     return inset(target, epsilon / 4 / width, epsilon / 4 / height)
 
 
-@edge_strips.mistake("The four strips share ε between them.")
+@edge_strips.mistake("The four strips share ε between them.", credit=0.5)
 def whole_epsilon(target, epsilon):
     return edge_strips(target, 4 * epsilon)
 
 
 @edge_strips.picture
 def draw_inner_edges(student, target, epsilon):
-    layers = box("target", target), box("yours", student(target, epsilon)), box("right", edge_strips(target, epsilon))
-    return Picture(layers, x_label="x", y_label="y")
+    yours = box("your inner edges", student(target, epsilon))
+    correct = box("correct inner edges", edge_strips(target, epsilon))
+    return Picture((yours, correct, box("given target", target)), x_label="x", y_label="y")
 
 
-@question(
-    points=3,
-    weight=5,
-    inputs=before_decay(lambda epsilon: epsilon / 4),
-    pinned=[{"m": 1, "epsilon": 0.01}, {"m": MAX_M, "epsilon": 0.99}],
-)
+@question(points=3, inputs=before_decay(lambda epsilon: epsilon / 4))
 def rectangle_failure_bound(m, epsilon):
     return 4 * math.exp(-m * epsilon / 4)
+
+
+reaches_the_ends(rectangle_failure_bound, {"m": 1, "epsilon": 0.01}, {"m": MAX_M, "epsilon": 0.99})
 
 
 @rectangle_failure_bound.check(inputs=before_decay(lambda epsilon: epsilon))
@@ -329,17 +410,19 @@ def doubling_squares(student, m, epsilon):
     expect(student(2 * m, epsilon) / 4, (student(m, epsilon) / 4) ** 2, rel=1e-5, abs=1e-8)
 
 
-@rectangle_failure_bound.mistake("4(1 − ε/4)^m is a valid bound, but not what was asked: use the exponential form.")
+@rectangle_failure_bound.mistake(
+    "4(1 − ε/4)^m is a valid bound, but not what was asked: use the exponential form.", credit=0.5
+)
 def power_form(m, epsilon):
     return 4 * (1 - epsilon / 4) ** m
 
 
-@rectangle_failure_bound.mistake("Any of the four strips may be the one that the sample misses.")
+@rectangle_failure_bound.mistake("Any of the four strips may be the one that the sample misses.", credit=0.5)
 def one_strip(m, epsilon):
     return math.exp(-m * epsilon / 4)
 
 
-@rectangle_failure_bound.mistake("Return the bound as it is, even when it is above 1.")
+@rectangle_failure_bound.mistake("Return the bound as it is, even when it is above 1.", credit=0.8)
 def clipped(m, epsilon):
     return min(rectangle_failure_bound(m, epsilon), 1.0)
 
@@ -349,18 +432,28 @@ def draw_failure_bound(student, m, epsilon):
     return curves(student, rectangle_failure_bound, "m", "bound", m=m, epsilon=epsilon)
 
 
+WHOLE_DELTA_HINT = "The bound has a factor 4 in front, for the four strips. Divide δ by it before you take logarithms."
+SIGN_HINT = "ln(δ/4) is below 0, and so is the exponent. Have you lost a minus sign?"
+
+
 def threshold(epsilon, delta):
     return 4 / epsilon * math.log(4 / delta)
 
 
 @question(
     points=3,
-    weight=5,
     inputs=safe_to_round(threshold, epsilon=epsilons, delta=deltas),
     pinned=[{"epsilon": 0.01, "delta": 1e-6}, {"epsilon": 0.99, "delta": 0.99}],
 )
 def rectangle_sample_size(epsilon, delta):
     return math.ceil(threshold(epsilon, delta))
+
+
+rounds_up(
+    rectangle_sample_size,
+    {"epsilon": 0.5, "delta": 0.09407063},  # 30.00003
+    when=lambda epsilon, delta: is_just_above_whole(threshold(epsilon, delta)),
+)
 
 
 @rectangle_sample_size.check
@@ -372,24 +465,51 @@ def just_enough(student, epsilon, delta):
     assert rectangle_failure_bound(m - 1, epsilon) > delta, "Fewer points would do."
 
 
-@rectangle_sample_size.mistake("Rounding down leaves the sample just too small for the bound.")
+@rectangle_sample_size.mistake("Rounding down leaves the sample just too small for the bound.", credit=0.7)
 def rounded_down(epsilon, delta):
     return math.floor(threshold(epsilon, delta))
 
 
-@rectangle_sample_size.mistake("The nearest whole number may lie below the threshold.")
+@rectangle_sample_size.mistake("The nearest whole number may lie below the threshold.", credit=0.7)
 def rounded_to_nearest(epsilon, delta):
     return round(threshold(epsilon, delta))
 
 
-@rectangle_sample_size.mistake("A sample has a whole number of points.")
+@rectangle_sample_size.mistake("A sample has a whole number of points.", credit=0.7)
 def not_rounded(epsilon, delta):
     return threshold(epsilon, delta)
 
 
-@rectangle_sample_size.mistake("Solving 4(1 − ε/4)^m ≤ δ is valid, but not what was asked: use the exponential form.")
+@rectangle_sample_size.mistake(
+    "Solving 4(1 − ε/4)^m ≤ δ is valid, but not what was asked: use the exponential form.", credit=0.6
+)
 def solves_power_form(epsilon, delta):
     return math.ceil(math.log(delta / 4) / math.log(1 - epsilon / 4))
+
+
+@rectangle_sample_size.mistake(WHOLE_DELTA_HINT, credit=0.5)
+def drops_the_factor(epsilon, delta):
+    return rectangle_sample_size(epsilon, 4 * delta)
+
+
+@rectangle_sample_size.mistake("The exponent is −mε/4. Its 4 must move to the other side along with ε.", credit=0.5)
+def drops_the_quarter(epsilon, delta):
+    return rectangle_sample_size(4 * epsilon, delta)
+
+
+@rectangle_sample_size.mistake("To get m alone, divide by ε/4. Check which way up your fraction is.", credit=0.4)
+def multiplies_by_the_rate(epsilon, delta):
+    return math.ceil(epsilon / 4 * math.log(4 / delta))
+
+
+@rectangle_sample_size.mistake(SIGN_HINT, credit=0.5)
+def negative_size(epsilon, delta):
+    return math.ceil(-threshold(epsilon, delta))
+
+
+@rectangle_sample_size.mistake("The logarithm that undoes e is the natural one, not the one to base 10.", credit=0.6)
+def base_ten_size(epsilon, delta):
+    return math.ceil(4 / epsilon * math.log10(4 / delta))
 
 
 @rectangle_sample_size.picture
@@ -414,19 +534,34 @@ def inverts_the_bound(student, m, delta):
     assert close(bound, delta, rel=1e-3), f"At your ε the failure bound is {bound:.6g}."
 
 
-@rectangle_error_bound.mistake("The four strips share δ, so each gets a quarter of it.")
+@rectangle_error_bound.mistake(WHOLE_DELTA_HINT, credit=0.5)
 def whole_delta(m, delta):
     return 4 / m * math.log(1 / delta)
 
 
-@rectangle_error_bound.mistake("ln is the natural logarithm, not the one to base 10.")
+@rectangle_error_bound.mistake("ln is the natural logarithm, not the one to base 10.", credit=0.6)
 def base_ten(m, delta):
     return 4 / m * math.log10(4 / delta)
 
 
-@rectangle_error_bound.mistake("Return ε as it is, even when a small sample makes it more than 1.")
+@rectangle_error_bound.mistake("Return ε as it is, even when a small sample makes it more than 1.", credit=0.8)
 def clipped_error(m, delta):
     return min(rectangle_error_bound(m, delta), 1.0)
+
+
+@rectangle_error_bound.mistake("The exponent is −mε/4. Its 4 must move to the other side along with m.", credit=0.5)
+def error_drops_the_quarter(m, delta):
+    return rectangle_error_bound(4 * m, delta)
+
+
+@rectangle_error_bound.mistake("More points must make ε smaller. Check which way up your fraction is.", credit=0.4)
+def grows_with_m(m, delta):
+    return m / 4 * math.log(4 / delta)
+
+
+@rectangle_error_bound.mistake(SIGN_HINT, credit=0.5)
+def negative_error(m, delta):
+    return -rectangle_error_bound(m, delta)
 
 
 @rectangle_error_bound.picture
@@ -438,12 +573,14 @@ samples_needed = number(
     176,
     points=3,
     mistakes={
-        175: ("rounded_down", "Put your answer back into the bound. Is the result really at most δ?"),
+        175: ("rounded_down", "Put your answer back into the bound. Is the result really at most δ?", 0.7),
+        175.28: ("not_rounded", "A sample has a whole number of points.", 0.7),
         174: (
             "power_form",
             "That comes from 4(1 − ε/4)^m, which is valid but not what was asked: use the exponential.",
+            0.6,
         ),
-        120: ("whole_delta", "The four strips share δ, so each gets a quarter of it."),
-        77: ("base_ten", "ln is the natural logarithm, not the one to base 10."),
+        120: ("whole_delta", "The four strips share δ, so each gets a quarter of it.", 0.5),
+        77: ("base_ten", "ln is the natural logarithm, not the one to base 10.", 0.6),
     },
 )

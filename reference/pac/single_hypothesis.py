@@ -3,7 +3,19 @@
 import math
 
 from hypothesis import strategies as st
-from ranges import MAX_M, before_decay, curves, deltas, epsilons, risks, safe_to_round, sample_sizes
+from ranges import (
+    MAX_M,
+    before_decay,
+    curves,
+    deltas,
+    epsilons,
+    is_just_above_whole,
+    reaches_the_ends,
+    risks,
+    rounds_up,
+    safe_to_round,
+    sample_sizes,
+)
 
 from grader import close, expect, question
 
@@ -14,15 +26,15 @@ def hoeffding_rate(epsilon):
     return 2 * epsilon**2
 
 
-@question(
-    points=5,
-    weight=4,
-    inputs=before_decay(hoeffding_rate, two_sided=st.booleans()),
-    pinned=[{"m": 1, "epsilon": 0.01, "two_sided": True}, {"m": MAX_M, "epsilon": 0.99, "two_sided": False}],
-)
+@question(points=5, inputs=before_decay(hoeffding_rate, two_sided=st.booleans()))
 def hoeffding_tail(m, epsilon, two_sided):
     tail = math.exp(-2 * m * epsilon**2)
     return 2 * tail if two_sided else tail
+
+
+reaches_the_ends(
+    hoeffding_tail, {"m": 1, "epsilon": 0.01, "two_sided": True}, {"m": MAX_M, "epsilon": 0.99, "two_sided": False}
+)
 
 
 @hoeffding_tail.check(inputs=before_decay(hoeffding_rate))
@@ -33,17 +45,17 @@ def two_equal_tails(student, m, epsilon):
     expect(student(m, epsilon, True), 2.0 * one_tail, rel=1e-5, abs=1e-8)
 
 
-@hoeffding_tail.mistake("`two_sided` decides whether one tail counts or both do.")
+@hoeffding_tail.mistake("`two_sided` decides whether one tail counts or both do.", credit=0.5)
 def always_two_sided(m, epsilon, two_sided):
     return hoeffding_tail(m, epsilon, True)
 
 
-@hoeffding_tail.mistake("Look again at the power of ε in the exponent.")
+@hoeffding_tail.mistake("Look again at the power of ε in the exponent.", credit=0.5)
 def epsilon_not_squared(m, epsilon, two_sided):
     return hoeffding_tail(m, math.sqrt(epsilon), two_sided)
 
 
-@hoeffding_tail.mistake("Return the bound as it is, even when it is above 1.")
+@hoeffding_tail.mistake("Return the bound as it is, even when it is above 1.", credit=0.8)
 def clipped(m, epsilon, two_sided):
     return min(hoeffding_tail(m, epsilon, two_sided), 1.0)
 
@@ -72,24 +84,44 @@ def meets_hoeffding(student, m, delta):
     assert close(tails, delta, rel=1e-3), f"At your radius they add up to {tails:.6g}."
 
 
-@single_hypothesis_radius.mistake("The bound is two-sided: both tails share δ.")
+@single_hypothesis_radius.mistake(
+    "The bound is two-sided: both tails share δ, so keep the factor 2 in front.", credit=0.6
+)
 def one_sided(m, delta):
     return math.sqrt(math.log(1 / delta) / (2 * m))
 
 
-@single_hypothesis_radius.mistake("Python reads `a / 2 * m` as `(a / 2) * m`.")
+@single_hypothesis_radius.mistake("Python reads `a / 2 * m` as `(a / 2) * m`.", credit=0.6)
 def times_m(m, delta):
     return math.sqrt(math.log(2 / delta) / 2 * m)
 
 
-@single_hypothesis_radius.mistake("ln is the natural logarithm, not the one to base 10.")
+@single_hypothesis_radius.mistake("ln is the natural logarithm, not the one to base 10.", credit=0.6)
 def base_ten(m, delta):
     return math.sqrt(math.log10(2 / delta) / (2 * m))
 
 
-@single_hypothesis_radius.mistake("That is ε². One step is left in solving for ε.")
+@single_hypothesis_radius.mistake("That is ε². One step is left in solving for ε.", credit=0.5)
 def no_root(m, delta):
     return math.log(2 / delta) / (2 * m)
+
+
+@single_hypothesis_radius.mistake("The exponent is −2mε². Its 2 must move to the other side along with m.", credit=0.5)
+def divides_by_m(m, delta):
+    return math.sqrt(math.log(2 / delta) / m)
+
+
+@single_hypothesis_radius.mistake("Return the radius as it is, even when a small sample makes it above 1.", credit=0.8)
+def clipped_radius(m, delta):
+    return min(single_hypothesis_radius(m, delta), 1.0)
+
+
+# It has no result to tell it by, and so no credit: any answer that fails in this way would get that too.
+@single_hypothesis_radius.mistake(
+    "Is the number under your square root negative? ln(δ/2) is below 0, so mind the sign."
+)
+def negative_square(m, delta):
+    return math.sqrt(math.log(delta / 2) / (2 * m))
 
 
 @single_hypothesis_radius.picture
@@ -101,9 +133,19 @@ def clipped_interval(centre, radius):
     return max(centre - radius, 0.0), min(centre + radius, 1.0)
 
 
+def clips(question, when):
+    """Sets apart the cases whose interval reaches 0 or 1, which a slip in clipping alone fails."""
+    hint = "Neither end may leave [0, 1]. Clip each end by itself: one of them may need it, or both."
+    question.corner("Clips the interval to [0, 1].", when=when, weight=3, hint=hint)
+
+
+def is_clipped(interval):
+    return interval[0] == 0 or interval[1] == 1
+
+
 @question(
     points=5,
-    weight=4,
+    weight=6,
     inputs={"empirical_risk": risks, "m": sample_sizes(), "delta": deltas},
     pinned=[
         {"empirical_risk": 0.0, "m": 60, "delta": 0.3},
@@ -116,31 +158,40 @@ def single_hypothesis_interval(empirical_risk, m, delta):
     return clipped_interval(empirical_risk, single_hypothesis_radius(m, delta))
 
 
-@single_hypothesis_interval.check(pinned=[{"empirical_risk": 0.5, "m": 1, "delta": 0.01}])
+clips(
+    single_hypothesis_interval,
+    when=lambda empirical_risk, m, delta: is_clipped(single_hypothesis_interval(empirical_risk, m, delta)),
+)
+
+
+@single_hypothesis_interval.check
 def surrounds_the_estimate(student, empirical_risk, m, delta):
-    """The interval stays in [0, 1], and has room on each side of the empirical risk where [0, 1] does."""
+    """The interval reaches equally far to each side of the empirical risk."""
     low, high = student(empirical_risk, m, delta)
-    assert low >= -2e-9 and high <= 1 + 2e-6, "A risk cannot be below 0 or above 1."
-    room = 1e-5  # far less than any radius in range
-    assert low <= max(empirical_risk - room, 2e-9), "The low end should be below the empirical risk."
-    assert high >= min(empirical_risk + room, 1 - 2e-6), "The high end should be above the empirical risk."
+    assert low < empirical_risk < high, "The empirical risk should lie between the two ends."
+    expect((low + high) / 2, empirical_risk, abs=2e-6)
 
 
-@single_hypothesis_interval.mistake("A risk is a probability: neither end may leave [0, 1].")
+@single_hypothesis_interval.mistake("A risk is a probability: neither end may leave [0, 1].", credit=0.7)
 def not_clipped(empirical_risk, m, delta):
     radius = single_hypothesis_radius(m, delta)
     return empirical_risk - radius, empirical_risk + radius
 
 
-@single_hypothesis_interval.mistake("The high end needs clipping too.")
+@single_hypothesis_interval.mistake("The high end needs clipping too.", credit=0.8)
 def clips_only_low(empirical_risk, m, delta):
     radius = single_hypothesis_radius(m, delta)
     return max(empirical_risk - radius, 0.0), empirical_risk + radius
 
 
-@single_hypothesis_interval.mistake("The interval reaches a whole radius to each side.")
+@single_hypothesis_interval.mistake("The interval reaches a whole radius to each side.", credit=0.5)
 def half_radius(empirical_risk, m, delta):
     return clipped_interval(empirical_risk, single_hypothesis_radius(m, delta) / 2)
+
+
+@single_hypothesis_interval.mistake("The radius is two-sided: both tails share δ.", credit=0.7)
+def one_sided_interval(empirical_risk, m, delta):
+    return clipped_interval(empirical_risk, one_sided(m, delta))
 
 
 @single_hypothesis_interval.picture
@@ -154,12 +205,18 @@ def threshold(epsilon, delta):
 
 @question(
     points=5,
-    weight=4,
     inputs=safe_to_round(threshold, epsilon=epsilons, delta=deltas),
     pinned=[{"epsilon": 0.01, "delta": 1e-6}, {"epsilon": 0.99, "delta": 0.99}],
 )
 def single_hypothesis_sample_size(epsilon, delta):
     return math.ceil(threshold(epsilon, delta))
+
+
+rounds_up(
+    single_hypothesis_sample_size,
+    {"epsilon": 0.28, "delta": 0.029},  # 27.00004
+    when=lambda epsilon, delta: is_just_above_whole(threshold(epsilon, delta)),
+)
 
 
 @single_hypothesis_sample_size.check
@@ -171,19 +228,34 @@ def just_enough(student, epsilon, delta):
     assert hoeffding_tail(m - 1, epsilon, True) > delta, "Fewer examples would do."
 
 
-@single_hypothesis_sample_size.mistake("Rounding down leaves the radius just above ε.")
+@single_hypothesis_sample_size.mistake("Rounding down leaves the radius just above ε.", credit=0.7)
 def rounded_down(epsilon, delta):
     return math.floor(threshold(epsilon, delta))
 
 
-@single_hypothesis_sample_size.mistake("The radius is two-sided: both tails share δ.")
+@single_hypothesis_sample_size.mistake("The radius is two-sided: both tails share δ.", credit=0.6)
 def one_sided_size(epsilon, delta):
     return math.ceil(threshold(epsilon, 2 * delta))
 
 
-@single_hypothesis_sample_size.mistake("To undo the square root, square both sides, ε included.")
+@single_hypothesis_sample_size.mistake("To undo the square root, square both sides, ε included.", credit=0.4)
 def linear_in_epsilon(epsilon, delta):
     return math.ceil(math.log(2 / delta) / (2 * epsilon))
+
+
+@single_hypothesis_sample_size.mistake("A sample has a whole number of examples.", credit=0.7)
+def not_rounded(epsilon, delta):
+    return threshold(epsilon, delta)
+
+
+@single_hypothesis_sample_size.mistake("The nearest whole number may leave the radius just above ε.", credit=0.7)
+def rounded_to_nearest(epsilon, delta):
+    return round(threshold(epsilon, delta))
+
+
+@single_hypothesis_sample_size.mistake("The exponent is −2mε². Its 2 must move along with ε².", credit=0.5)
+def drops_the_two(epsilon, delta):
+    return math.ceil(2 * threshold(epsilon, delta))
 
 
 @single_hypothesis_sample_size.picture

@@ -15,14 +15,14 @@ FAULTS = {
         (NUMPY, "-m * epsilon", "max(-m * epsilon, -25)"),
     ],
     "consistent_sample_size": [
-        (NUMPY, "np.ceil", "np.round"),
+        (NUMPY, "np.ceil(", "1 + np.round("),
         (NUMPY, "math.log(h_size)", "math.log(min(h_size, 2**1024))"),
         (LOOPS, "m = 1", "m = 2"),
     ],
     "consistent_error_bound": [(NUMPY, "/ m", "/ (m + 1)"), (NUMPY, "np.log(h_size / delta) / m", "1 / m")],
     "doubles_the_sample": [(NUMPY, '"c"', '"abcd"'), (NUMPY, '"c"', '{"c", "d"}')],
-    "conjunction_count": [(NUMPY, "3**n", "3**n + 1"), (NUMPY, "3**n", "np.power(3, n)"), (NUMPY, "3**n", "n**3")],
-    "conjunction_samples_needed": [(LOOPS, "149", "148.98"), (LOOPS, "149", "150")],
+    "conjunction_count": [(NUMPY, "3**n", "3**n - 1"), (NUMPY, "3**n", "np.power(3, n)"), (NUMPY, "3**n", "n**3")],
+    "conjunction_samples_needed": [(LOOPS, "149", "148.5"), (LOOPS, "149", "150")],
     "ConjunctionLearner": [
         (LOOPS, "range(-n, n + 1)", "range(-n, n)"),
         (LOOPS, "range(len(examples))", "range(len(examples) - 1)"),
@@ -52,7 +52,7 @@ FAULTS = {
         (LOOPS, "enumerate(point)", "enumerate(point[:5])"),
         (NUMPY, "len(points)", "points.shape"),
     ],
-    "box_sample_size": [(NUMPY, "np.ceil", "np.round"), (NUMPY, "2 * n", "2**n")],
+    "box_sample_size": [(NUMPY, "np.ceil(", "1 + np.round("), (NUMPY, "2 * n", "2**n")],
     "rectangle_failure_rate": [
         (NUMPY, "(2, trials, m)", "(2, trials, m + 1)"),
         (NUMPY, "(2, trials, m)", "(2, 1, m)"),

@@ -88,7 +88,7 @@ FAULTS = {
         (MATH, "math.log(", "math.log2("),
         (MATH, "4 / delta", "4 / (delta + 1e-9)"),
     ],
-    "samples_needed": [(MATH, "176", "177"), (MATH, "176", "175.28"), (MATH, "176", "176.0001")],
+    "samples_needed": [(MATH, "176", "177"), (MATH, "176", "175.5"), (MATH, "176", "176.0001")],
     "hoeffding_tail": [
         (MATH, "2 if two_sided else 1", "1 if two_sided else 2"),
         (MATH, "2 if two_sided else 1", "1 if two_sided else 0.5"),
@@ -97,7 +97,7 @@ FAULTS = {
     ],
     "single_hypothesis_radius": [
         (MATH, "return ", "return 1.00001 * "),
-        (NUMPY, "/ m)", "/ m).clip(0, 1)"),
+        (NUMPY, "/ m)", "/ m).clip(0.001)"),
         (NUMPY, "/ m)", "/ m).round(6)"),
         (NUMPY, "/ m)", "/ max(m - 1, 1))"),
     ],
@@ -105,11 +105,11 @@ FAULTS = {
         (LOOPS, "if high > 1", "elif high > 1"),
         (LOOPS, "low = 0", "low = -low"),
         (LOOPS, "high = empirical_risk + radius", "high = max(low, 0) + 2 * radius"),
-        (MATH, "2 / delta", "1 / delta"),
+        (MATH, "2 / delta", "4 / delta"),
         (MATH, "max(0, empirical_risk - radius)", "empirical_risk - radius"),
     ],
     "single_hypothesis_sample_size": [
-        (MATH, "math.ceil", "round"),
+        (MATH, "math.ceil(", "1 + round("),
         (MATH, "math.log(2 / delta)", "math.ceil(math.log(2 / delta))"),
         (LOOPS, "m = 1", "m = 2"),
         (LOOPS, "> epsilon", "> epsilon + 1e-6"),
@@ -128,9 +128,9 @@ FAULTS = {
         (NUMPY, "empirical_risk + np.sqrt(", "min(empirical_risk, 0.999) + np.sqrt("),
     ],
     "finite_class_sample_size": [
-        (MATH, "math.ceil", "round"),
+        (MATH, "math.ceil(", "1 + round("),
         (MATH, "math.log(h_size)", "math.log(min(h_size, 2**1024))"),
-        (MATH, "2 / delta", "1 / delta"),
+        (MATH, "2 / delta", "4 / delta"),
         (LOOPS, "> epsilon", "> epsilon and m < 100_000"),
     ],
     "erm": [
@@ -152,11 +152,11 @@ FAULTS = {
         (NUMPY, "flips.mean()", "flips[:100].mean()"),
         (NUMPY, "flips.mean()", "np.median(flips)"),
     ],
-    "printed_radius": [(MATH, "0.048", "0.05"), (MATH, "0.048", "0.047"), (MATH, "0.048", "0.068")],
-    "corrected_radius": [(MATH, "0.068", "0.067"), (MATH, "0.068", "0.07"), (MATH, "0.068", "-0.068")],
+    "printed_radius": [(MATH, "0.048", "0.05"), (MATH, "0.048", "0.049"), (MATH, "0.048", "0.068")],
+    "corrected_radius": [(MATH, "0.068", "0.069"), (MATH, "0.068", "0.07"), (MATH, "0.068", "-0.068")],
     "printed_delta": [(MATH, "0.2", "0.21"), (MATH, "0.2", "20"), (MATH, "0.2", "0.8")],
     "exact_miss_probability": [
-        (MATH, "range(m + 1)", "range(1, m + 1)"),
+        (MATH, "range(m + 1)", "range(1, m)"),
         (MATH, "k / m - p", "k / m - 0.5"),
         (MATH, "k / m - p", "(k - round(m * p)) / m"),
         (MATH, "p**k * (1 - p) ** (m - k)", "math.exp(k * math.log(p) + (m - k) * math.log(1 - p))"),

@@ -32,21 +32,30 @@ def literal_sets(n):
 def test_bounds_at_exact_values(learning):
     assert learning.consistent_failure_bound(4, math.log(2), 48) == approx(3)
     assert learning.consistent_error_bound(10, 2**9, 0.5) == approx(math.log(2))
-    assert learning.consistent_sample_size(0.1, 3**10, 0.02) == 149
-    assert 3**10 * math.exp(-14.9) <= 0.02 < 3**10 * math.exp(-14.8)
+    assert learning.consistent_sample_size(0.1, 3**10 + 1, 0.02) == 149
+    assert (3**10 + 1) * math.exp(-14.9) <= 0.02 < (3**10 + 1) * math.exp(-14.8)
     assert learning.box_sample_size(0.1, 0.05, 2) == 176
 
 
 @pytest.mark.parametrize("n", [1, 2, 3, 4])
 def test_the_count_is_of_distinct_satisfiable_conjunctions(learning, n):
     tables = {truth_table(literals, n) for literals in literal_sets(n)}
-    assert learning.conjunction_count(n) == sum(map(any, tables))
+    assert learning.conjunction_count(n) == sum(map(any, tables)) == len(tables) - 1
 
 
 def test_conjunction_risk_by_truth_tables(learning):
     tables = [(literals, np.array(truth_table(literals, 3))) for literals in literal_sets(3)]
     for (target, truth), (hypothesis, guess) in itertools.product(tables, repeat=2):
         assert learning.conjunction_risk(3, target, hypothesis) == np.mean(truth != guess)
+
+
+def test_the_learner_has_the_targets_literals_and_so_lies_inside_it(learning, rng):
+    rows = np.array(list(itertools.product([0, 1], repeat=3)))
+    for target in literal_sets(3):
+        truth, drawn = np.array(truth_table(target, 3), dtype=int), rng.integers(0, 8, 5)
+        learner = learning.trained(learning.ConjunctionLearner, 3, rows[drawn], truth[drawn])
+        assert learner.literals() >= target and (learner.predict(rows) <= truth).all()
+        assert np.array_equal(learner.predict(rows[drawn]), truth[drawn])
 
 
 def test_the_conjunction_learner_keeps_the_promise_of_the_bound(learning, rng):

@@ -41,7 +41,9 @@ def test_the_committed_lock_is_fresh_and_whole(tmp_path, course, name):
 
 def test_every_function_has_at_least_100_cases():
     for name, question in read_lock(ROOT, "pac")["questions"].items():
-        assert max(len(check["scored"]["inputs"]) for check in question["checks"].values()) >= 100, name
+        counts = {check: len(locked["scored"]["inputs"]) for check, locked in question["checks"].items()}
+        in_corners = sum(count for check, count in counts.items() if check.startswith("corner_"))
+        assert next(iter(counts.values())) + in_corners >= 100, name
 
 
 @pytest.mark.parametrize("assignment", ["pac", "learning"])
@@ -71,3 +73,9 @@ def test_no_example_uses_them_and_no_statement_has_their_answers(assignment, arg
     text = "".join(path.read_text("utf-8") for path in (ROOT / "exercises" / assignment).glob("*.py"))
     assert re.findall(rf">>> .*\b(?:{arguments})\b.*", text) == []
     assert re.findall(rf"(?<![\d.])(?:{answers})\b", text) == []
+
+
+@pytest.mark.parametrize("assignment", ["pac", "learning"])
+def test_no_statement_prints_a_bound_solved_for_m_or_epsilon(assignment):
+    text = "".join(path.read_text("utf-8") for path in (ROOT / "exercises" / assignment).glob("*.py"))
+    assert re.findall(r"\\ln[^$]*δ", text) == []  # every such solution has a logarithm of δ

@@ -103,6 +103,23 @@ def test_the_strip_argument(pac, rng):
     assert 1 - np.all(hits, axis=1).mean() <= pac.rectangle_failure_bound(m, epsilon)
 
 
+def test_with_atoms_the_argument_needs_the_strips_without_their_inner_edges(pac, rng):
+    """The points lie on a coarse grid, so a strip's inner edge has a probability of its own."""
+    atoms, epsilon, target = np.array(list(itertools.product(range(5), repeat=2)), dtype=float), 0.6, (0, 4, 0, 4)
+    depths = np.array([atoms[:, 0], 4 - atoms[:, 0], atoms[:, 1], 4 - atoms[:, 1]])  # from each edge of the target
+    covering_samples = 0
+    for chances in rng.dirichlet(np.ones(len(atoms)), 50):
+        reach = [[min(s for s in range(5) if chances[depth <= s].sum() >= epsilon / 4)] for depth in depths]
+        closed, without_edge = depths <= reach, depths < reach
+        assert (closed @ chances > epsilon / 4).all() and (without_edge @ chances <= epsilon / 4).all()
+        for drawn in rng.choice(len(atoms), (10, 6), p=chances):
+            if closed[:, drawn].any(axis=1).all():
+                learned = pac.tightest_rectangle(atoms[drawn], pac.rectangle_predict(target, atoms[drawn]))
+                assert without_edge.any(axis=0)[pac.rectangle_predict(learned, atoms) == 0].all()
+                covering_samples += 1
+    assert covering_samples > 100
+
+
 @pytest.mark.parametrize("p", [0.02, 0.3, 0.5])
 def test_the_interval_holds_the_bias_as_often_as_promised(pac, rng, p):
     intervals = [pac.coin_interval(flips, 0.1) for flips in (rng.random((1000, 60)) < p).astype(int)]

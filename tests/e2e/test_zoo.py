@@ -301,14 +301,14 @@ def test_skipped_statements_are_noted(graded):
 
 
 @pytest.mark.parametrize("name", ["spreads", "spreads-syntax"])
-def test_a_caller_is_told_what_to_fix_first(graded, name):
-    assert graded[name]["score"] == 91
-    assert question(graded[name], "coin_interval")["fix_first"] == ["single_hypothesis_radius"]
+def test_a_right_caller_of_a_wrong_answer_keeps_its_points(graded, name):
+    assert graded[name]["score"] == 95
+    assert question(graded[name], "coin_interval")["followed"] == ["single_hypothesis_radius"]
 
 
 def test_a_hang_in_a_later_check_keeps_the_rest(graded):
     checks = question(graded["hangs-on-huge-class"], "finite_class_sample_size")["checks"]
-    assert [check["status"] for check in checks] == ["passed", "passed", "timeout"]
+    assert [check["status"] for check in checks] == ["passed", "passed", "passed", "timeout"]
     assert graded["hangs-on-huge-class"]["score"] == 99.5
 
 
