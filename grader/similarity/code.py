@@ -6,6 +6,7 @@ its shape in context, with the shapes of the statement that holds it and of thos
 
 import ast
 import builtins
+from functools import cache
 from hashlib import blake2b
 from typing import Any
 
@@ -15,7 +16,7 @@ _BUILT_IN = frozenset(vars(builtins))
 _DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
 _SUITES = ("body", "handlers", "cases", "orelse", "finalbody")
 _IGNORED = {"ctx", "annotation", "type_comment", "simple", "conversion", "is_async", "level"}
-_ALIASES = {"AnnAssign": "Assign", "List": "Tuple", "GeneratorExp": "ListComp"}
+_ALIASES = {"List": "Tuple", "GeneratorExp": "ListComp"}
 _LONGEST_KEPT_STRING = 3  # a longer one is a message, which is easily reworded
 _USUAL_SIZE = 8  # of a statement, in nodes
 _LARGEST_SIZE = 4 * _USUAL_SIZE  # so that a pasted table of data counts as a few statements
@@ -29,7 +30,7 @@ class CodeReader:
     def __init__(self) -> None:
         self.traits: Traits = {}
         self.shapes: dict[str, str] = {}  # by the key of each trait, the key of its statement's shape
-        self.strings: list[ast.Constant] = []  # those too long to be part of a shape, docstrings included
+        self.strings: list[ast.Constant] = []  # the last block's, if too long to be part of a shape
         self._imports: dict[str, str] = {}
         self._globals: Setters = {}
         self._block = ""
@@ -39,7 +40,7 @@ class CodeReader:
 
     def read(self, block: str, statements: list[ast.stmt]) -> None:
         """Adds the traits of a file or a cell."""
-        self._block = block
+        self._block, self.strings = block, []
         self._suite(statements, block, "", self._globals)
 
     def _suite(self, statements: list[Any], part: str, holder: str, setters: Setters) -> None:
@@ -61,7 +62,7 @@ class CodeReader:
         self._words, self._variables, self._stored = [], {}, []
         if isinstance(node, ast.AnnAssign) and node.value:
             node = ast.copy_location(ast.Assign([node.target], node.value), node)
-        self._write(node, _SUITES)
+        self._write(node)
         if isinstance(node, ast.Pass | ast.match_case) or isinstance(getattr(node, "test", None), ast.Constant):
             return holder
         if isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant):
@@ -78,9 +79,9 @@ class CodeReader:
             setters[name] = shape
         return shape
 
-    def _write(self, node: Any, without: tuple[str, ...] = ()) -> None:
+    def _write(self, node: Any) -> None:
         """Appends the words of a node's shape."""
-        kind = type(node)
+        kind: type = type(node)
         if kind is ast.Name:
             self._write_name(node.id, type(node.ctx) is ast.Store)
         elif kind is ast.Constant:
@@ -91,17 +92,18 @@ class CodeReader:
             self._words.append(node.attr)
             if getattr(node.value, "id", "") not in self._imports:  # `math.log` is the `log` of any import
                 self._write(node.value)
+        elif kind is ast.Call and getattr(node.func, "id", "") in _BUILT_IN:  # elsewhere the name may be a variable
+            self._words += ("Call", node.func.id)
+            for child in (*node.args, *node.keywords):
+                self._write(child)
         else:
-            self._words.append(_ALIASES.get(kind.__name__, kind.__name__))
-            if kind is ast.Call and getattr(node.func, "id", "") in _BUILT_IN:  # elsewhere it may be a variable
-                self._words.append(node.func.id)
-                without = ("func",)
-            for field in node._fields:
-                if field not in _IGNORED and field not in without:
-                    value = getattr(node, field, None)
-                    for child in value if type(value) is list else (value,):
-                        if isinstance(child, ast.AST):
-                            self._write(child)
+            name, fields = _outline(kind)
+            self._words.append(name)
+            for field in fields:
+                value = getattr(node, field, None)
+                for child in value if type(value) is list else (value,):
+                    if isinstance(child, ast.AST):
+                        self._write(child)
 
     def _write_name(self, name: str, is_stored: bool) -> None:
         self._words.append(self._imports.get(name) or f"${self._variables.setdefault(name, len(self._variables))}")
@@ -115,6 +117,13 @@ class CodeReader:
             self._words.append("''")
         else:
             self._words.append(hex(value) if type(value) is int else ascii(value))  # a huge int has no `repr`
+
+
+@cache
+def _outline(kind: type[ast.AST]) -> tuple[str, list[str]]:
+    """Returns the word for a type of node, and the fields that belong to its shape."""
+    left_out = (*_IGNORED, *(() if issubclass(kind, ast.expr) else _SUITES))
+    return _ALIASES.get(kind.__name__, kind.__name__), [field for field in kind._fields if field not in left_out]
 
 
 def _digest(words: list[str]) -> str:

@@ -2,19 +2,35 @@
 
 import ast
 import textwrap
+import warnings
 
 from grader.guest.recovery import pieces
 
 _MAX_MENDED_LINES = 8  # in one statement
+_MAX_BROKEN_LINES = 3000  # in a text with a syntax error; splitting it can take the square of its length
 
 
-def parse(text: str) -> list[ast.stmt]:
-    """Returns the top-level statements. Raises RecursionError or MemoryError if they are nested too deeply."""
+def parse(text: str) -> tuple[list[ast.stmt], bool]:
+    """Returns the top-level statements, and whether that is all of them.
+
+    Raises RecursionError or MemoryError if they are nested too deeply.
+    """
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")  # of invalid escapes, and the like
+        return _parse(text)
+
+
+def _parse(text: str) -> tuple[list[ast.stmt], bool]:
     try:
-        return ast.parse(text).body
-    except (SyntaxError, ValueError):
-        found = ((piece.nodes or _mended(piece.text), piece.line) for piece in pieces(text))
-        return [ast.increment_lineno(node, line - 1) for nodes, line in found for node in nodes]
+        return ast.parse(text).body, True
+    except (SyntaxError, ValueError) as error:
+        if str(error).startswith("too many"):  # brackets or levels of indentation
+            raise RecursionError from error
+        if text.count("\n") > _MAX_BROKEN_LINES:
+            return [], False
+    found = [(piece.nodes or _mended(piece.text), piece.line) for piece in pieces(text)]
+    statements = [ast.increment_lineno(node, line - 1) for nodes, line in found for node in nodes]
+    return statements, all(nodes for nodes, _ in found)
 
 
 def _mended(text: str) -> list[ast.stmt]:

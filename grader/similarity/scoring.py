@@ -12,6 +12,7 @@ from grader.similarity.traits import Kind
 
 _LOWEST_BAR = {Kind.CODE: 2.0, Kind.COMMENT: 4.0, Kind.WRITTEN: 3.0, Kind.BEHAVIOUR: 3.0}
 _TIMES_USUAL = 4  # the bar rises by so many times the amount that a student usually shares with their nearest other
+_FEWEST_FOR_USUAL = 10  # students; if only two made mistakes, what they share is not thereby usual
 _NEARLY_ALL, _BAR_FOR_NEARLY_ALL = 0.8, 8.0  # for a class in which so many share their work that it is usual
 _MOST_FROM_COMMENTS = 0.5  # tools write some comments, so they cannot list a pair alone
 
@@ -39,7 +40,8 @@ def matches(rarity: Rarity) -> list[Match]:
     for kind in Kind:
         totals = [rarity.by_part(student, kind, rarity.rare(student, kind)) for student in students]
         overlaps = {pair: _overlap(rarity, kind, pair, totals) for pair in scores}
-        bar = _LOWEST_BAR[kind] + _TIMES_USUAL * _usual_amount(overlaps, [each for each in students if totals[each]])
+        usual = _usual_amount(overlaps, max(sum(map(bool, totals)), min(rarity.size, _FEWEST_FOR_USUAL)))
+        bar = _LOWEST_BAR[kind] + _TIMES_USUAL * usual
         for pair, (amount, share) in overlaps.items():
             score = amount / (min(bar, _BAR_FOR_NEARLY_ALL) if share >= _NEARLY_ALL else bar)
             scores[pair] += min(score, _MOST_FROM_COMMENTS) if kind is Kind.COMMENT else score
@@ -72,10 +74,11 @@ def _overlap(rarity: Rarity, kind: Kind, pair: tuple[int, int], totals: list[dic
     return Overlap(amount * math.sqrt(share), share)
 
 
-def _usual_amount(overlaps: dict[tuple[int, int], Overlap], students: list[int]) -> float:
-    """Returns the lower quartile of what each student shares with their nearest other. Copies hardly move it."""
-    nearest = dict.fromkeys(students, 0.0)
+def _usual_amount(overlaps: dict[tuple[int, int], Overlap], students: int) -> float:
+    """Returns the lower quartile, over so many students, of what each shares with their nearest other."""
+    nearest: dict[int, float] = {}
     for pair, (amount, _) in overlaps.items():
         for student in pair if amount else ():
-            nearest[student] = max(nearest[student], amount)
-    return sorted(nearest.values())[len(nearest) // 4] if nearest else 0
+            nearest[student] = max(nearest.get(student, 0), amount)
+    amounts = [0.0] * (students - len(nearest)) + sorted(nearest.values())
+    return amounts[len(amounts) // 4] if amounts else 0

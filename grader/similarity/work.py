@@ -2,7 +2,6 @@
 
 import ast
 import re
-import warnings
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
@@ -30,6 +29,7 @@ class PassedOver(Code):
 
     TOO_LONG = Audience.TA, f"{{block}} was not compared: it takes the code past {MAX_CHARACTERS:,} characters."
     TOO_DEEP = Audience.TA, "{block} was not compared in full: it is nested too deeply."
+    BROKEN = Audience.TA, "{block} was not compared in full: some of it is too far from Python."
     TOO_SLOW = Audience.TA, "The code was not compared: it could not be parsed in {seconds} seconds."
 
 
@@ -71,7 +71,7 @@ def read_handout(stubs: Mapping[str, str]) -> Handout:
     """Returns the shapes and the words of an assignment's stubs."""
     reader = CodeReader()
     for name, text in stubs.items():
-        reader.read(name, parse(text))
+        reader.read(name, parse(text)[0])
     return Handout(frozenset(reader.shapes.values()), _words(" ".join(stubs.values())))
 
 
@@ -85,14 +85,19 @@ def traits_of(work: Work, handout: Handout) -> tuple[Traits, list[Finding]]:
         if len(text) > budget:
             findings.append(PassedOver.TOO_LONG.found(block=block))
             continue
-        budget -= len(text)
+        budget, lines = budget - len(text), text.split("\n")
         try:
-            for number, words in _read_block(reader, block, text):
-                if (count := words.count(" ") + 1) >= _SHORTEST_COMMENT and words not in counted_elsewhere:
-                    size = _COMMENT_WORD * min(count, 10)
-                    traits[f"# {words}"] = Trait(Kind.COMMENT, f"{block}#{number}", size, block, number, number)
+            statements, is_whole = parse(text)
+            reader.read(block, _without_skipped(statements, lines))
         except (RecursionError, MemoryError):
             findings.append(PassedOver.TOO_DEEP.found(block=block))
+            continue
+        if not is_whole:
+            findings.append(PassedOver.BROKEN.found(block=block))
+        for number, words in _comments(lines, reader.strings):
+            if (count := words.count(" ") + 1) >= _SHORTEST_COMMENT and words not in counted_elsewhere:
+                size = _COMMENT_WORD * min(count, 10)
+                traits[f"# {words}"] = Trait(Kind.COMMENT, f"{block}#{number}", size, block, number, number)
     for question, words in written.items():
         trait = Trait(Kind.WRITTEN, question, _WRITTEN_PHRASE)
         traits |= {phrase: trait for phrase in phrases(words) if phrase not in handout.words}
@@ -106,18 +111,12 @@ def phrases(text: str) -> list[str]:
     return [" ".join(words[start : start + _PHRASE]) for start in range(len(words) - _PHRASE + 1)]
 
 
-def _read_block(reader: CodeReader, block: str, text: str) -> Iterator[tuple[int, str]]:
-    """Gives a block's statements to the reader, and yields the number and words of each line of comment or string."""
-    lines = text.split("\n")
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore")  # of invalid escapes, and the like
-        statements = parse(text)
-    reader.strings.clear()
-    reader.read(block, _without_skipped(statements, lines))
+def _comments(lines: list[str], strings: list[ast.Constant]) -> Iterator[tuple[int, str]]:
+    """Yields the number and the words of each line of a comment or a string."""
     for number, line in enumerate(lines, 1):
         if "#" in line and (comment := _COMMENT.search(line)):
             yield number, _words(comment[1])
-    for node in reader.strings:
+    for node in strings:
         for number, line in enumerate(str(node.value).split("\n"), node.lineno):
             if line:
                 yield min(number, node.end_lineno or number), _words(line)

@@ -1,14 +1,13 @@
 """Classes for the assignment `pac`. Each student has a favourite style, habits of their own, and some slips."""
 
 import ast
-import random
-from itertools import combinations
 
 from answers import PREAMBLE, pac
 
-from copying.disguises import as_notebook, broken, commented, disguised, renamed
+from copying.disguises import commented, renamed
 
 STYLES = [style for style in pac.STYLES if style != "with_scipy"]  # which is slow to grade
+VARIABLES = list(pac.RIGHT)
 _MIRRORED = {ast.Lt: ast.Gt, ast.LtE: ast.GtE, ast.Gt: ast.Lt, ast.GtE: ast.LtE, ast.Eq: ast.Eq}
 _TRIALS = ["print({})", "print('got', {})", "check = {}", "print(type({}))", "assert {} is not None"]
 
@@ -78,36 +77,10 @@ def own_answers(rng):
     return answers
 
 
-def _script(answers, rng):
+def script(answers, rng):
     trials = [
         rng.choice(_TRIALS).format(f"rectangle_sample_size({rng.choice([0.1, 0.05, 0.2])}, {rng.choice([0.05, 0.01])})")
         for _ in range(rng.randrange(3))
     ]
-    source = renamed("\n".join([PREAMBLE, *answers.values(), *trials]), rng, pac.RIGHT)
+    source = renamed("\n".join([PREAMBLE, *answers.values(), *trials]), rng, VARIABLES)
     return commented(source, rng, rng.random() / 5)
-
-
-def make_class(count, rings=(), seed=0):
-    """Returns the files of a class, and the pairs of students in it who share work.
-
-    Each of `rings` is how many students share one piece of work. In turn, the copies are a script, a notebook, a script
-    with syntax errors, and half of the answers beside the student's own.
-    """
-    rng = random.Random(seed)
-    students = [f"sample-{number:04}" for number in range(count)]
-    answers = {student: own_answers(rng) for student in students}
-    sources = {student: _script(answers[student], rng) for student in students}
-    notebooks = {student for student in students if rng.random() < 0.3}
-    unused, planted, turn = rng.sample(students, count), set(), 0
-    for size in rings:
-        author, *copiers = ring = [unused.pop() for _ in range(size)]
-        planted |= set(combinations(sorted(ring), 2))
-        for copier in copiers:
-            form, turn = ("script", "notebook", "broken", "half")[turn % 4], turn + 1
-            taken = rng.sample(sorted(pac.RIGHT), len(pac.RIGHT) // (2 if form == "half" else 1))
-            mixed = answers[copier] | {name: answers[author][name] for name in taken}
-            source = disguised(_script(mixed, rng) if form == "half" else sources[author], rng, pac.RIGHT)
-            sources[copier] = broken(source, rng) if form == "broken" else source
-            (notebooks.add if form == "notebook" else notebooks.discard)(copier)
-    files = {f"{student}.py": source for student, source in sources.items() if student not in notebooks}
-    return files | {f"{student}.ipynb": as_notebook(sources[student]) for student in sorted(notebooks)}, planted
