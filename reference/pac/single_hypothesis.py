@@ -166,7 +166,9 @@ clips(
 
 @single_hypothesis_interval.check
 def surrounds_the_estimate(student, empirical_risk, m, delta):
-    """The interval reaches equally far to each side of the empirical risk."""
+    """Where no end is clipped, the interval reaches equally far to each side of the empirical risk."""
+    if is_clipped(single_hypothesis_interval(empirical_risk, m, delta)):
+        return
     low, high = student(empirical_risk, m, delta)
     assert low < empirical_risk < high, "The empirical risk should lie between the two ends."
     expect((low + high) / 2, empirical_risk, abs=2e-6)
