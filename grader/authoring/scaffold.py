@@ -45,17 +45,23 @@ def _copy_bundled(folder: Path) -> None:
             path.chmod(path.stat().st_mode | 0o200)
 
 
+def is_assignment_name(name: str) -> bool:
+    return bool(re.fullmatch(r"\w[\w-]*", name))
+
+
+def is_library_name(name: str) -> bool:
+    """Says whether an exercise of this name would hide a library, or one of the grader's own files."""
+    return name in (*sys.stdlib_module_names, PUBLIC_CHECKS[:-3], "grader") or "-packages" in str(find_spec(name))
+
+
 def start_exercise(course: Course, name: str, kind: str) -> tuple[Path, Path]:
     """Writes a stub and a reference of one kind for ASSIGNMENT/EXERCISE, and returns their paths."""
     assignment, _, exercise = name.removesuffix(".py").partition("/")
-    if not re.fullmatch(r"\w[\w-]*", assignment) or not exercise.isidentifier() or keyword.iskeyword(exercise):
+    if not is_assignment_name(assignment) or not exercise.isidentifier() or keyword.iskeyword(exercise):
         raise UsageError(
             f"{name!r} is not ASSIGNMENT/EXERCISE, such as week3/discs. An exercise's name is a Python name."
         )
-    installed = find_spec(exercise)
-    if exercise in (*sys.stdlib_module_names, PUBLIC_CHECKS[:-3], "grader") or (
-        installed and "-packages" in str(installed)
-    ):
+    if is_library_name(exercise):
         raise UsageError(
             f"`{exercise}` is the name of a library, which a file of that name would hide. Choose another."
         )

@@ -1,0 +1,150 @@
+"""Reads an nbgrader source folder, in which each cell's metadata gives its role."""
+
+import ast
+import re
+from collections import Counter
+from fnmatch import fnmatch
+from pathlib import Path, PurePosixPath
+from typing import Annotated, Any
+
+import msgspec
+from msgspec import Meta, Struct
+
+from grader.importing.draft import Draft, Note
+from grader.importing.exercise import NotebookExercise
+from grader.importing.files import Secrets, is_named_in, read_files
+from grader.importing.names import QuestionNames, identifier
+from grader.importing.nbgrader_config import Config, read_config
+from grader.importing.nose import without_nose
+from grader.importing.notebook import SourceCell, parse, statements
+from grader.importing.prelude import Prelude, bound_names, free_names
+from grader.model.errors import UsageError
+from grader.submission.cells import WRAPPER_MAGIC
+
+_AUTOTEST = re.compile(r"^\s*#+ *(?:HASHED +)?AUTOTEST\b", re.M)
+_IDLE_MAGIC = re.compile(rf"^(?:{WRAPPER_MAGIC}|%(?:matplotlib|config|load_ext|autoreload)\b.*)", re.M)
+
+
+class _Role(Struct):
+    grade_id: str = ""
+    grade: bool = False
+    solution: bool = False
+    task: bool = False
+    points: Annotated[float, Meta(ge=0, le=1e9)] | None = None
+
+    @property
+    def is_test(self) -> bool:
+        return self.grade and not self.solution and not self.task
+
+
+def is_nbgrader(cells: list[SourceCell]) -> bool:
+    return any("nbgrader" in cell.metadata for cell in cells)
+
+
+def read_nbgrader(folder: Path, notebooks: dict[str, list[SourceCell]], others: list[str], is_whole: bool) -> Draft:
+    """Makes an exercise of each notebook. The other files are handed out, as in nbgrader, unless they look secret.
+
+    Unless the folder `is_whole`, only the files that the notebook names belong to it.
+    """
+    draft = Draft("nbgrader")
+    config = read_config(folder, draft)
+    every = [cell for cells in notebooks.values() for cell in cells]
+    names = QuestionNames(node for cell in every if cell.is_code for node in statements(cell.source))
+    # An answer's cell is found by its id, so an id that two notebooks share must name neither question.
+    ids = Counter(identifier(_role(cell).grade_id, "q") for cell in every)
+    names.taken |= {name for name, count in ids.items() if count > 1}
+    for order, (path, cells) in enumerate(notebooks.items(), 1):
+        exercise = NotebookExercise(path, draft, names, others, order if len(notebooks) > 1 else None)
+        for at, cell in enumerate(cells):
+            if _role(cell).is_test and cell.is_code:
+                _add_test(exercise, cell, cells[at + 1 :], config)
+            else:
+                _add_cell(exercise, cell, config)
+        exercise.finish()
+    secrets = Secrets(
+        [cell.source.encode() for cell in every if _role(cell).solution and cell.is_code], draft.public.values()
+    )
+    text = "\n".join(cell.source for cell in every)
+    others = [path for path in others if is_whole or is_named_in(path, text)]
+    copies = {PurePosixPath(path).stem for path in notebooks}  # a notebook's export, as PDF or HTML
+    for path, data in read_files(folder, others, draft).items():
+        file = PurePosixPath(path)
+        is_ignored = any(fnmatch(part, pattern) for part in file.parts for pattern in config.ignored)
+        is_copy = file.suffix == ".ipynb" or (file.stem in copies and file.suffix in (".pdf", ".html", ".tex", ".md"))
+        if is_ignored or is_copy or secrets.may_be_in(path, data):
+            draft.secret[f"tests/{path}"] = data
+            draft.note(path, Note.KEPT_SECRET)
+        else:
+            draft.public[path] = data
+    return draft
+
+
+def _role(cell: SourceCell) -> _Role:
+    given: Any = cell.metadata.get("nbgrader", {})
+    try:
+        role = msgspec.convert({key: value for key, value in dict(given).items() if value != ""}, _Role, strict=False)
+    except (TypeError, ValueError, msgspec.ValidationError) as error:
+        raise UsageError(f"{cell.place}: mend its nbgrader metadata. {error}") from None
+    if (role.grade or role.task) and (not role.grade_id or role.points is None):
+        raise UsageError(f"{cell.place}: give this graded cell an id and points in its nbgrader metadata.")
+    return role
+
+
+def _add_cell(exercise: NotebookExercise, cell: SourceCell, config: Config) -> None:
+    """Adds a cell that is no test: the author's text or code, an answer, or a task."""
+    role, place = _role(cell), cell.place
+    scheme, points = config.scheme.inside(cell.source, place), role.points or 0
+    solution = config.scheme.replaced(cell.source, place)
+    prompt, has_region = config.code_prompt if cell.is_code else config.text_prompt, config.solution.is_in(solution)
+    shown = config.solution.replaced(config.hidden.replaced(solution, place), place, prompt)
+    shown = prompt if role.solution and not has_region else shown
+    solution = config.solution.unmarked(solution, place)
+    if cell.is_code:
+        first = exercise.start_code_answer(role.grade_id, points, scheme) if role.grade or role.task else ""
+        exercise.add_code(shown, solution, place, role.solution or has_region, first)
+    elif role.grade and role.solution:
+        prompt = "" if shown.strip() == Config().text_prompt else exercise.with_pictures(shown, cell)
+        exercise.add_text_answer(role.grade_id, points, prompt, f"{solution}\n\n{scheme}")
+    else:
+        exercise.add_text(shown, cell)
+        if role.task or role.grade:  # students add what cells they need
+            exercise.cells.append(("code", exercise.start_code_answer(role.grade_id, points, scheme)))
+
+
+def _add_test(exercise: NotebookExercise, cell: SourceCell, later: list[SourceCell], config: Config) -> None:
+    role, place = _role(cell), cell.place
+    if _AUTOTEST.search(cell.source):
+        exercise.draft.note(place, Note.AUTOTEST)
+        return
+    source = config.scheme.replaced(cell.source, place)
+    shown = config.solution.replaced(config.hidden.replaced(source, place), place).strip("\n")
+    every, visible = (_IDLE_MAGIC.sub("", text) for text in (config.hidden.unmarked(source, place), shown))
+    try:
+        secret_file = _test_file(every, exercise.secret_prelude)
+    except SyntaxError as error:
+        exercise.draft.note(f"{place}, line {error.lineno}", Note.TEST_NOT_PYTHON, reason=error.msg)
+        return
+    body = statements(visible)
+    has_test = any(not isinstance(node, ast.Import | ast.ImportFrom) and not _is_text(node) for node in body)
+    public_file = _test_file(visible, exercise.public_prelude) if has_test else ""
+    rest = [node for each in later if each.is_code and not _role(each).is_test for node in statements(each.source)]
+    is_needed = any(bound_names(node) & free_names(rest) - exercise.public_prelude.students for node in body)
+    if shown.strip() and not is_needed:
+        exercise.add_text(f"````python\n{shown}\n````")
+    exercise.add_tests(role.grade_id, secret_file, public_file, role.points or 0, all_or_nothing=True)
+    if is_needed:  # it defines something for the cells below, so it stays code
+        exercise.add_code(shown, visible, place, is_answer=False)
+    exercise.public_prelude.add(body, "test")
+    exercise.secret_prelude.add(parse(every).body, "test")
+
+
+def _is_text(node: ast.stmt) -> bool:
+    return isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant)
+
+
+def _test_file(code: str, prelude: Prelude) -> str:
+    """Puts the lines that a test needs at its top, below the docstring that titles it."""
+    body, lines = parse(code).body, code.rstrip().split("\n")
+    first = [ast.unparse(node) for node in prelude.lines_for(body)]
+    at = (body[0].end_lineno or 0) if body and _is_text(body[0]) else 0
+    return without_nose("\n".join([*lines[:at], *first, *[""] * bool(first), *lines[at:], ""]))
