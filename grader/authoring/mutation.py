@@ -1,5 +1,6 @@
 """Tests how well cases tell wrong from right: it finds mutants that get through, and cases on a knife-edge."""
 
+import gc
 import sys
 import time
 from collections.abc import Iterator, Sequence
@@ -162,6 +163,7 @@ def mutation_findings(
 ) -> tuple[list[str], list[str], int]:
     """Returns the problems, the warnings, and how many mutants were tried."""
     settings, mutator = reference.assignment.settings, Mutator(reference)
+    gc.freeze()  # a full collection would be charged to whichever mutant was running
     problems, warnings, count = list[str](), list[str](), 0
     for judge in judges:
         if suite := (question := judge.question).check_suite:

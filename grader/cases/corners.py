@@ -16,7 +16,9 @@ class Corners:
         self.checks = [check for check in suite.checks if check.corner]
         self.decode = Decoder(Opaque, modules.support.__getitem__).decode
         self.listed = {
-            case_key(case_of(values, modules.support_names)): check for check in self.checks for values in check.pinned
+            case_key(case_of(values, modules.support_names)): check
+            for check in self.checks
+            for values in suite.pinned_for(check)
         }
 
     def cases_for(self, check: Check, cases: Iterable[Case]) -> list[Case]:

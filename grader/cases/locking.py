@@ -73,7 +73,7 @@ class SuiteLocker:
     def draw(self, owner: str, inputs: Inputs | None, kept: Drawn | None) -> Drawn:
         """Returns a strategy's cases, which are the kept ones unless it has changed."""
         if inputs is None:
-            return Drawn("", [] if self.suite.pinned else [{}], [], [])
+            return Drawn("", [] if self.suite.pinned or self.suite.fixed else [{}], [], [])
         digest, data = self.context.sources.digests(inputs)
         seed = f"{self.context.settings.seed}/{self.suite.name}/{owner}"
         strategy = drawing.strategy_of(inputs, self.context.modules.support_names)
@@ -126,7 +126,7 @@ class SuiteLocker:
         return self.runner.fails(mistake.answer, check, [case])
 
     def lock_check(self, check: Check, drawn: Drawn) -> LockedCheck:
-        given = [*self.suite.pinned_for(check), *(self.suite.pinned if check.corner else ())]
+        given = [*self.suite.pinned_for(check), *(self.suite.pinned_for(self.suite.checks[0]) if check.corner else ())]
         pinned = [case_of(values, self.context.modules.support_names) for values in given]
         pinned, cases, small = (self.corners.cases_for(check, some) for some in (pinned, drawn.cases, drawn.small))
         if not pinned and not cases:

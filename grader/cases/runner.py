@@ -93,7 +93,9 @@ class LocalRunner:
             return f"{failure} (the reference fails `{check.name}`)." if failure else ""
         reply = trial.replies[0]
         if isinstance(reply, WrongType):
-            return f"{suite.place}: the reference returns the type `{reply.type_name}`, which `returns` does not allow."
+            return (
+                f"{suite.place}: the reference returns `{reply.type_name}`, which `returns` or `take` does not allow."
+            )
         if isinstance(reply, Raised):
             if any(kind.__name__ in reply.ancestry for kind in suite.raises):
                 return ""

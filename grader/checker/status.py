@@ -11,6 +11,11 @@ from grader.model.result import QuestionResult, Result
 from grader.model.text import printable
 
 FURTHER = "These are only the public checks. Grading uses hidden checks that go further."
+# By the name of a question's only public check.
+_LITTLE_CHECKED = {
+    "value": " (type only: the value is checked in grading)",
+    "present": " (it has no example, so only that it is there)",
+}
 
 
 class CheckerCode(Code):
@@ -56,8 +61,7 @@ def status_text(result: Result) -> str:
             lines.append(exercise := question.exercise)
         progress = progress_of(question)
         word = progress.value.upper() if progress is Progress.FAILING else progress.value
-        is_type_only = progress is Progress.PASSING and question.checks[0].name == "value"
-        remark = " (type only: the value is checked in grading)" if is_type_only else ""
+        remark = _LITTLE_CHECKED.get(question.checks[-1].name, "") if progress is Progress.PASSING else ""
         lines.append(f"  {word:<12} {question.name}{remark}")
     if len(result.questions) > 1:
         counts = Counter(map(progress_of, result.questions))

@@ -28,7 +28,7 @@ def is_constant(trials: Sequence[Trial]) -> bool:
     """Says whether an answer always gave one value, or values made of one number however long they were."""
     replies = (reply for trial in trials for reply in trial.own_replies)
     trees = [reply.value for reply in replies if isinstance(reply, Returned) and not object_in(reply)]
-    if not any(trial.case for trial in trials):  # with no input, there is only one thing to give
+    if all(trial.case == trials[0].case for trial in trials):  # with one case, there is only one thing to give
         return False
     if any(tag_of(tree) == "run" for tree in trees):  # its tree holds the input too
         return len({repr(list(leaves(normal(inert_value(tree))))) for tree in trees}) == 1

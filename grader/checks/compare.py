@@ -182,12 +182,13 @@ def _is_sparse(value: Any) -> bool:
 
 
 def _type_difference(got: Any, expected: Any, where: str) -> Finding:
+    wanted = "True or False" if type(expected) is bool else kind_of(expected)
     if got is None and not where:
-        return CheckCode.NO_RETURN.found(expected=kind_of(expected))
+        return CheckCode.NO_RETURN.found(expected=wanted)
     types = {type(got), type(expected)}
     is_nesting = where and list in types and not types.isdisjoint(NUMBERS)
     code = CheckCode.WRONG_NESTING if is_nesting else CheckCode.WRONG_TYPE
-    return code.found(at=location(where), expected=kind_of(expected), got=kind_of(got))
+    return code.found(at=location(where), expected=wanted, got=kind_of(got))
 
 
 def _near(got: Any, expected: Any, rel: float, abs_: float) -> bool:

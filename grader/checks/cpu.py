@@ -4,6 +4,7 @@ import signal
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
+from types import FrameType
 
 from grader.guest.calls import Interrupted
 
@@ -28,5 +29,7 @@ def cpu_limit(seconds: float) -> Iterator[None]:
         signal.setitimer(signal.ITIMER_VIRTUAL, 0)
 
 
-def _interrupt(*_: object) -> None:
-    raise Interrupted
+def _interrupt(_: int, frame: FrameType | None) -> None:
+    """Raises Interrupted, but not in Hypothesis's garbage-collection hook, where Python would only print it."""
+    if not (frame and frame.f_code.co_name == "gc_callback"):
+        raise Interrupted

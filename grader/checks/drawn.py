@@ -33,6 +33,7 @@ def data_difference(got: Plot, expected: Plot, rel: float, abs_: float) -> Findi
 class _Comparison:
     def __init__(self, rel: float, abs_: float) -> None:
         self.tolerance = rel, abs_
+        self.has_points = False
 
     def agree(self, got: Any, expected: Any) -> bool:
         return not difference(got, expected, *self.tolerance)
@@ -63,6 +64,7 @@ class _Comparison:
         for things in right:
             if len(yours[things]) != len(right[things]):
                 yield DrawnCode.WRONG_COUNT.found(things=things, expected=len(right[things]), got=len(yours[things]))
+        self.has_points = bool(right["points"])
         yield from self.line_problems(yours["lines"], right["lines"])
         yield from self.row_problems("points", yours["points"], right["points"], ("x values", "y values"))
         yield from self.row_problems("bars", yours["bars"], right["bars"], ("names or bins", "heights", "direction"))
@@ -107,7 +109,18 @@ class _Comparison:
 
     def same_line(self, got: Points, expected: Points) -> bool:
         got, expected = _ends_if_straight(_redated(got, expected)), _ends_if_straight(expected)
-        return self.agree(got, expected) or self.agree(got[::-1], expected)
+        return self.agree(got, expected) or self.agree(got[::-1], expected) or self.is_same_fit(got, expected)
+
+    def is_same_fit(self, got: Points, expected: Points) -> bool:
+        """Says whether two straight lines through a cloud of points are one, however far each is drawn."""
+        if not self.has_points or len(got) != 2 or len(expected) != 2:
+            return False
+        (x, y), (far_x, far_y) = got
+        if x == far_x or not all(isinstance(each, int | float) for point in (*got, *expected) for each in point):
+            return False
+        return self.agree(
+            [y + (at - x) * (far_y - y) / (far_x - x) for at, _ in expected], [float(at) for _, at in expected]
+        )
 
     def row_problems(self, things: str, got: Points, expected: Points, parts: tuple[str, ...]) -> Iterator[Finding]:
         if not self.same(_redated(got, expected), expected):

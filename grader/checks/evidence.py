@@ -134,6 +134,8 @@ def _should_agree(suite: CheckSuite, trial: Trial, compared: Compared, right: di
     )
     if first in right and second in right and _differ(suite, right[first], right[second]):
         second = -1  # it equals that result only by chance
+    if second < 0 and first in right and _differ(suite, right[first], compared.expected):
+        first = -1  # likewise, since the reference's result there is not what the check wanted
     values = values_shown(*compared, suite.rel, suite.abs).tidied()
 
     def named(index: int, value: str, otherwise: EvidenceCode) -> Finding:

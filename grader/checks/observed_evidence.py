@@ -39,6 +39,7 @@ def evidence_of(
     bare = dataclasses.replace(failure, trial=_bare_trial(trial), wanted=failure.wanted and _bare(last, failure.wanted))
     finding, example = evidence(suite, bare, on_reference and _bare_trial(on_reference))
     scenes = [scene for call in trial.calls if (scene := scene_of(call))]
+    scenes = [scene if "seed" in trial.case or scene.seed else replace(scene, seed=None) for scene in scenes]
     if not scenes:
         return finding, example
     events = _events(trial.replies[-1]) if len(trial.replies) == len(trial.calls) else []
@@ -49,21 +50,27 @@ def evidence_of(
     only_acts = (example.expected or example.got) == "None" or bool(failure.shown_difference)
     if only_acts or failure.finding.code in _ABOUT_EFFECTS:
         example = replace(example, got="", expected="")
-    would_give_away = suite.reference is not None and not trial.case
+    would_give_away = suite.reference is not None and not (suite.inputs or trial.check.inputs or suite.pinned[1:])
     return finding, with_terminal(example, events, "" if would_give_away else failure.shown_difference)
 
 
 def _bare_trial(trial: Trial) -> Trial:
     """Returns a trial as it would be if only its calls' values had been observed."""
     calls = [call if isinstance(call, Observe) and call.answer else unwrapped(call) for call in trial.calls]
-    return dataclasses.replace(trial, calls=calls, replies=list(map(_bare, trial.calls, trial.replies)))
+    last = len(trial.calls) - 1
+    replies = [
+        _bare(call, reply, index < last)
+        for index, (call, reply) in enumerate(zip(trial.calls, trial.replies, strict=False))
+    ]
+    return dataclasses.replace(trial, calls=calls, replies=replies)
 
 
-def _bare(call: Call, reply: Reply) -> Reply:
+def _bare(call: Call, reply: Reply, is_passed_on: bool = False) -> Reply:
+    """Returns a reply as its value alone. A kept one that later calls may use stays a handle, which gives it a name."""
     if not isinstance(reply, Returned) or not isinstance(call, Observe):
         return reply
     tree = part_of(reply.value, _VALUE_OF_RUN) if tag_of(reply.value) == "run" else reply.value
-    return Returned(part_of(tree, 0) if call.keeps else tree)
+    return Returned(part_of(tree, 0 if is_passed_on else 1) if call.keeps else tree)
 
 
 def _events(reply: Reply) -> list[Event]:

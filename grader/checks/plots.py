@@ -44,7 +44,9 @@ def plots_difference(got: list[Plot], expected: list[Plot], rel: float, abs_: fl
 def reworded(got: Plot, expected: Plot) -> Plot:
     """Returns the expected plot, with the student's words wherever both have a label or a legend."""
     labels = {name: getattr(got, name) for name in _LABELS if getattr(expected, name) and getattr(got, name).strip()}
-    return replace(expected, **labels, legend=() if len(got.legend) >= len(expected.legend) else expected.legend)
+    has_own_words = set(map(_plain, got.legend)) != set(map(_plain, expected.legend))
+    is_free = has_own_words and len(got.legend) >= len(expected.legend)
+    return replace(expected, **labels, legend=() if is_free else expected.legend)
 
 
 def _problems(got: Plot, expected: Plot, rel: float, abs_: float) -> Iterator[Finding]:
@@ -74,7 +76,10 @@ def _legend_problems(got: Plot, expected: Plot, rel: float, abs_: float) -> Iter
         yield PlotCode.WRONG_LEGEND.found(count=len(missing)) if yours else PlotCode.NO_LABEL.found(label="legend")
     for name, entry in yours.items():
         pair = _only(got, name), _only(expected, name)
-        if _labelled(pair[0]) and _labelled(pair[1]) and _data_problem(*pair, rel, abs_):
+        has_data = _labelled(pair[0]) and _labelled(pair[1])
+        if not (pair[0].points or pair[1].points):  # a line among points may be drawn further
+            pair = replace(pair[0], points=expected.points), replace(pair[1], points=expected.points)
+        if has_data and _data_problem(*pair, rel, abs_):
             yield PlotCode.MIXED_LEGEND.found(name=entry[:60])
 
 

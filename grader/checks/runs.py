@@ -33,10 +33,15 @@ class RunCode(Code):
     FILE_NOT_CHANGED = Audience.STUDENT, "It should change the file `{name}`, and did not."
     FILE_NOT_DELETED = Audience.STUDENT, "It should delete the file `{name}`, and did not."
     FILE_SPOILT = Audience.STUDENT, "It changed or deleted the file `{name}`, which should stay as it is."
+    NO_LAST_NEWLINE = (
+        Audience.STUDENT,
+        "What it adds to `{name}` does not end in a newline, so the next line would join it.",
+    )
     FILE_DIFFERS = Audience.STUDENT, "The file `{name}` does not hold the expected bytes."
     ENDLESS_OUTPUT = Audience.STUDENT, "It printed far more than expected, and was stopped. Is there an endless loop?"
     ENDLESS_READING = Audience.STUDENT, "It kept asking for input after the input had ended, and was stopped."
     READ_TOO_MUCH = Audience.STUDENT, "It asked for more input than there was, which raised `EOFError`."
+    NOT_AN_ITERATOR = Audience.STUDENT, "It must give its items one at a time, as with `yield`, but returned `{got}`."
     WRONG_RETURN_TYPE = Audience.STUDENT, "It must return exactly the type {expected}, but returned `{got}`."
 
 
@@ -68,14 +73,18 @@ class RunComparison:
         )
 
     def output_finding(self) -> Finding | None:
-        got, expected = self.got, self.expected.output
-        if self.rules.agree(got.output, expected):
+        got = self.got
+        if self.rules.agree(got.output, self.expected.output):
             return None
-        likely = _without_printed_prompts(got.events, (":", "?", ">"))
-        readings = [likely, _without_printed_prompts(got.events, ("",))] if any(self.expected.prompts) else [likely]
-        if any(self.rules.agree(reading, expected) for reading in readings):
+        events, right = _tidied(got.events), _tidied(self.expected.events)
+        likely = _without_printed_prompts(events, (":", "?", ">"))
+        readings = [_printed(events), likely, _printed(events, with_long_prompts=True)]
+        readings += [_without_printed_prompts(events, ("",))] * any(self.expected.prompts)
+        expected = dict.fromkeys([_printed(right), _printed(right, with_long_prompts=True)])
+        if any(self.rules.agree(reading, text) for reading in dict.fromkeys(readings) for text in expected):
             return None
-        self.texts = got.output if any(got.prompts) else likely, expected
+        has_long_prompt = any("\n" in prompt.strip() for prompt in got.prompts)
+        self.texts = readings[2 if has_long_prompt else 0 if any(got.prompts) else 1], _printed(right)
         if not got.output.strip():
             return (RunCode.NOTHING_PRINTED if got.value is None else RunCode.RETURNED_NOT_PRINTED).found()
         stopped_early = len(got.texts(TYPED)) < len(self.expected.texts(TYPED))
@@ -90,7 +99,7 @@ class RunComparison:
             return RunCode.LINES_MISSING.found(what=what, how=why_short)
         if expected is None:
             return RunCode.LINES_EXTRA.found(what=what, line=line)
-        near = (word for word in _NEAR_MISSES if TextRules([word], 0, 0).agree(got, expected))
+        near = (word for word in _NEAR_MISSES if got and expected and TextRules([word], 0, 0).agree(got, expected))
         return RunCode.LINE_DIFFERS.found(what=what, line=line, how=_NEAR_MISSES.get(next(near, ""), ""))
 
     def files_finding(self) -> Finding | None:
@@ -101,6 +110,13 @@ class RunComparison:
             before = self.given[name].decode(errors="replace") if name in self.given else None
             got, expected = self.got.files.get(name, before), self.expected.files.get(name, before)
             are_texts = isinstance(got, str) and isinstance(expected, str)
+            if (
+                before
+                and isinstance(got, str)
+                and isinstance(expected, str)
+                and _lacks_last_newline(before, got, expected)
+            ):
+                return RunCode.NO_LAST_NEWLINE.found(name=name)
             if self.rules.agree(got, expected) if are_texts else got == expected:  # type: ignore[arg-type]
                 continue
             if name not in self.expected.files:
@@ -127,6 +143,29 @@ _NEAR_MISSES = {
 }
 
 
+def _lacks_last_newline(before: str, got: str, expected: str) -> bool:
+    """Says whether lines were added to a file without the last newline, which matters once more are added."""
+    return expected != before and expected.startswith(before) and before.endswith("\n") and f"{got}\n" == expected
+
+
+def _tidied(events: list[Event]) -> list[Event]:
+    """Leaves out a newline that is printed just after the end of input, which only ends the prompt's line."""
+    kinds = ["", *(kind for kind, _ in events)]
+    return [
+        (kind, text.removeprefix("\n") if before == END_OF_INPUT else text)
+        for before, (kind, text) in zip(kinds, events, strict=False)
+    ]
+
+
+def _printed(events: list[Event], with_long_prompts: bool = False) -> str:
+    """Returns the output. With `with_long_prompts`, it includes all but the last line of each prompt."""
+    return "".join(
+        text if kind == PRINTED else text[: text.rfind("\n") + 1]
+        for kind, text in events
+        if kind == PRINTED or (kind == PROMPT and with_long_prompts)
+    )
+
+
 def _without_printed_prompts(events: list[Event], endings: tuple[str, ...]) -> str:
     """Returns the output without the prompts that were printed just before reading, and not given to `input`.
 
@@ -148,6 +187,8 @@ def _without_printed_prompts(events: list[Event], endings: tuple[str, ...]) -> s
 
 
 def wrong_type(reply: WrongType, observation: Observation) -> Finding:
+    if observation.take and (not observation.returns or reply.type_name in observation.returns):
+        return RunCode.NOT_AN_ITERATOR.found(got=reply.type_name[:60])
     expected = " or ".join(f"`{name}`" for name in observation.returns)
     return RunCode.WRONG_RETURN_TYPE.found(expected=expected, got=reply.type_name[:60])
 
@@ -157,14 +198,14 @@ def command_of(scene: Scene, events: list[Event]) -> str:
     lines = [
         f"$ cat {shlex.quote(name)}\n{_shown_file(data)}".rstrip("\n") for name, data in (scene.files or {}).items()
     ]
-    seeded = f"  # after random.seed({scene.seed})" if scene.seed else ""
+    seeded = "" if scene.seed is None else f"  # after random.seed({scene.seed})"
     is_shown = "".join(text for kind, text in events if kind == TYPED) == scene.stdin
     return "\n".join([*lines, f"$ python {shlex.join(scene.argv)}{seeded}", *([] if is_shown else _to_type(scene))])
 
 
 def setting_of(scene: Scene) -> list[str]:
     """Writes a function's case, but for its call, as Python."""
-    lines = [f"import random; random.seed({scene.seed})"] * bool(scene.seed)
+    lines = [f"import random; random.seed({scene.seed})"] * (scene.seed is not None)
     lines += ["from pathlib import Path"] * bool(scene.files)
     for name, data in (scene.files or {}).items():
         is_text = data.isascii() and b"\r" not in data

@@ -118,6 +118,14 @@ def _commented(
     for index, (call, reply, text) in enumerate(zip_longest(calls, replies, texts)):
         if reply and object_in(reply):
             yield from [] if _reads_member(call) and index < len(calls) - 1 else [text]
+        elif isinstance(reply, CalledBack):
+            yield from (text, f"# It makes {clipped(reply_text(reply), SHORT_CALL)}")
+        elif isinstance(call, wire.Resume) and reply:
+            ending = "gives" if isinstance(reply, Returned) else "raises"
+            yield from (
+                text,
+                f"# In the end it {ending} {clipped(reply_text(reply), SHORT_CALL)}",
+            )
         elif len(calls) > 1 and reply and (reply != Returned(Tree(None)) or index in comments):
             yield f"{text}  # {clipped(' '.join((comments.get(index) or tidy(reply_text(reply))).split()), SHORT_CALL)}"
         else:

@@ -72,6 +72,7 @@ class CheckSuite:
     name: str = ""  # the question's
     inputs: Inputs | None = None
     pinned: Sequence[dict[str, Any]] = ()
+    fixed: Mapping[str, Any] = field(default_factory=dict)  # inputs that a pinned case has, unless it gives its own
     raises: tuple[type[BaseException], ...] = ()
     rel: float = REL
     abs: float = ABS
@@ -254,7 +255,8 @@ class CheckSuite:
 
     def pinned_for(self, check: Check) -> list[dict[str, Any]]:
         """Returns a check's pinned cases. One with inputs of its own does not take the question's."""
-        return [*(() if check.inputs or check.corner else self.pinned), *check.pinned]
+        shared = self.pinned or [{}] * bool(self.fixed and not self.inputs)
+        return [{**self.fixed, **case} for case in (*(() if check.inputs or check.corner else shared), *check.pinned)]
 
 
 def require(condition: object, message: str) -> None:

@@ -8,6 +8,7 @@ from grader.checks.compare import difference
 from grader.wire.run import NUMBER, lines_of, number_in
 
 _TOKEN = re.compile(rf"({NUMBER.pattern})|([^\W\d]+)|(\s+)|(.)", re.S)
+_THOUSANDS = re.compile(r"(?<=[0-9]),(?=[0-9]{3}(?![0-9]))")
 CONTEXT_LINES, MOST_LINES, MOST_COLUMNS = 2, 24, 200
 _LINES_MATCHED = 400  # matching lines up takes quadratic time
 Token = str | float
@@ -50,7 +51,8 @@ class TextRules:
         if got == expected:
             return True
         if "wording" in self.ignore and (numerals := NUMBER.findall(expected)):
-            return self.same_tokens([*map(number_in, NUMBER.findall(got))], [*map(number_in, numerals)])
+            readings = (NUMBER.findall(text) for text in (got, _THOUSANDS.sub("", got)))
+            return any(self.same_tokens([*map(number_in, each)], [*map(number_in, numerals)]) for each in readings)
         ours, theirs = self.lines(got), self.lines(expected)
         return len(ours) == len(theirs) and all(self.same_tokens(a[1], b[1]) for a, b in zip(ours, theirs, strict=True))
 

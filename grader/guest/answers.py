@@ -69,7 +69,11 @@ class Answers:
     def provided_answers(self, name: str) -> dict[str, object]:
         """Finds, by path, the handout's finished code for a question, where it calls what the student has written."""
         stubs, scopes = self.loader.definitions.stubs, {path: vars(each) for path, each in self.loader.modules.items()}
-        return {path: scope[name] for path, scope in scopes.items() if stubs.calls_own_work(name, scope)}
+        return {
+            path: scope[name]
+            for path, scope in scopes.items()
+            if stubs.calls_own_work(name, scope, self.loader.definitions.is_stub)
+        }
 
     def names_for_examples(self) -> dict[str, object]:
         """Returns the answers, and the helpers and provided code beside them that worked examples mention."""

@@ -78,7 +78,12 @@ class _Reader:
             self.drawn["x_marks"] += self.coordinates(0, xy[:1, 0])
         elif transform is self.axes.get_yaxis_transform("grid"):
             self.drawn["y_marks"] += self.coordinates(1, xy[:1, 1])
-        elif hasattr(line, "get_slope") or transform is self.axes.transAxes:
+        elif hasattr(line, "get_slope") and line.get_slope() is not None:
+            (x, y), slope = line.get_xy1(), line.get_slope()
+            self.add_trace("lines", np.array([[x, y], [x + 1, y + slope]], float), line)
+        elif hasattr(line, "get_slope"):
+            self.add_trace("lines", np.array([line.get_xy1(), line.get_xy2()], float), line)
+        elif transform is self.axes.transAxes:
             self.drawn["others"].append(type(line).__name__)
         elif line.get_linestyle() != "None" and line.get_linewidth() and len(xy) > 1:
             self.add_trace("lines", xy, line)

@@ -6,7 +6,7 @@ import itertools
 import math
 import operator
 from _thread import RLock
-from collections.abc import Callable, Collection, Iterator, MutableSequence, Sequence
+from collections.abc import Callable, Collection, Iterable, MutableSequence, Sequence, Sized
 from dataclasses import dataclass
 from types import FunctionType, GeneratorType, ModuleType, TracebackType
 from typing import Any
@@ -205,7 +205,9 @@ class AnswerCaller:
                 )
             if asked.returns and type(value).__name__ not in asked.returns:
                 raise _OtherType(type(value).__name__)
-            if asked.take is not None and isinstance(value, Iterator):
+            if asked.take is not None:
+                if isinstance(value, Sized | None) or not isinstance(value, Iterable):  # a list is not endless
+                    raise _OtherType(type(value).__name__)
                 value = list(itertools.islice(value, asked.take))
             elif scene and type(value) is GeneratorType:  # it has not printed or read anything yet
                 value = list(itertools.islice(value, self.byte_budget // ITEM_BYTES + 1))

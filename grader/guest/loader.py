@@ -88,6 +88,7 @@ class Loader:
         self.answers: dict[str, dict[str, object]] = {}  # by path, as each file left them
         self.failures: list[FailedStatement] = []
         self.ended_cells: set[str] = set()
+        self.copies: dict[str, list[int]] = {}  # as `Load` has them
 
     def load_all(self) -> None:
         """Loads each file that may hold answers from its own folder, unless a less nested one imports it first."""
@@ -136,6 +137,8 @@ class Loader:
                 overlay.names.update(each.name for each in rebound if each.statement is statement)
             if self.selection.runs(statement) and statement.label not in self.ended_cells:
                 self.position[STEP] = statement.number
+                if self.copies:
+                    self.keep_copies(statement, scope)
                 if self.selection.setup.figures:
                     before_statement(starts_cell=statement.label != cell)
                 cell = statement.label
@@ -146,6 +149,14 @@ class Loader:
         self.position[STEP] = outer_step
         self.answers[path] = self.definitions.answers_in(overlay.visible)
         return module
+
+    def keep_copies(self, statement: Statement, scope: dict[str, Any]) -> None:
+        """Keeps, as earlier answers, the variables that a statement is about to change."""
+        from copy import deepcopy
+
+        for name in (name for name, numbers in self.copies.items() if statement.number in numbers):
+            with suppress(Exception):
+                self.definitions.replaced.setdefault((statement.path, name), []).append(deepcopy(scope[name]))
 
     def run(self, statement: Statement, scope: dict[str, Any], overlay: Overlay, flags: int = 0) -> None:
         """Runs one statement, and notes how it failed if it does."""

@@ -36,7 +36,8 @@ class SeededRandom:
             module.Random.seed = lambda rng, a=None, version=2: seed(
                 rng, next(self.entropy) if a is None else a, version
             )
-            vars(module)["seed"] = module._inst.seed
+            # A bare `random.seed()` leaves the shared generator as it is, so that its draws are still the reference's.
+            vars(module)["seed"] = lambda a=None, version=2: None if a is None else seed(module._inst, a, version)
         else:
             module.bit_generator.randbits = lambda _: next(self.entropy)
 

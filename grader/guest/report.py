@@ -1,17 +1,22 @@
 """Writes the analysis for the judge. It is sent before any student code runs, so it cannot be forged."""
 
 import ast
+from contextlib import suppress
+
+from msgspec.structs import replace
 
 from grader.guest import effects
 from grader.guest.graph import FileGraph, is_fixed
+from grader.guest.recovery import UNPARSABLE
 from grader.guest.selection import Selection
+from grader.guest.stubs import Stubs
 from grader.guest.usage import Usage
 from grader.wire.messages import StatementReport
 
 _BUILTINS = effects.library_state("builtins")
 
 
-def report(selection: Selection) -> list[StatementReport]:
+def report(selection: Selection, stubs: Stubs | None = None) -> list[StatementReport]:
     """Describes every statement of the submission, in the order of their numbers."""
     reports = {}
     for path in selection.program.files:
@@ -22,6 +27,9 @@ def report(selection: Selection) -> list[StatementReport]:
             follows = bool(before and before.statement.label == statement.label != path)
             is_skipped = statement in hidden or not (selection.runs(statement) and selection.expects_to_load(path))
             reports[statement] = _report(graph, usage, follows, is_skipped, selection)
+            if stubs and not usage.binds.isdisjoint(selection.setup.questions):
+                with suppress(*UNPARSABLE):
+                    reports[statement] = replace(reports[statement], is_stub=stubs.has_statement(statement.compile()))
     return [
         reports.get(statement)
         or StatementReport(statement.label, statement.line, statement.end, [], [], [], True, False, False, False)

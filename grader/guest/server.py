@@ -138,7 +138,7 @@ class Server:
         is_ready = request.import_here or all(map(imports.is_preloaded, libraries))
         if is_ready:
             imports.import_ahead(wanted)
-        analysis = report(selection) + script_reports(selection, self.scripts) if request.analyse else []
+        analysis = report(selection, self.stubs) + script_reports(selection, self.scripts) if request.analyse else []
         checks_rules = self.setup.rules and is_ready and not request.analyse
         scripts = {name: paths[0] for name, paths in self.scripts.items() if paths}
         breaches = check.submission_breaches(selection, request.failed, scripts) if checks_rules else {}
@@ -160,6 +160,7 @@ class Server:
         )
         if stand_ins:
             stand_ins.surroundings = self.surroundings
+        loader.copies = request.copies
         loader.load_all()
         self.answers = Answers(loader)
         self.printed.take()

@@ -1,7 +1,7 @@
 """Tells an untouched stub from an answer."""
 
 import ast
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from types import CodeType, FunctionType
 
 from grader.guest.provided import provided_by
@@ -48,9 +48,11 @@ class Stubs:
             return bool(members) and all(type(each) is FunctionType and self.is_placeholder(each) for each in members)
         return value is None or value is ... or type(value) is Late
 
-    def calls_own_work(self, name: str, scope: Mapping[str, object]) -> bool:
+    def calls_own_work(
+        self, name: str, scope: Mapping[str, object], is_stub: Callable[[str, object], bool] = lambda *_: False
+    ) -> bool:
         """Says whether the handout gave a name finished code, which calls something that the student has written."""
-        used = (scope.get(each) for each in self.provided.calls.get(name, ()))
+        used = (scope.get(each) for each in self.provided.calls.get(name, ()) if not is_stub(each, scope.get(each)))
         return not self.is_placeholder(scope.get(name)) and any(
             not self.is_placeholder(value)
             and not (type(value) is FunctionType and code_fingerprint(value.__code__) in self.functions)

@@ -34,6 +34,7 @@ class TestFile:
             (f"line {each.statement.line}", each.cause.ancestry[0], each.cause.message, each.traceback)
             for each in loader.failures
             if each.statement.path == self.path and isinstance(each.cause, Raised) and not each.statement.is_import
+            if each.cause.ancestry[0] != "SystemExit"  # as `unittest.main()` raises
         ]
         for name, test in _tests_in(scope):
             try:

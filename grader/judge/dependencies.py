@@ -21,14 +21,44 @@ class Dependencies:
         self.binders: dict[str, list[StatementReport]] = defaultdict(list)
         self.may_read: dict[str, set[str]] = defaultdict(set)  # through any statement that binds or changes a name
         self.variables: dict[str, list[str]] = defaultdict(list)  # each file's variable of one name
+        # A stub never replaces an answer, wherever it stands.
+        answered = {
+            _bare(name) for each in statements if not each.is_stub and not each.is_import for name in each.binds
+        }
+        self.made_from: dict[str, set[str]] = defaultdict(set)  # what any statement that changes a name reads
         for statement in statements:
             for name in statement.binds:
-                self.binders[name].append(statement)
+                if not (statement.is_stub and _bare(name) in answered):
+                    self.binders[name].append(statement)
+            for name in () if statement.is_skipped else statement.changes:
+                self.made_from[name].update(statement.reads)
             for name in (*statement.binds, *(() if statement.is_skipped else statement.changes)):
                 self.may_read[name].update(statement.reads, statement.binds)  # what is made together may be linked
         for name in self.binders:
             self.variables[_bare(name)].append(name)
-        self.reads = {name: some[-1].reads for name, some in self.binders.items()}  # as last defined
+        self.reads = {name: [read for each in self.steps(name) for read in each.reads] for name in self.binders}
+
+    def steps(self, name: str) -> list[StatementReport]:
+        """Returns the statement that last binds a variable, after those that it builds on, as `x = x + 1` does."""
+        *earlier, last = self.binders[name]
+        steps = [last]
+        while earlier and name in steps[0].reads and not steps[0].is_fixed:
+            steps.insert(0, earlier.pop())
+        return steps
+
+    def changes_to(self, question: str) -> list[int]:
+        """Returns the numbers of the statements that ran after an answer was last bound, and may have changed it."""
+        found: list[int] = []
+        for name in self.roots(question):
+            later = self.statements.index(self.binders[name][-1]) + 1
+            pairs = enumerate(self.statements[later:], later)
+            found += [number for number, each in pairs if name in each.changes and not each.is_skipped]
+        return found
+
+    def may_use(self, question: str) -> set[str]:
+        """Returns the names that an answer uses, and those that reach it through a change, such as `append`."""
+        reads = {name: {*self.reads.get(name, ()), *self.made_from.get(name, ())} for name in self.binders}
+        return set(map(_bare, closure(self.roots(question), reads)))
 
     def roots(self, question: str) -> list[str]:
         unused = self.unused_files.get(question, ())

@@ -10,7 +10,7 @@ from grader.model.result import CodeExcerpt
 from grader.model.source import Source
 from grader.wire.messages import StatementReport
 
-MAX_HELPERS = 3
+MAX_HELPERS, MAX_STEPS = 3, 5
 MAX_LINES, MAX_WIDTH, MAX_CHARACTERS = 100, 200, 6000  # of one excerpt
 _CUT = "# ... (the rest is not shown)"
 
@@ -29,15 +29,23 @@ class StudentCode:
         `failed` is the number of the statement that should have defined it, if that did not load.
         """
         graph = self.dependencies
-        answer = (
-            graph.statements[failed : failed + 1] if failed is not None else self.definitions(graph.roots(question))
-        )
+        answer = graph.statements[failed : failed + 1] if failed is not None else self.steps_of(question)
         helpers = [name for name in graph.variables_used_by(question) if name.rpartition(":")[2] not in questions]
-        apart = [
-            each for each in self.definitions(helpers) if not any(_is_within(each, whole) for whole in answer[-1:])
-        ]
-        statements = [*answer[-1:], *apart[:MAX_HELPERS]]
+        apart = [each for each in self.definitions(helpers) if not any(_is_within(each, whole) for whole in answer)]
+        statements = [*answer, *apart[:MAX_HELPERS]]
         return tuple(dict.fromkeys(filter(None, map(self.excerpt, statements))))
+
+    def steps_of(self, question: str) -> list[StatementReport]:
+        """Returns the statements that make an answer: its definition, or the steps that build and change a variable."""
+        graph = self.dependencies
+        own = [name for name in sorted(graph.roots(question)) if not graph.binders[name][-1].is_import]
+        steps = graph.steps(own[-1]) if own else []
+        changes = (
+            [graph.statements[number] for number in graph.changes_to(question)]
+            if steps and not steps[-1].is_fixed
+            else []
+        )
+        return [*steps, *(each for each in changes if not each.binds)][:MAX_STEPS]
 
     def definitions(self, variables: Collection[str]) -> list[StatementReport]:
         """Returns the statement that last binds each variable, leaving out imports."""

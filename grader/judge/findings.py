@@ -63,6 +63,11 @@ class SubmissionCode(Code):
         "{label}, line {line} (`{first_line}`) gives `{name}` a new value, but your answers above it use Python's or "
         "a library's `{name}`. They were graded as they stood before that line. Choose another name there.",
     )
+    CHANGED_LATER = (
+        Audience.STUDENT,
+        "`{name}` was right until {label}, line {line} changed it, and was graded as it stood then. "
+        "To leave an answer as it is, work on a copy.",
+    )
     RIVALS = Audience.BOTH, "`{name}` has different answers in {chosen} and {others}. The one in {chosen} counts."
     EARLIER_WAS_RIGHT = (
         Audience.BOTH,

@@ -7,6 +7,7 @@ from functools import cached_property
 from msgspec.structs import replace
 
 from grader.judge.dependencies import Dependencies
+from grader.judge.earlier_states import try_earlier_states
 from grader.judge.findings import SubmissionCode
 from grader.judge.following import follow_through, replaceable_for
 from grader.judge.loading import absent_result
@@ -53,6 +54,7 @@ class SubmissionRun:
             if self.lost() and not self.session.runs_everything:
                 self.score_after_whole_run()
             if self.lost():
+                try_earlier_states(self)
                 follow_through(self)
             if self.plan.setup.rules:  # last, since no second try can mend a broken rule
                 apply_rules(self)
@@ -81,7 +83,7 @@ class SubmissionRun:
         self.results = {judge: verdict.result for judge, verdict in self.verdicts.items()} | explained
         for judge in self.lost():
             name = judge.question.name
-            if judge in scored and scheduler.earlier_was_right(judge, self.loaded.replaced.get(name, 0)):
+            if judge in scored and scheduler.earlier_right(judge, self.loaded.replaced.get(name, 0)):
                 self.had_right_answer.add(judge)
 
     def score_after_whole_run(self) -> None:
@@ -118,6 +120,9 @@ class SubmissionRun:
         """Returns the other questions whose answers one answer, or one of its checks, uses."""
         graph, asked = self.dependencies, judge.question.uses
         used = asked.union(*(graph.used_by(name) for name in (judge.question.name, *asked) if graph))
+        # What may change a variable is a guess that often goes both ways, so it counts only from an earlier question.
+        earlier = {other.question.name for other in self.plan.judges[: self.plan.judges.index(judge)]}
+        used |= earlier & graph.may_use(judge.question.name) if graph and judge.question.is_variable else set()
         return [other for other in self.plan.judges if other.question.name in used and other is not judge]
 
     def excuses_for(self, judge: QuestionJudge) -> list[QuestionJudge]:

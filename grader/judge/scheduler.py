@@ -212,13 +212,13 @@ class Scheduler:
         dialogue = CachedDialogue(self.plan.cache, verdict, lambda: judge.explain(verdict, hides))
         return dialogue.conclusion if self.try_to_hold(judge, dialogue) else None
 
-    def earlier_was_right(self, judge: QuestionJudge, count: int) -> bool:
-        """Says whether one of the last few definitions that the answer replaced would get full marks."""
+    def earlier_right(self, judge: QuestionJudge, count: int) -> tuple[int, Verdict] | None:
+        """Returns how far back the latest of an answer's last few forms with full marks is, and its verdict."""
         for earlier in range(1, min(count, MAX_EARLIER) + 1):
             dialogue = self.scoring(judge)
             if self.try_to_hold(judge, dialogue, earlier) and dialogue.conclusion.result.has_full_marks:
-                return True
-        return False
+                return earlier, dialogue.conclusion
+        return None
 
     def try_to_hold(
         self, judge: QuestionJudge, dialogue: CachedDialogue[Any], earlier: int = 0, seconds: float = EXPLAIN_SECONDS

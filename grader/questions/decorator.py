@@ -17,7 +17,7 @@ from grader.checks.tables import VALUE_IGNORES
 from grader.course.modules import calling_place
 from grader.questions.kinds.classes import ClassQuestion
 from grader.questions.kinds.functions import FunctionQuestion
-from grader.questions.observed import all_inputs, checked_ignore, type_names
+from grader.questions.observed import all_inputs, checked_ignore, fixed_inputs, type_names
 from grader.questions.options import checked_options, checked_points
 from grader.questions.reference import declare
 
@@ -106,6 +106,7 @@ def question(
             place=place,
             inputs=drawn,
             pinned=pinned,
+            fixed=fixed_inputs(scene),
             raises=exceptions,
             rel=rel,
             abs=abs,
@@ -115,7 +116,7 @@ def question(
         kind = ClassQuestion if isinstance(reference, type) else FunctionQuestion
         if compare:
             require(kind is FunctionQuestion, "A class is graded by its checks: add compare=False.")
-            suite.require_fitting({} if inputs is None and not pinned else inputs)
+            suite.require_fitting({} if inputs is None and (drawn or not pinned) else inputs)
             suite.add_check(Check("value", "Gives the right result.", place, weight, partial=partial))
         return declare(kind(points=worth, place=place, options=shared, suite=suite)).declared_as
 

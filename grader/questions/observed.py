@@ -12,8 +12,10 @@ def all_inputs(inputs: Any, scene: dict[str, Any], count: int) -> Inputs | None:
 
     `scene` holds whichever of stdin, args, files and seed were given: each a strategy, or one fixed value.
     """
+    if inputs is None and fixed_inputs(scene).keys() == scene.keys():
+        return None
     if not scene:
-        return None if inputs is None else checked_inputs(inputs, count)
+        return checked_inputs(inputs, count)
     from hypothesis import strategies as st
 
     def strategy(value: Any) -> Any:
@@ -32,6 +34,16 @@ def all_inputs(inputs: Any, scene: dict[str, Any], count: int) -> Inputs | None:
         own = checked_inputs(inputs, count).strategy
         drawn = st.tuples(st.fixed_dictionaries(drawn), own).map(lambda pair: pair[0] | pair[1])
     return replace(checked_inputs(drawn, count), keywords=("inputs", *scene))
+
+
+def fixed_inputs(scene: dict[str, Any]) -> dict[str, Any]:
+    """Returns those of a scene's parts that hold no strategy, and so belong to pinned cases too."""
+
+    def is_fixed(value: Any) -> bool:
+        parts = value.values() if isinstance(value, dict) else value if isinstance(value, list | tuple) else None
+        return not hasattr(value, "flatmap") if parts is None else all(map(is_fixed, parts))
+
+    return {name: value for name, value in scene.items() if is_fixed(value)}
 
 
 def checked_ignore(ignore: str | Collection[str], known: Collection[str]) -> tuple[str, ...]:

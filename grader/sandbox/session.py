@@ -79,6 +79,7 @@ class GuestSession:
         self.sandbox, self.sources, self.files, self.watcher, self.whole = sandbox, sources, files, watcher, whole
         self.process: Process | None = None
         self.loan: Loan | None = None
+        self.copies: dict[str, list[int]] = {}  # as `Load` has them
         self.loaded: Loaded | None = None  # of the present child
         self.is_fresh = True  # no answer has been called in the present child
         self.libraries: list[str] = []
@@ -133,6 +134,7 @@ class GuestSession:
                 request = Load(
                     self.watcher.scratch_budget if self.measures_statements else None,
                     self.loan.stand_ins if self.loan else [],
+                    self.copies,
                 )
                 loaded = self.exchange(request, Loaded, LOADED_BYTES)
                 # What the top level left behind is not held against the first question.
@@ -165,7 +167,7 @@ class GuestSession:
             self.close()
             self.start()
             import_here = not analyse and (bool(self.libraries) or not self.sandbox.preloads)
-            stopped, shortcut = list(self.stopped), self.may_take_shortcut and not analyse
+            stopped, shortcut = list(self.stopped), self.may_take_shortcut and not analyse and not self.copies
             request = Prepare(
                 self.all_sources(), self.whole, stopped, self.strict_from, import_here, analyse, shortcut, [*failed]
             )

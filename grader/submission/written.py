@@ -6,7 +6,7 @@ handout's next text or question ends it. All in that stretch that is not the han
 
 import ast
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from itertools import islice, zip_longest
 
@@ -117,7 +117,7 @@ class _Reader:
     def read_text(self, passage: Passage) -> None:
         kept: list[str] = []
         is_answer_cell = passage.tag in self.work
-        for number, line in enumerate(passage.prose.split("\n")):
+        for number, line in enumerate(self.lines_of(passage)):
             opening = line.strip()
             if (mark := ANSWER_MARK.match(line)) and mark[1] in self.work:
                 self.keep_text(passage, kept)
@@ -131,6 +131,14 @@ class _Reader:
             elif not (self.is_in_statement and opening in self.handout.statements.get(self.owner, ())):
                 kept.append(line)
         self.keep_text(passage, kept)
+
+    def lines_of(self, passage: Passage) -> Iterator[str]:
+        """Yields a passage's lines. Words typed straight after a line of a statement get a line of their own."""
+        known = [line for name, lines in self.handout.statements.items() if name for line in lines if len(line) > 15]
+        for line in passage.prose.split("\n"):
+            start = max((each for each in known if line.strip().startswith(each)), key=len, default="")
+            rest = line.strip().removeprefix(start)
+            yield from (start, rest) if start and rest else (line,)
 
     def keep_text(self, passage: Passage, lines: list[str]) -> None:
         text = _without_prompt("\n".join(lines)).strip()

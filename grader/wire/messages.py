@@ -123,6 +123,7 @@ class StatementReport(_Message, frozen=True):
     follows_in_cell: bool  # in Jupyter, an error earlier in its cell would have kept it from running
     is_skipped: bool
     ignores_arguments: bool = False  # it defines a function that reads none of its parameters
+    is_stub: bool = False  # it binds a question's name, and is the handout's own
 
 
 class Prepared(_Message, frozen=True):
@@ -159,6 +160,7 @@ class Load(_Message, frozen=True, tag=True):
 
     scratch_budget: int | None = None  # if given, the child measures its folder after each statement
     stand_ins: list[StandIn] = []
+    copies: dict[str, list[int]] = {}  # by variable, the statements before which to keep it as an earlier answer
 
 
 class Unparsable(_Message, frozen=True, tag=4):

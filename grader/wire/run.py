@@ -8,7 +8,9 @@ from typing import Any
 PRINTED, ERROR, PROMPT, TYPED, END_OF_INPUT = "printed", "error", "prompt", "typed", "end"
 Event = tuple[str, str]  # its kind and its text
 # A hyphen is a sign only where it cannot be joining two things.
-NUMBER = re.compile(r"(?:(?<![\w)\]-])-)?(?:[0-9]+(?:\.[0-9]+)?|(?<![\w.])\.[0-9]+)(?:[eE][-+]?[0-9]{1,3}(?![0-9]))?")
+NUMBER = re.compile(
+    r"(?:(?<![\w)\]-])-[$€£¥]?)?(?:[0-9]+(?:\.[0-9]+)?|(?<![\w.])\.[0-9]+)(?:[eE][-+]?[0-9]{1,3}(?![0-9]))?"
+)
 
 
 @dataclass(frozen=True)
@@ -73,6 +75,7 @@ def lines_of(text: str) -> list[str]:
 
 def number_in(numeral: str) -> float:
     """Reads a match of NUMBER. A whole number stays exact."""
+    numeral = re.sub("[$€£¥]", "", numeral)
     return int(numeral) if numeral.lstrip("-").isdigit() and len(numeral) < 4000 else float(numeral)
 
 

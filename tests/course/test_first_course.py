@@ -62,6 +62,7 @@ PROGRAMS = {
     "own-stream": ("import io, sys\nsys.stdout = io.TextIOWrapper(sys.stdout.buffer)\n" + VERDICT, 2),
     "changes-builtins": ("import builtins\n" + VERDICT + "builtins.int = None\n", 2),
     "main-guard": ("if __name__ == '__main__':\n    " + VERDICT, 2),
+    "two-line-prompt": (VERDICT.replace("Score: ", "\\nYour score\\n> "), 2),
     "extra-line": (VERDICT + "print('bye')\n", 0),
     "greets-first": ("print('Welcome!')\n" + VERDICT, 0),
     "capitals": (VERDICT.replace("pass", "Pass"), 0),

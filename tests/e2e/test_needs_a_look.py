@@ -44,7 +44,7 @@ def test_the_attempt_that_earns_most_counts_and_is_chosen_again_without_grading(
 
 
 def test_accidents_are_listed_until_they_are_settled(room):
-    small_course(room.course, extra='default_assignment = "hw"', libraries=(), call_seconds=0.3)
+    small_course(room.course, extra='default_assignment = "hw"\nfollow_through = false', libraries=(), call_seconds=0.3)
     endless = FIRST + THIRD + "def second(n):\n    while True: pass\n"
     unloaded = "def first(n):\n    return (\n\n\nthird = 1 / 0\n"
     spread = "def first(n):\n    return n\ndef second(n):\n    return 3 * (first(n) - 1)\n" + THIRD

@@ -11,7 +11,7 @@ from grader.checks.suite import ABS, REL, Check, CheckSuite, require, require_pi
 from grader.course.modules import CourseModules, calling_place
 from grader.questions.examples import Example
 from grader.questions.kinds.functions import FunctionQuestion
-from grader.questions.observed import all_inputs, checked_ignore
+from grader.questions.observed import all_inputs, checked_ignore, fixed_inputs
 from grader.questions.options import checked_options, checked_points
 from grader.questions.reference import declare
 from grader.questions.transcripts import read_transcripts
@@ -76,7 +76,8 @@ def program(
     require_positive("seconds", 1 if seconds is None else seconds)
     require_pinned(pinned)
     scene = {"stdin": stdin, "args": args, "files": files, "seed": seed}
-    drawn = all_inputs(inputs, {name: value for name, value in scene.items() if value is not None}, cases)
+    scene = {name: value for name, value in scene.items() if value is not None}
+    drawn = all_inputs(inputs, scene, cases)
     ignored = checked_ignore(ignore, TEXT_IGNORES) + ("number format",) * (rel is not None or abs is not None)
 
     def define(reference: Callable[[], Any]) -> Any:
@@ -87,6 +88,7 @@ def program(
             place=place,
             inputs=drawn,
             pinned=pinned,
+            fixed=fixed_inputs(scene),
             raises=raises if isinstance(raises, tuple) else (raises,),
             rel=REL if rel is None else rel,
             abs=ABS if abs is None else abs,
