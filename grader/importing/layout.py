@@ -99,6 +99,13 @@ def is_in_tests(path: str) -> bool:
     return is_in_folder(path, _TEST_FOLDER.pattern)
 
 
+def with_example_named(files: dict[str, bytes]) -> dict[str, bytes]:
+    """Names Exercism's solution, `.meta/example.py`, after the one module that it solves."""
+    modules = [path for path in files if re.fullmatch(r"\w+\.py", path) and not _TEST_NAME.fullmatch(path[:-3])]
+    examples = (".meta/example.py", ".meta/exemplar.py") if len(modules) == 1 else ()
+    return {f".meta/{modules[0]}" if path in examples else path: data for path, data in files.items()}
+
+
 def is_starter(path: str) -> bool:
     return is_in_folder(path, _STARTER)
 

@@ -31,6 +31,7 @@ def read_modules(folder: Path, paths: list[str], course: Path, starter: Path | N
     for path in [path for path in files if PurePosixPath(path).name in _RUNNERS]:
         draft.note(path, Note.OLD_RUNNER)
         del files[path]
+    files = layout.with_example_named(files)
     code = [File(path, *parse_file(path, data)) for path, data in files.items() if path.endswith(".py")]
     reader = _Reader(draft, code)
     if not reader.tests:
@@ -82,8 +83,10 @@ class _Reader:
         """Adds a module as an exercise, as code that students are given, or as a secret helper."""
         solution, draft = found[0], self.draft
         starter = found[-1] if found[-1].role < solution.role or layout.is_starter(solution.path) else None
+        if starter and is_tested and not starter.is_starter and starter.text == solution.text:
+            starter = None  # a copy, kept beside the tests in order to run them
         path = name.replace(".", "/") + ("/__init__.py" if solution.parts[-1] == "__init__" else ".py")
-        self.used |= {solution.path, (starter or solution).path}
+        self.used |= {solution.path, found[-1].path}
         draft.add_imports(solution.tree)
         if solution in self.solutions.values():  # the tests import it under a second name, to compare with
             draft.secret[f"tests/{path}"] = solution.text.encode()

@@ -59,7 +59,7 @@ def read_master(cells: list[SourceCell]) -> Master:
         boundary = _boundary(cell)
         if _FIRST_FORMAT.search(cell.source):
             raise UsageError(
-                f"{cell.place}: this is otter's format from before version 4. Mark it with a raw cell `# BEGIN QUESTION`."
+                f"{cell.place}: this is otter's format from before 4.0. Mark it with a raw cell `# BEGIN QUESTION`."
             )
         if cell.cell_type == "raw" and _CONFIG.match(cell.source):
             master.settings = cell
