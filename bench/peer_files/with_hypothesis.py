@@ -22,7 +22,7 @@ QUESTIONS = {
 def test_check(name):
     exercise, question_name, _, _ = stored.CHECKS[name]
     scope, suite = load(f"{exercise}.py"), QUESTIONS[question_name].check_suite
-    if suite is None:
+    if suite is None or "__corner_" in name:  # corner cases are not drawn
         return stored.run(name, scope)
     check, answer = next(c for c in suite.checks if name == f"{question_name}__{c.name}"), scope[question_name]
     inputs = check.inputs or suite.inputs

@@ -13,6 +13,7 @@ from grader.authoring.mutation import mutation_findings, result_here
 from grader.checker.check import check_work
 from grader.checker.describe import describe
 from grader.checks.suite import Mistake
+from grader.course.cells import is_in_cells
 from grader.course.layout import Assignment
 from grader.course.syntax import named_statements
 from grader.judge.loading import failure_finding
@@ -135,7 +136,8 @@ def _problems_running_stubs(task: GradingTask) -> Iterator[str]:
                     yield f"The stubs do not load: their code {stop.finding}."
                     return
                 if submission is as_given:
-                    for failure in loaded.failures:
+                    # A notebook's cells may try out its answers, and so fail until those are written.
+                    for failure in () if any(map(is_in_cells, plan.setup.stubs)) else loaded.failures:
                         yield f"The stubs do not load cleanly: {failure_finding(failure, session.stopped)[1]}."
                     continue
                 automatic = (judge for judge in plan.judges if not judge.question.is_marked_by_hand)

@@ -14,6 +14,7 @@ from importlib.machinery import ModuleSpec, SourceFileLoader
 from pathlib import Path
 from types import CodeType, FrameType, ModuleType
 
+from grader.course.cells import above_solution
 from grader.course.layout import PUBLIC_CHECKS
 from grader.course.working_folder import WorkingFolder
 from grader.model.errors import UsageError
@@ -38,7 +39,7 @@ class Place:
 class _FromSource(SourceFileLoader):
     def get_code(self, fullname: str) -> CodeType:
         """Compiles the file afresh, since cached bytecode misses an edit that keeps a file's size and second."""
-        return compile(self.get_data(self.path), self.path, "exec", dont_inherit=True)
+        return compile(above_solution(self.get_data(self.path)), self.path, "exec", dont_inherit=True)
 
 
 class _Exercise(_FromSource):

@@ -1,14 +1,14 @@
 """Writes the handout, as a folder and a zip. It is made from the public half alone, so no secret can reach it."""
 
-import hashlib
 from pathlib import Path
 
 import msgspec
 from msgspec.structs import replace
 
 from grader.checker.handout import PUBLIC_FILE
-from grader.disk import write_files, write_whole, zip_bytes
+from grader.disk import zip_bytes
 from grader.handout.notebook import notebook
+from grader.handout.record import Foreign, rewrite
 from grader.handout.wheel import build_wheel, distributions, package_files
 from grader.model.errors import UsageError
 from grader.model.public import PublicAssignment
@@ -51,24 +51,9 @@ def write_handout(public: PublicAssignment, out: Path) -> tuple[Path, Path]:
     name = public.assignment
     files = {f"{name}/{path}": data for path, data in handout_files(public).items()}
     files[f"{name}.zip"] = zip_bytes(files.items())
-    record = out / f".{name}.released"
-    written = set(record.read_text().splitlines()) if record.exists() else set()
-    earlier = {line.partition(" ")[2] for line in written}
-    present = {path: (out / path).read_bytes() for path in {*files, *earlier} if (out / path).exists()}
-    ours = {path for path, data in present.items() if _line(path, data) in written or data == files.get(path)}
-    if foreign := sorted((present.keys() & files.keys()) - ours):
-        raise UsageError(
-            f"{out / foreign[0]} was not written by `release`, or has been changed. Move it, or choose another --out."
-        )
-    out.mkdir(parents=True, exist_ok=True)
-    lines = {_line(path, data) for path, data in files.items()}
-    write_whole(record, "\n".join(sorted(written | lines)).encode())  # so that an interrupted release can be redone
-    for path in ours - files.keys():
-        (out / path).unlink()
-    write_files(out, files)
-    write_whole(record, "\n".join(sorted(lines)).encode())
+    try:
+        rewrite(out, files, out / f".{name}.released")
+    except Foreign as path:
+        advice = "Move it, or choose another --out."
+        raise UsageError(f"{path} was not written by `release`, or has been changed. {advice}") from None
     return out / name, out / f"{name}.zip"
-
-
-def _line(path: str, data: bytes) -> str:
-    return f"{hashlib.sha256(data).hexdigest()} {path}"

@@ -5,6 +5,7 @@ import copy
 from collections.abc import Iterator
 
 from grader.checks.suite import Mistake
+from grader.course.cells import is_in_cells
 from grader.course.layout import Assignment
 from grader.course.syntax import DEFINITIONS, is_addition, named_statements, names_used, undecorated
 from grader.guest.provided import provided_by
@@ -48,6 +49,8 @@ def _ending(question: Question, body: list[ast.stmt]) -> str:
 
 def _provided_code(stub: str, reference: Reference, module: str) -> list[str]:
     """Returns what a stub provides and its reference lacks, if a worked example needs any of that."""
+    if is_in_cells(stub):  # its solution is the whole notebook
+        return []
     body, defined = ast.parse(stub).body, vars(reference.secret_modules[module])
     lacking = {name: node for name, node in named_statements(body) if name not in defined}
     if provided_by((stub,)).in_examples.isdisjoint(lacking):

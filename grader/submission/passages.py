@@ -22,6 +22,7 @@ from grader.submission.sheet import ANSWER_TAG
 MAX_IMAGE_BYTES = 2 * MB
 _MAX_PROSE = 200_000  # characters of one passage, which is far more than an answer keeps
 _INLINE_IMAGE = re.compile(r"data:image/\w+;base64,([\w+/=]+)")  # as Colab pastes one into Markdown
+_NBGRADER_ID, _NBGRADER_ANSWER = re.compile(r'"grade_id": *"([^"]+)"'), re.compile(r'"solution": *true')
 _PNG_SIGNATURE = b"\x89PNG\r\n\x1a\n"
 # The lines that Jupytext, nbconvert, Colab and Databricks put between cells.
 _SEPARATOR = re.compile(
@@ -121,7 +122,10 @@ def _notebook_passages(path: str, data: bytes) -> Iterator[Passage]:
 
 
 def _tag_in(metadata: str) -> str:
-    return found[1] if (found := ANSWER_TAG.search(metadata)) else ""
+    if found := ANSWER_TAG.search(metadata):
+        return found[1]
+    found = _NBGRADER_ID.search(metadata) if _NBGRADER_ANSWER.search(metadata) else None
+    return re.sub(r"\W", "_", found[1]) if found else ""
 
 
 def _next_in_markdown(lines: list[str], start: int, fence: re.Pattern[str]) -> tuple[Literal["code", "text"], str, int]:

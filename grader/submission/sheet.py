@@ -6,10 +6,12 @@ import textwrap
 from collections.abc import Iterator, Mapping
 from typing import Literal, NamedTuple
 
+from grader.course.cells import is_in_cells, split_cells
 from grader.course.syntax import DEFINITIONS
 
 MARKED_BY_HAND = WRITTEN, WRITTEN_CODE = "written", "written_code"  # kinds of question
 TEXT_PROMPT, CODE_PROMPT = "Type your answer here, in place of this line.", "Write your code here."
+OTTER_PROMPT = "Type your answer here, replacing this text."
 CHECK_HEADING, HAND_IN_HEADING = "## Check everything", "## Handing in"
 # The line that opens an answer's cell, and the cell's tag. Either is enough to find it again.
 ANSWER_MARK = re.compile(r"^[#*_ ]*Your (?:answer to|code for) `(\w+)`[*_]*:?(?:\*\*|__)? *", re.M)
@@ -34,6 +36,9 @@ def stub_cells(stub: str, kinds: Mapping[str, str]) -> Iterator[SheetCell]:
 
     Comments between statements and questions' docstrings become Markdown. Each question gets a cell of its own.
     """
+    if is_in_cells(stub):
+        yield from (_given_cell(SheetCell(*cell), kinds) for cell in split_cells(stub))
+        return
     lines, done = stub.split("\n"), 0
     pending: list[str] = []  # statements that are not questions share a cell
     for node in ast.parse(stub).body:
@@ -58,6 +63,17 @@ def stub_cells(stub: str, kinds: Mapping[str, str]) -> Iterator[SheetCell]:
             pending += source
     if pending:
         yield SheetCell("code", "\n".join(pending))
+
+
+def _given_cell(cell: SheetCell, kinds: Mapping[str, str]) -> SheetCell:
+    """Returns a cell of a stub that is written in cells. One that starts `name = ` may be for a TA to mark."""
+    name = cell.source.partition(" = ")[0]
+    if cell.kind != "code" or kinds.get(name) not in MARKED_BY_HAND:
+        return cell
+    if kinds[name] == WRITTEN:
+        return _answer_cell(name, WRITTEN, ast.parse(cell.source).body[0], cell.source)
+    starter = cell.source.partition("\n")[2] or f"# {CODE_PROMPT}"
+    return SheetCell("code", f"# Your code for `{name}`:\n{starter}", name)
 
 
 def _answer_cell(name: str, kind: str, stub: ast.stmt, source: str) -> SheetCell:

@@ -7,9 +7,11 @@ handout's next text or question ends it. All in that stretch that is not the han
 import ast
 import re
 from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import islice, zip_longest
 
+from grader.course.cells import is_in_cells
 from grader.course.syntax import DEFINITIONS
 from grader.model.result import CodeExcerpt
 from grader.model.source import SKIP_MARK
@@ -19,7 +21,11 @@ from grader.submission.passages import Passage, read_passages
 from grader.submission.sheet import ANSWER_MARK, WRITTEN, WRITTEN_CODE
 
 MAX_IMAGES = 8  # for one answer
-_PROMPT = re.compile(rf"[*_]?{re.escape(sheet.TEXT_PROMPT)}[*_]?|(?:# )?{re.escape(sheet.CODE_PROMPT)}")
+# Our own, nbgrader's and otter's.
+_TEXT_PROMPTS = "|".join(map(re.escape, (sheet.TEXT_PROMPT, "YOUR ANSWER HERE", sheet.OTTER_PROMPT)))
+_PROMPT = re.compile(rf"[*_]?(?:{_TEXT_PROMPTS})[*_]?|(?:# )?{re.escape(sheet.CODE_PROMPT)}")
+_OTTER_END = "<!-- END QUESTION -->"
+_LINK_TARGET = re.compile(r"\]\([^()\s]*\)")
 _EXPORT_SIGNS = (b"[markdown]", b"# In[", b"grader_check(", b"Your answer to `")
 _WORDS = re.compile(r"[^\W\d] +[^\W\d]")
 
@@ -48,7 +54,8 @@ class Handout:
     def __init__(self, stubs: Iterable[str], kinds: Mapping[str, str]) -> None:
         self.kinds = kinds
         # By the first line of each Markdown cell: the question that it sets, or "" if that is not marked by hand.
-        self.openings: dict[str, list[str]] = {sheet.CHECK_HEADING: [""], sheet.HAND_IN_HEADING: [""]}
+        self.openings: dict[str, list[str]] = {sheet.CHECK_HEADING: [""], sheet.HAND_IN_HEADING: [""], _OTTER_END: [""]}
+        self.texts: dict[str, set[str]] = {}  # likewise by the whole cell, since several may start with one line
         self.statements: dict[str, set[str]] = {}  # the lines of each question's own Markdown
         self.prompts: dict[str, list[str]] = {}  # the words that each answer's cell starts with
         self.functions: set[str] = set()  # the questions whose stubs are functions or classes
@@ -57,7 +64,11 @@ class Handout:
         for stub in stubs:
             cells = list(sheet.stub_cells(stub, kinds))
             self.lines |= _lines(stub)
-            self.names |= {node.name for node in ast.parse(stub).body if isinstance(node, DEFINITIONS)}
+            if is_in_cells(stub):  # code may come between a statement and its answer, and ends no stretch
+                self.lines |= {line for cell in cells if cell.kind == "code" for line in _lines(cell.source)}
+                cells = [each for each in cells if each.question or (each.kind == "markdown" and _gist(each.source))]
+            else:
+                self.names |= {node.name for node in ast.parse(stub).body if isinstance(node, DEFINITIONS)}
             for cell, following in zip_longest(cells, cells[1:]):
                 if cell.question:
                     self.prompts[cell.question] = _without_prompt(cell.source).split()
@@ -66,6 +77,7 @@ class Handout:
                     name = following.question if following and self.is_by_hand(following.question) else ""
                     self.openings.setdefault(cell.source.partition("\n")[0].strip(), []).append(name)
                     self.statements[name] = _lines(cell.source)
+                    self.texts.setdefault(_gist(cell.source), set()).add(name)
 
     def is_by_hand(self, name: str) -> bool:
         return self.kinds.get(name) in sheet.MARKED_BY_HAND
@@ -117,6 +129,11 @@ class _Reader:
     def read_text(self, passage: Passage) -> None:
         kept: list[str] = []
         is_answer_cell = passage.tag in self.work
+        if passage.cell and not is_answer_cell and len(sets := self.handout.texts.get(_gist(passage.prose), ())) == 1:
+            self.start(min(sets), is_in_statement=True)
+            with suppress(KeyError, ValueError):
+                self.unseen[passage.prose.partition("\n")[0].strip()].remove(self.owner)
+            return
         for number, line in enumerate(self.lines_of(passage)):
             opening = line.strip()
             if (mark := ANSWER_MARK.match(line)) and mark[1] in self.work:
@@ -178,6 +195,11 @@ class _Reader:
 
 def _without_prompt(text: str) -> str:
     return _PROMPT.sub("", ANSWER_MARK.sub("", text))
+
+
+def _gist(text: str) -> str:
+    """Returns a cell's words, without what differs between one tool's handout and another's."""
+    return " ".join(_LINK_TARGET.sub("", _PROMPT.sub("", text)).split())
 
 
 def _lines(text: str) -> set[str]:
