@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from grader.questions.kinds.choices import choice
     from grader.questions.kinds.numbers import number
     from grader.questions.kinds.programs import program
+    from grader.questions.kinds.suites import suite
     from grader.questions.kinds.tests import tests_for
     from grader.questions.kinds.values import value
     from grader.questions.kinds.written import written
@@ -35,6 +36,7 @@ _HOMES = {
     "questions.kinds.choices": ("choice",),
     "questions.kinds.numbers": ("number",),
     "questions.kinds.programs": ("program",),
+    "questions.kinds.suites": ("suite",),
     "questions.kinds.tests": ("tests_for",),
     "questions.kinds.values": ("value",),
     "questions.kinds.written": ("written",),
@@ -60,6 +62,7 @@ __all__ = [
     "question",
     "raises",
     "run",
+    "suite",
     "tests_for",
     "value",
     "written",

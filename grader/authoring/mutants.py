@@ -129,7 +129,7 @@ class Mutator:
         for definition in used:
             tree = copy.deepcopy(definition.node)
             for parent in list(ast.walk(tree)):
-                for node, put in _children(parent):
+                for node, put in children(parent):
                     for changed in edit(node):
                         put(changed)
                         try:
@@ -142,7 +142,7 @@ class Mutator:
                         yield Mutant(place, ast.unparse(node), ast.unparse(changed), answer)
 
 
-def _children(parent: ast.AST) -> Iterator[tuple[Any, Callable[[Any], None]]]:
+def children(parent: ast.AST) -> Iterator[tuple[Any, Callable[[Any], None]]]:
     """Yields each child, with a function that puts another node in its place."""
     for name, value in ast.iter_fields(parent):
         if isinstance(value, list):

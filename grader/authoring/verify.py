@@ -78,8 +78,15 @@ def audit(assignment: Assignment) -> Audit:
     mutants = 0
     if not found.problems:
         found.problems, found.warnings, mutants = mutation_findings(reference, up_to_date_lock(reference), judges)
+    if not found.problems and reference.tested:
+        from grader.authoring.suite_mutants import suite_warnings
+
+        warnings, count = suite_warnings(task)
+        found.warnings, mutants = found.warnings + warnings, mutants + count
     public = check_work(describe(reference), solution, mode="preferred", secrets=task.secrets)
     found.problems += _short_of_full(reference, public, "on the public checks")
+    for each in (each for each in public.questions[len(reference.questions) :] if not each.has_full_marks):
+        found.problems.append(f"The reference fails the public tests `{each.name}`.\n{question_text(public, each)}")
     samples = sorted(path for path in assignment.samples.glob("[!.]*") if path.name != "__pycache__")
     found.problems += _sample_problems(task, [Entry(path.name, (Part(path.name, str(path)),)) for path in samples])
     found.summary = _summary(plan, len(samples), mutants, graded.protections)
@@ -102,16 +109,17 @@ def _stub_problems(reference: Reference) -> Iterator[str]:
         path, secret = (folder / f"{exercise}.py" for folder in (assignment.public, assignment.secret))
         stubs = dict(named_statements(ast.parse(text).body))
         questions = {question.name: question for question in reference.questions if question.exercise == exercise}
-        if not questions:
+        if not questions and exercise not in reference.tested:
             yield f"{secret} has no question, but hides {path} from students. Rename it."
         for name, question in questions.items():
-            if question.is_script:
+            if question.is_script or (question.target and name not in stubs):
                 continue
             if name in stubs:
                 yield from (f"{path}, {problem}" for problem in question.stub_problems(stubs[name]))
             else:
                 yield f"{path}: there is no stub for `{name}` ({question.place}). Write `{question.stub_form}`."
-        if not any(question.is_script for question in questions.values()):  # a script's helpers are its own affair
+        # The helpers of a script, or of what a test suite calls, are its own affair.
+        if exercise not in reference.tested and not any(question.is_script for question in questions.values()):
             yield from helper_problems(reference, exercise)
 
 
@@ -144,7 +152,7 @@ def _problems_running_stubs(task: GradingTask) -> Iterator[str]:
                 present = [
                     judge
                     for judge in automatic
-                    if judge.question.name not in loaded.absent and not judge.broken and not judge.needs_own_child
+                    if judge.question.name not in loaded.absent and not judge.broken and not judge.question.is_tests
                 ]
                 for judge, verdict in Scheduler(plan, session).score(present).items():
                     if verdict.result.has_full_marks:

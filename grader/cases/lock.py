@@ -56,6 +56,7 @@ class LockedQuestion(Struct, frozen=True):
     drawn: bytes = b""  # a Drawn by the name of the check that owns its strategy; "" for the question's own
     checks: dict[str, LockedCheck] = {}
     broken: str = ""  # why the question cannot be graded
+    suite: bytes = b""  # a LockedSuite, for a question that is graded by files of tests
 
 
 class Lock(Struct, frozen=True):

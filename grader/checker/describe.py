@@ -28,13 +28,15 @@ def describe(reference: Reference) -> PublicAssignment:
                 details,
                 question.is_script,
                 question.is_tests,
+                question.target,
             )
         )
+    questions += [further for question in reference.questions for further in question.further_public()]
     return PublicAssignment(
         replace(assignment.settings, seed=0),
         assignment.name,
         tuple(questions),
-        {question.exercise: stubs[question.exercise] for question in questions},
+        {name: stubs[name] for name in (*(question.exercise for question in questions), *reference.tested)},
         assignment.support(),
         checks.read_bytes() if checks.exists() else b"",
         rules=rules_of(reference),

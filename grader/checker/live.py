@@ -71,6 +71,8 @@ class Checker:
         if judge.question.is_script:
             written = check_script(self.public, name).questions
             return written[0] if written else judge.unanswered("missing", CheckerCode.NOT_RUN.found(name=f"{name}.py"))
+        if judge.question.target:
+            return self.suite_result(judge)
         if name not in self.scope:
             return judge.unanswered("missing", CheckerCode.NOT_RUN.found(name=name))
         answer = self.scope[name]
@@ -91,6 +93,16 @@ class Checker:
             return judge.unanswered("timeout", CheckerCode.ENDLESS.found(seconds=seconds))
         except MemoryError:
             return judge.unanswered("memory", CheckerCode.NO_MEMORY.found())
+
+    def suite_result(self, judge: QuestionJudge) -> QuestionResult:
+        from grader.checker.live_suites import suite_result
+
+        seconds = judge.question.seconds or self.public.settings.limits.question_seconds
+        try:
+            with _stopped_after(seconds):
+                return suite_result(judge, self.scope, self.stubs, self.locate)
+        except Interrupted:
+            return judge.unanswered("timeout", CheckerCode.ENDLESS.found(seconds=seconds))
 
     def is_untouched(self, name: str, history: FileGraph) -> bool:
         """Says whether the last statement to bind or change an answer is the handout's own."""

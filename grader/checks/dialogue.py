@@ -7,12 +7,15 @@ trusted code in this process.
 from collections.abc import Callable, Generator, Sequence
 from contextlib import nullcontext
 from types import TracebackType
-from typing import Any, Generic, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, Any, Generic, NamedTuple, TypeVar
 
 from grader.checks.trial import Trial
 from grader.course.modules import CourseModules
 from grader.guest.calls import AnswerCaller, Interrupted, Surroundings
 from grader.wire.calls import Observe
+
+if TYPE_CHECKING:
+    from grader.guest.suite_calls import SuiteCaller
 
 T = TypeVar("T")
 
@@ -27,6 +30,7 @@ class Round(NamedTuple):
     is_mid_call: bool = False  # an earlier call is waiting for a callback's outcome
     trials: Sequence[Trial] = ()  # the trial behind each call, if there is one
     stand_in: tuple[str, str] | None = None  # a name, and whose code takes its place in a fresh child
+    is_of_suite: bool = False
 
 
 Dialogue = Generator[Round, bytes, T]
@@ -56,6 +60,17 @@ def hold_here(
             with nullcontext() if in_own_folder and not has_files else modules.in_folder(has_files):
                 replies = caller.perform(calls, byte_budget, [0, 0], ask_judge)
             progress.send(replies)
+    finally:
+        dialogue.close()
+    return progress.conclusion
+
+
+def hold_with(dialogue: Dialogue[T], caller: "SuiteCaller", byte_budget: int) -> T:
+    """Holds a test suite's dialogue with code in this process, and returns its conclusion."""
+    progress = _Progress(dialogue)
+    try:
+        while pending := progress.pending:
+            progress.send(caller.perform(caller.ready(pending.calls), byte_budget, [0, 0], progress.ask_judge))
     finally:
         dialogue.close()
     return progress.conclusion

@@ -8,7 +8,7 @@ from pathlib import Path
 import msgspec
 
 from grader.model.errors import UsageError
-from grader.model.packages import importable
+from grader.model.packages import importable, is_suite_code
 from grader.model.settings import Settings
 
 PACKAGE = Path(__file__).resolve().parents[1]
@@ -43,7 +43,9 @@ class Assignment:
     def exercises(self) -> list[str]:
         """Lists the exercises: the public files that have a reference of the same path, such as `shop/cart`."""
         paths = (path for path in _code_in(self.secret, without=self.samples.name) if not path.endswith("__init__.py"))
-        return sorted(path.removesuffix(".py") for path in paths if (self.public / path).is_file())
+        return sorted(
+            path.removesuffix(".py") for path in paths if (self.public / path).is_file() and not is_suite_code(path)
+        )
 
     def support(self) -> dict[str, bytes]:
         """Returns the public modules and data files that lie beside every student's code."""

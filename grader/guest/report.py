@@ -11,7 +11,7 @@ from grader.guest.recovery import UNPARSABLE
 from grader.guest.selection import Selection
 from grader.guest.stubs import Stubs
 from grader.guest.usage import Usage
-from grader.wire.messages import StatementReport
+from grader.wire.messages import Setup, StatementReport
 
 _BUILTINS = effects.library_state("builtins")
 
@@ -46,6 +46,16 @@ def script_reports(selection: Selection, scripts: dict[str, list[str]]) -> list[
         reads = sorted({each for part in parts for each in part.reads})
         line, end = (parts[0].line, parts[-1].end) if parts else (1, 1)
         reports.append(StatementReport(path, line, end, [f"{path}:{name}"], reads, [], False, False, False, False))
+    return reports
+
+
+def suite_reports(setup: Setup, paths: dict[str, str]) -> list[StatementReport]:
+    """Describes each test suite as one more statement, which reads what its tests use. `paths` is by exercise."""
+    reports = []
+    for name, suite in setup.suites.items():
+        reads = [each for one, path in paths.items() for each in _qualified(path, set(suite.names.get(one, ())))]
+        binds = [f"{paths.get(suite.exercise)}:{name}"]
+        reports.append(StatementReport("", 1, 1, binds, reads, [], True, False, False, False))
     return reports
 
 

@@ -36,6 +36,7 @@ class Slice:
         # The names wanted from each file that is loaded. Importing a file can add to them.
         in_examples = provided_by(self.setup.stubs).in_examples.difference(self.setup.questions)
         self.wanted = {path: set(in_examples) for path, file in self.program.files.items() if file.may_answer}
+        self.wanted |= {path: self.wanted.get(path, set()) | names for path, names in selection.tested.items()}
         self.waiting = list(self.wanted)
         for path in filter(selection.is_support, self.program.files):
             self.follow_support(path)
@@ -64,6 +65,8 @@ class Slice:
         read_at_top, mentioned = self.wanted[path] | answers, set(live)
         chosen = []
         for usage in reversed(graph.usages):
+            if usage.statement in self.selection.too_late:
+                continue
             effect, statement = graph.run(usage), usage.statement
             binds = {name for name in usage.binds if (statement, name) not in hidden or name in read_at_top}
             changes = effect.assigns if statement.number > self.strict_from else effect.may_change
@@ -114,6 +117,8 @@ class Selection:
 
     def __init__(self, program: Program, setup: Setup, whole: bool = False, strict_from: int | None = None) -> None:
         self.program, self.setup, self.strict_from = program, setup, strict_from
+        self.tested: dict[str, set[str]] = {}  # the names that test suites use, by path
+        self.too_late: set[Statement] = set()  # they come after the place at which the tests run
         program.questions, program.support = setup.questions, setup.support
         self.graphs: dict[str, FileGraph] = {}
         self.rebound: dict[str, list[Rebound]] = {}
@@ -157,7 +162,7 @@ class Selection:
 
     def runs(self, statement: Statement) -> bool:
         """Says whether to run a statement, if its file is loaded."""
-        if statement.role is Role.MAIN_GUARD:
+        if statement.role is Role.MAIN_GUARD or statement in self.too_late:
             return False
         if self.runs_everything or statement.error or self.is_support(statement.path):
             return True
@@ -180,12 +185,13 @@ class Selection:
     def rebound_in(self, path: str) -> list[Rebound]:
         """Finds the built-ins and imports that a file rebinds after an answer that uses them was defined."""
         if path not in self.rebound:
-            self.rebound[path] = _find_rebound(self.graph(path), self.setup)
+            self.rebound[path] = _find_rebound(self.graph(path), self.setup, self.tested.get(path, set()))
         return self.rebound[path]
 
 
-def _find_rebound(graph: FileGraph, setup: Setup) -> list[Rebound]:
+def _find_rebound(graph: FileGraph, setup: Setup, tested: set[str]) -> list[Rebound]:
     called = [name for name in setup.questions if name in graph.binders and name not in setup.variables]
+    called += sorted(tested & graph.functions.keys())
     uses = {name: graph.called([name]).reads for name in called}
     last_binder: dict[str, Usage] = {}
     relied_on: dict[str, dict[str, None]] = {}  # for each built-in or import, the questions that use it so far

@@ -16,7 +16,7 @@ from grader.guest.calls import AnswerCaller, Surroundings, make_ready
 from grader.guest.loader import Loader
 from grader.guest.program import Program
 from grader.guest.randomness import SeededRandom
-from grader.guest.report import report, script_reports
+from grader.guest.report import report, script_reports, suite_reports
 from grader.guest.scripts import Script, find_scripts, rival_scripts, script_absence
 from grader.guest.selection import Selection
 from grader.guest.shortcut import compile_whole
@@ -24,6 +24,7 @@ from grader.guest.stand_ins import StandIns
 from grader.guest.streams import NoInput, Printed
 from grader.guest.stubs import Stubs
 from grader.guest.student_tests import TestFile
+from grader.model.packages import module_name
 from grader.wire import framing
 from grader.wire.calls import decode_calls
 from grader.wire.decode import Decoder, Opaque
@@ -61,7 +62,10 @@ class Server:
         self.callers: dict[str, AnswerCaller] = {}
         self.random = SeededRandom()
         if setup.rules:
-            import grader.guest.rules.check  # noqa: F401
+            import grader.guest.rules.check
+        if setup.suites:
+            import grader.guest.suite_calls
+            import grader.guest.suite_files  # noqa: F401
         magics.add_builtins()
         warnings.simplefilter("ignore")
 
@@ -120,13 +124,18 @@ class Server:
         """Does all that can be done before student code runs."""
         self.printed.attach()
         may_take_shortcut = request.may_take_shortcut and self.stubs.are_placeholders
-        may_take_shortcut &= not (self.setup.rules or self.setup.programs)
+        may_take_shortcut &= not (self.setup.rules or self.setup.programs or self.setup.suites)
         codes = compile_whole(request.sources, self.setup) if may_take_shortcut else None
         self.took_shortcut = codes is not None
         program = Program(request.sources, self.setup.libraries, codes or {})
         self.scripts = find_scripts(program, self.setup, self.stubs) if self.setup.programs else {}
         selection = Selection(program, self.setup, request.whole or self.took_shortcut, request.strict_from)
         self.selection = selection
+        if self.setup.suites:
+            from grader.guest.suite_files import SuiteFiles
+
+            self.suite_files = files = SuiteFiles(program, self.setup, self.stubs)
+            selection.tested, selection.too_late = files.wanted(request.suite), files.after(request.suite)
         if self.setup.rules:
             from grader.guest.rules import check
 
@@ -139,6 +148,7 @@ class Server:
         if is_ready:
             imports.import_ahead(wanted)
         analysis = report(selection, self.stubs) + script_reports(selection, self.scripts) if request.analyse else []
+        analysis += suite_reports(self.setup, self.suite_files.paths) if request.analyse and self.setup.suites else []
         checks_rules = self.setup.rules and is_ready and not request.analyse
         scripts = {name: paths[0] for name, paths in self.scripts.items() if paths}
         breaches = check.submission_breaches(selection, request.failed, scripts) if checks_rules else {}
@@ -166,6 +176,7 @@ class Server:
         self.printed.take()
         if not self.took_shortcut:
             loaded = self.with_scripts(self.answers.summary())
+            loaded.absent.update({name: lack for name in self.setup.suites if (lack := self.suite_files.absence(name))})
             files = {name: answer.path for name, answer in self.answers.found.items() if name in self.setup.rules}
             return replace(loaded, answer_files=files)
         is_missing_some = len(self.answers.found) < len(self.setup.questions)
@@ -196,6 +207,8 @@ class Server:
 
     def perform(self, job: Job) -> bytes:
         name = job.question
+        if name in self.setup.suites:
+            return self.perform_for_suite(job)
         path, answer = self.answers.found[name]
         self.printed.attach()
         self.loader.enter(posixpath.dirname(path))
@@ -206,6 +219,18 @@ class Server:
         caller = self.callers[name]
         calls = self.ready_calls[name] if job.calls is None else caller.ready(job.calls)
         return caller.perform(calls, job.byte_budget, self.position, self.ask_judge if job.may_call_back else None)
+
+    def perform_for_suite(self, job: Job) -> bytes:
+        from grader.guest.suite_calls import SuiteCaller
+
+        if job.is_first:
+            loader, paths = self.loader, {module_name(each): path for each, path in self.suite_files.paths.items()}
+            loader.enter(posixpath.dirname(self.suite_files.paths.get(self.setup.suites[job.question].exercise, "")))
+            self.suite_caller = SuiteCaller(
+                lambda name: loader.load(paths[name]) if name in paths else loader.importer.own(name), self.surroundings
+            )
+        caller = self.suite_caller
+        return caller.perform(caller.ready(job.calls or b""), job.byte_budget, self.position, self.ask_judge)
 
     def ask_judge(self, replies: bytes) -> bytes:
         """Responds in the middle of a call, and returns the judge's next calls."""

@@ -23,6 +23,7 @@ class Stubs:
 
     def __init__(self, sources: Collection[str]) -> None:
         self.unwritten = {(code.co_code, code.co_names) for code in _nested(compile(_UNWRITTEN, "<stub>", "exec"))}
+        self.text = "\n".join(sources)
         self.provided = provided_by(tuple(sources))
         codes = [
             statement.compile()

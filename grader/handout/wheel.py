@@ -17,6 +17,7 @@ _LAYERS = (
     "submission",
     "checks",
     "cases",
+    "suites",
     "questions",
     "judge",
     "checker",

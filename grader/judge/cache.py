@@ -7,7 +7,7 @@ from grader.checks.dialogue import Dialogue, Round
 
 T = TypeVar("T")
 BYTE_BUDGET = 24 * 2**20
-STEP_BYTES = 4000  # about what a verdict takes
+STEP_BYTES, VERDICT_BYTES = 600, 4000  # about what each takes
 
 
 class Step:
@@ -65,7 +65,7 @@ class CachedDialogue(Generic[T]):
             step = self.step.following[data]
         else:
             # Callbacks come by the thousand, and would crowd everything else out.
-            self.is_remembered &= not (self.round and self.round.may_call_back)
+            self.is_remembered &= not (self.round and self.round.may_call_back and not self.round.is_of_suite)
             step = self.advance(data)
             if self.is_remembered:
                 self.step.following[data] = step
@@ -100,5 +100,5 @@ class CachedDialogue(Generic[T]):
         except StopIteration as stop:
             step = Step(None, stop.value)
         if self.is_remembered:
-            self.cache.spend(len(data or b"") + (len(step.round.calls) if step.round else 0))
+            self.cache.spend(len(data or b"") + (len(step.round.calls) if step.round else VERDICT_BYTES))
         return step

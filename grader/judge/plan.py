@@ -67,7 +67,7 @@ def _opening_calls(judges: tuple[QuestionJudge, ...], cache: VerdictCache) -> di
     """Returns each question's first calls, which are the same for everyone and can be made ready before the fork."""
     opening = {}
     for judge in judges:
-        if judge.broken or judge.question.options.feedback not in (None, "counterexamples"):
+        if judge.broken or judge.question.target or judge.question.options.feedback not in (None, "counterexamples"):
             continue
         with closing(CachedDialogue(cache, judge, judge.score)) as dialogue:
             first = dialogue.round

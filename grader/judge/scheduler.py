@@ -85,7 +85,7 @@ class Scheduler:
     def scoring(
         self, judge: QuestionJudge, stops: Sequence[Failure] = (), one_at_a_time: bool = False
     ) -> CachedDialogue[Verdict]:
-        key = None if stops or one_at_a_time else judge
+        key = None if stops or one_at_a_time or not judge.is_repeatable else judge
         return CachedDialogue(self.plan.cache, key, lambda: judge.score(stops, one_at_a_time))
 
     def hold(self, dialogues: Mapping[QuestionJudge, CachedDialogue[Any]], earlier: int = 0) -> None:
@@ -109,6 +109,8 @@ class Scheduler:
         self.watcher.check_total()
         if self.plan.lender and (stand_in := next(iter(rounds.values())).stand_in):
             self.session.lend(Loan(self.plan.lender, [StandIn(stand_in[0], is_given=True)], dict([stand_in])))
+        if lender and (target := lender.question.target) and rounds[lender].is_first:
+            self.session.run_for(lender.question.name if target.after else "")
         self.session.load()
         jobs = []
         for judge, (calls, _, is_first, may_call_back, is_mid_call, *_) in rounds.items():

@@ -2,6 +2,13 @@
 
 from collections.abc import Iterable
 
+TESTS = "tests"  # the folder of an assignment's test suites, in its public half and in its secret one
+
+
+def is_suite_code(path: str) -> bool:
+    """Says whether one of an assignment's files is a test suite's code, which only the judge runs."""
+    return path.startswith(f"{TESTS}/") and path.endswith(".py")
+
 
 def module_name(path: str) -> str:
     """Returns the name that a file or an exercise is imported by: `shop/cart.py` gives `shop.cart`."""

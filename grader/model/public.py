@@ -7,6 +7,14 @@ from grader.model.rules import Rule
 from grader.model.settings import Settings
 
 
+class SuiteTarget(Struct, frozen=True):
+    """What a test suite needs of a submission."""
+
+    exercise: str
+    names: dict[str, list[str]]  # that its tests use, by exercise
+    after: str = ""  # the notebook's cell at which they run
+
+
 class PublicQuestion(Struct, frozen=True):
     """What students may know of one question."""
 
@@ -17,6 +25,7 @@ class PublicQuestion(Struct, frozen=True):
     details: bytes  # in a form of its kind's choosing
     is_script: bool = False
     is_tests: bool = False
+    target: SuiteTarget | None = None
 
 
 class PublicAssignment(Struct, frozen=True):

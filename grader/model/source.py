@@ -12,6 +12,7 @@ class Block(Struct, frozen=True, array_like=True):
     label: str  # what feedback calls it: the file's path, or such as "hw.ipynb, cell 3"
     text: str
     translated: str = ""  # with IPython's syntax turned into Python; used only if `text` does not parse
+    follows: tuple[str, ...] = ()  # the ids of the nbgrader cells whose place is just before it
 
 
 class Source(Struct, frozen=True, array_like=True):

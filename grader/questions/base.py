@@ -16,13 +16,14 @@ from grader.checks.failures import Failure
 from grader.checks.suite import CheckSuite, Mistake
 from grader.course.modules import CourseModules, Place
 from grader.model.findings import Audience, Code, Finding
-from grader.model.public import PublicQuestion
+from grader.model.public import PublicQuestion, SuiteTarget
 from grader.model.result import CheckResult, Counterexample, QuestionResult, Status
 from grader.model.settings import MB, Limits
 from grader.questions.options import Options
 
 if TYPE_CHECKING:
     from grader.cases.locking import LockContext
+    from grader.questions.reference import Reference
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,6 +54,7 @@ class Question(ABC):
     options: Options = Options()
     name: str = ""  # these two are set when the reference has loaded
     exercise: str = ""
+    target: SuiteTarget | None = None  # what it needs of a submission, if it is graded by files of tests
 
     def __init_subclass__(cls) -> None:
         if "kind" in vars(cls):
@@ -73,6 +75,9 @@ class Question(ABC):
     def finish_loading(self, name: str, exercise: str) -> None:
         """Takes its name, once all the reference has run. Raises CourseError if the question is incomplete."""
         self.name, self.exercise = name, exercise
+
+    def join(self, reference: "Reference") -> None:  # noqa: B027
+        """Looks at the whole assignment, once every question has its name. It may raise CourseError."""
 
     # Locking.
 
@@ -117,6 +122,10 @@ class Question(ABC):
     def public_details(self, stubs: list[ast.stmt], path: Path, modules: CourseModules) -> bytes:
         """Encodes what `from_public` needs, and nothing secret. `stubs` are its statements in the file at `path`."""
 
+    def further_public(self) -> Iterator[PublicQuestion]:
+        """Yields any questions that only the students' checker asks."""
+        yield from ()
+
     @classmethod
     @abstractmethod
     def from_public(cls, public: PublicQuestion, modules: CourseModules) -> "Question":
@@ -160,7 +169,8 @@ class QuestionJudge(ABC):
         self.case_count = 0
         self.has_images = False  # `images` is worth asking
         self.is_only_read = question.is_variable  # nothing that is hidden is sent to it
-        self.needs_own_child = False  # its rounds name stand-ins
+        self.needs_own_child = False  # its rounds name stand-ins, or are a test suite's
+        self.is_repeatable = True  # equal replies always lead to equal calls
 
     @abstractmethod
     def score(self, stops: Sequence[Failure] = (), one_at_a_time: bool = False) -> Dialogue[Verdict]:

@@ -28,6 +28,15 @@ class Reference:
     unnamed: tuple[Place, ...]  # where a question was made, but left without a name of its own
 
     @property
+    def tested(self) -> dict[str, set[str]]:
+        """Returns the names that test suites use, by exercise."""
+        found: dict[str, set[str]] = {}
+        for target in filter(None, (question.target for question in self.questions)):
+            for exercise, names in target.names.items():
+                found.setdefault(exercise, set()).update(names)
+        return found
+
+    @property
     def secret_modules(self) -> dict[str, ModuleType]:
         modules = self.modules
         return {name: modules.loaded[name] for name in modules.files if name not in modules.support}
@@ -63,7 +72,13 @@ def load_reference(assignment: Assignment) -> Reference:
                 _admit(waiting.pop(id(value))[0], name, exercise.replace(".", "/"), questions, assignment)
     if not questions:
         raise UsageError(f"{assignment.secret} has no question. Start one with: grader new {assignment.name}/NAME")
-    return Reference(assignment, tuple(questions.values()), modules, tuple(origin for _, origin in waiting.values()))
+    reference = Reference(assignment, tuple(questions.values()), modules, tuple(at for _, at in waiting.values()))
+    for question in reference.questions:
+        try:
+            question.join(reference)
+        except CourseError as error:
+            raise UsageError(f"{question.place}: {error}") from None
+    return reference
 
 
 def up_to_date_lock(reference: Reference) -> Lock:

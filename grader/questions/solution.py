@@ -81,7 +81,8 @@ def _run_by_scripts(bodies: dict[str, list[ast.stmt]], reference: Reference) -> 
         return {}
     statements = [part for body in bodies.values() for node in body for part in _one_name_each(node)]
     needed = {question.name for question in reference.questions if question.is_script or not question.solution_source()}
-    needed |= {"*", "annotations"}
+    needed -= {question.name for question in reference.questions if question.target}
+    needed = needed.union({"*", "annotations"}, *reference.tested.values())
     while not needed >= (used := {name for node in statements if _is_about(node, needed) for name in names_used(node)}):
         needed |= used
     return {

@@ -22,7 +22,19 @@ if TYPE_CHECKING:
     from grader.submission.files import Gathered
 
 # The packages whose code decides a result.
-_ENGINE = ("cases", "checks", "course", "guest", "judge", "model", "questions", "sandbox", "submission", "wire")
+_ENGINE = (
+    "cases",
+    "checks",
+    "course",
+    "guest",
+    "judge",
+    "model",
+    "questions",
+    "sandbox",
+    "submission",
+    "suites",
+    "wire",
+)
 
 
 @cache

@@ -89,6 +89,7 @@ class GuestSession:
         self.measures_statements = False
         self.may_take_shortcut = not whole
         self.breaches: dict[str, dict[str, list[Breach]]] = {}  # as `Prepared` has them
+        self.suite = ""  # as `Prepare` has it
 
     def another(self, whole: bool, loan: Loan | None = None) -> "GuestSession":
         """Ends this session's child, and returns a session that leaves out the statements that were stopped.
@@ -104,8 +105,14 @@ class GuestSession:
     def lend(self, loan: Loan | None) -> None:
         """Ends the present child. Later ones have these stand-ins, or none."""
         self.close()
-        self.loan = loan
+        self.loan, self.suite = loan, ""
         self.may_take_shortcut &= loan is None
+
+    def run_for(self, suite: str) -> None:
+        """Sees that the next calls go to a fresh child, loaded up to this test suite's place, or with "" to the end."""
+        if suite != self.suite or not self.is_fresh:
+            self.close()
+        self.suite = suite
 
     def analyse(self) -> list[StatementReport]:
         """Returns the analysis of the source, from a new child in which no student code runs."""
@@ -169,7 +176,15 @@ class GuestSession:
             import_here = not analyse and (bool(self.libraries) or not self.sandbox.preloads)
             stopped, shortcut = list(self.stopped), self.may_take_shortcut and not analyse and not self.copies
             request = Prepare(
-                self.all_sources(), self.whole, stopped, self.strict_from, import_here, analyse, shortcut, [*failed]
+                self.all_sources(),
+                self.whole,
+                stopped,
+                self.strict_from,
+                import_here,
+                analyse,
+                shortcut,
+                [*failed],
+                self.suite,
             )
             prepared = self.exchange(request, Prepared, math.inf)
             self.libraries, self.runs_everything = prepared.libraries, prepared.is_whole

@@ -5,7 +5,7 @@ import warnings
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import lru_cache
-from typing import Literal
+from typing import Any, Literal
 
 from msgspec import Struct
 
@@ -25,6 +25,7 @@ class Cell(Struct):
 
     cell_type: Literal["code", "markdown", "raw"]
     source: str | list[str] = ""
+    metadata: Any = None
 
 
 @dataclass(frozen=True)
@@ -43,17 +44,29 @@ class Content:
 
 def read_cells(path: str, numbered_cells: Iterable[tuple[int, Cell]], byte_budget: float) -> Content:
     """Makes a block of each code cell, and prose of the others. Code past the budget is not worth translating."""
-    blocks, prose = [], []
+    blocks, prose, places = [], [], list[str]()
     for number, cell in numbered_cells:
         text = "".join(cell.source).replace("\r\n", "\n").encode(errors="replace").decode()
+        before, after = _places_of(cell)
+        places += before
         if cell.cell_type != "code":
             prose.append(text)
         elif text.strip():
             text = _WRAPPED.sub(r"\1", text)  # so that its statements load one by one
             byte_budget -= len(text)
             translated = translate(text) if byte_budget >= 0 and _may_need_translating(text) else ""
-            blocks.append(Block(f"{path}, cell {number}", text, translated))
+            blocks.append(Block(f"{path}, cell {number}", text, translated, tuple(places)))
+            places = []
+        places += after
     return Content(blocks, "\n".join(prose))
+
+
+def _places_of(cell: Cell) -> tuple[list[str], list[str]]:
+    """Returns a cell's nbgrader id, first if its place is before its code as a test's is, and second if after."""
+    match cell.metadata:
+        case {"nbgrader": {"grade_id": str(name)} as marks} if name.isprintable():
+            return ([], [name]) if marks.get("solution") else ([name], [])
+    return [], []
 
 
 def _may_need_translating(text: str) -> bool:

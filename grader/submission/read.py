@@ -7,6 +7,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 
 from grader.model.findings import Audience, Finding
+from grader.model.packages import is_suite_code
 from grader.model.settings import MB, Limits
 from grader.model.source import Block, Source
 from grader.submission.cells import Content
@@ -67,6 +68,7 @@ def read_submission(
     answering = _answering_paths(code, questions)
     all_code = "\n".join(code.values())
     sources = [Source(path, content.blocks, path in (answering or code)) for path, content in reader.contents.items()]
+    support = {path: data for path, data in support.items() if not is_suite_code(path)}
     sources += [
         Source(path, [Block(path, decode(data))], False) for path, data in support.items() if path.endswith(".py")
     ]

@@ -11,6 +11,7 @@ from typing import Protocol
 from msgspec import Struct
 
 from grader.model.packages import importable
+from grader.model.public import SuiteTarget
 from grader.model.rules import Breach, Rule
 from grader.model.settings import Settings
 from grader.model.source import Source
@@ -37,11 +38,14 @@ class Setup(Struct, frozen=True):
     programs: dict[str, str] = {}  # the questions that are scripts, each with the longest line of its stub
     tests: frozenset[str] = frozenset()  # those of them that are files of tests
     figures: frozenset[str] = frozenset()  # the variables that hold figures
+    suites: dict[str, SuiteTarget] = {}
 
     @property
     def exercises(self) -> dict[str, str]:
-        """Returns the exercise of every question, programs too."""
-        return self.questions | {name: name for name in self.programs}
+        """Returns the exercise of every question, programs too, and of each name that a test suite uses."""
+        tested = {name: each for suite in self.suites.values() for each, some in suite.names.items() for name in some}
+        tested |= {name: suite.exercise for name, suite in self.suites.items()}
+        return tested | self.questions | {name: name for name in self.programs}
 
 
 class Asked(Protocol):
@@ -59,12 +63,15 @@ class Asked(Protocol):
     def is_script(self) -> bool: ...
     @property
     def is_tests(self) -> bool: ...
+    @property
+    def target(self) -> SuiteTarget | None: ...
 
 
 def make_setup(settings: Settings, questions: Sequence[Asked], stubs: Mapping[str, str], files: Iterable[str]) -> Setup:
     """Makes an assignment's setup, without opening calls. `files` names its public support files."""
     questions = [each for each in questions if each.kind != "written_code"]  # a TA reads those, and nothing runs them
-    exercises = {each.name: each.exercise for each in questions if not each.is_script}
+    exercises = {each.name: each.exercise for each in questions if not (each.is_script or each.target)}
+    suites = {each.name: each.target for each in questions if each.target}
     variables = frozenset(each.name for each in questions if each.is_variable)
     programs = {each.name: max(stubs[each.name].split("\n"), key=len).strip() for each in questions if each.is_script}
     tests = frozenset(each.name for each in questions if each.is_tests)
@@ -72,7 +79,15 @@ def make_setup(settings: Settings, questions: Sequence[Asked], stubs: Mapping[st
     modules = tuple(importable(files, stubs))
     output_bytes = int(settings.limits.output_kb * 1024)
     return Setup(
-        exercises, variables, tuple(stubs.values()), modules, libraries, output_bytes, programs=programs, tests=tests
+        exercises,
+        variables,
+        tuple(stubs.values()),
+        modules,
+        libraries,
+        output_bytes,
+        programs=programs,
+        tests=tests,
+        suites=suites,
     )
 
 
@@ -107,6 +122,7 @@ class Prepare(_Message, frozen=True, tag=True):
     analyse: bool
     may_take_shortcut: bool = False  # see `guest.shortcut`
     failed: list[int] = []  # the statements that rules should leave out, since they raised an exception
+    suite: str = ""  # the one test suite that this child serves, if its tests run at a place in a notebook
 
 
 class StatementReport(_Message, frozen=True):

@@ -1,0 +1,85 @@
+"""Holds a student's code to what the reference's does with the same tests.
+
+When the lock is made, the tests run on the reference, and each risky thing that happens is noted in words, such as
+"objects from area()". A student's run may do those and no others. So where the reference gave a number, an object that
+would judge itself is never asked, and is never sent the expected value.
+"""
+
+import ast
+import hashlib
+import os
+import sys
+from collections.abc import Callable, Collection
+from typing import Any, NoReturn
+
+from grader.model.findings import Finding
+from grader.suites.findings import SuiteCode
+
+# A test's own function, called with a student's arguments, may not do these.
+_OUTWARD = ("os.", "shutil.", "subprocess.", "socket.", "ctypes.", "glob.", "sqlite3.", "urllib.")
+_INERT_SYNTAX = (ast.Expression, ast.Constant, ast.Tuple, ast.List, ast.Set, ast.Dict, ast.Load, ast.Call, ast.keyword)
+_ARITHMETIC_SYNTAX = (ast.UnaryOp, ast.unaryop, ast.BinOp, ast.operator)
+
+
+class Refused(BaseException):
+    """Ends a test that can no longer pass. It is no Exception, so that `assertRaises(Exception)` lets it by."""
+
+
+class Allowance:
+    """`allowed` is what the reference's run noted, or None to allow everything."""
+
+    def __init__(self, allowed: Collection[str] | None) -> None:
+        self.allowed = allowed
+        self.used: set[str] = set()
+        self.refusal: Finding | None = None  # which fails the present test, whatever catches the exception
+        self.callbacks_running = 0
+
+    def permits(self, deed: str) -> bool:
+        self.used.add(deed)
+        return self.allowed is None or deed in self.allowed
+
+    def refuse(self, finding: Finding) -> NoReturn:
+        self.refusal = self.refusal or finding
+        raise Refused
+
+    def guard_process(
+        self, may_open: Callable[[str], bool], is_authored: Callable[[str], bool], names: set[str]
+    ) -> None:
+        """Stops tests that would run a student's text or pickle, or open a file that a student names.
+
+        `is_authored` says whether a file is the course's, and `names` may be used by text that a test evaluates.
+        """
+
+        def is_safe(event: str, args: tuple[Any, ...]) -> bool:
+            if event == "pickle.find_class":
+                return self.permits(f"unpickles {args[0]}.{args[1]}")
+            caller = sys._getframe(2).f_code.co_filename
+            if event == "compile":
+                if args[1] != "<string>" or not isinstance(args[0], str | bytes) or not is_authored(caller):
+                    return True
+                source = args[0].encode() if isinstance(args[0], str) else args[0]
+                return _is_inert(source, names) or self.permits(f"runs {hashlib.sha256(source).hexdigest()[:16]}")
+            if caller.startswith("<frozen importlib"):
+                return True
+            if event == "open":
+                return isinstance(args[0], int) or may_open(os.path.realpath(os.fsdecode(args[0])))
+            return self.permits(f"calls {event} {args[:1]!r}")
+
+        def hook(event: str, args: tuple[Any, ...]) -> None:
+            is_outward = self.callbacks_running and (event == "open" or event.startswith(_OUTWARD))
+            if (is_outward or event in ("compile", "pickle.find_class")) and not is_safe(event, args):
+                self.refuse(SuiteCode.UNSAFE.found())
+
+        sys.addaudithook(hook)
+
+
+def _is_inert(source: bytes, names: set[str]) -> bool:
+    """Says whether some text only builds a value, as `eval(repr(point))` does."""
+    try:
+        nodes = list(ast.walk(ast.parse(source.strip(), mode="eval")))
+    except (SyntaxError, ValueError):
+        return False
+    return all(
+        node.id in names if isinstance(node, ast.Name) else isinstance(node, _INERT_SYNTAX + _ARITHMETIC_SYNTAX)
+        for node in nodes
+    )

@@ -1,0 +1,188 @@
+"""The pytest plugin that runs a suite's tests one by one, and reports how each ended."""
+
+import ast
+import inspect
+import sys
+import traceback
+from collections import Counter
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from types import CodeType
+from typing import Any
+
+import pytest
+from msgspec.structs import replace
+
+from grader.checks.cpu import cpu_limit
+from grader.guest.calls import Interrupted
+from grader.guest.randomness import SeededRandom
+from grader.model.findings import Finding
+from grader.model.result import Counterexample, Status
+from grader.suites import borrowed_names, cells
+from grader.suites.findings import SuiteCode
+from grader.suites.messages import Began, Outcome, Report, Test
+from grader.suites.modules import Missing, ModuleMirror
+from grader.suites.student import StudentLine, words_for
+from grader.wire.mirrors import is_mirror
+
+_STATUSES: dict[object, Status] = {SuiteCode.RAISED: "error", SuiteCode.TOO_MANY_CALLS: "timeout"}
+
+
+class _Cells(pytest.Module):
+    def _getobj(self) -> Any:
+        return cells.module_of(self.path, self.config.pluginmanager.getplugin("suite").start.suite)
+
+
+class SuitePlugin:
+    __name__ = "suite"
+
+    def __init__(self, line: StudentLine, random: SeededRandom, report: Callable[[Report], None]) -> None:
+        self.line, self.start, self.random, self.report = line, line.start, random, report
+        self.failure: Outcome | None = None  # the first of the present test
+
+    def is_public(self, path: Path) -> bool:
+        name = path.relative_to(self.line.folder)
+        return not (self.start.secret and Path(self.start.secret, name).exists())
+
+    # Collecting.
+
+    def pytest_pycollect_makemodule(self, module_path: Path, parent: pytest.Collector) -> pytest.Module | None:
+        is_special = self.start.suite.variables or cells.is_bare(ast.parse(module_path.read_bytes()).body, False)
+        return _Cells.from_parent(parent, path=module_path) if is_special else None
+
+    def pytest_collect_file(self, file_path: Path, parent: pytest.Collector) -> pytest.Module | None:
+        is_doctest = file_path.suffix != ".py" and parent.session.isinitpath(file_path)
+        return _Cells.from_parent(parent, path=file_path) if is_doctest else None
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_pycollect_makeitem(self, obj: object) -> list[pytest.Item] | None:
+        return [] if is_mirror(obj) or type(obj) in (ModuleMirror, Missing) else None
+
+    def pytest_make_parametrize_id(self) -> str:
+        return "case"  # pytest's own would show the expected value
+
+    def pytest_exception_interact(self, node: pytest.Item | pytest.Collector, call: pytest.CallInfo[Any]) -> None:
+        if isinstance(node, pytest.Collector) and call.excinfo:
+            error = call.excinfo.value
+            is_wrapped = isinstance(error, pytest.Collector.CollectError) and error.__cause__
+            self.report(self.outcome_of(error.__cause__ if is_wrapped else error, node.path))
+
+    def described(self, items: list[pytest.Item]) -> Iterator[tuple[pytest.Item, Test]]:
+        """Yields each test with a name that holds nothing of its parameters."""
+        seen = Counter[str]()
+        for item in items:
+            path = item.nodeid.partition("[")[0].removeprefix("tests/")
+            seen[path] += 1
+            function, case = getattr(item, "obj", None), f" (case {seen[path]})" * ("[" in item.nodeid)
+            summary = (function.__doc__ or "").strip().partition("\n")[0] if function else ""
+            title = getattr(function, "__title__", None) or summary or f"`{path.rpartition('::')[2]}`"
+            number = f"{function.__number__}) " if function and hasattr(function, "__number__") else ""
+            is_visible = getattr(function, "__visibility__", "visible") == "visible"
+            yield item, Test(path + case, number + title + case, float(getattr(function, "__weight__", 1)), is_visible)
+
+    # Running.
+
+    def pytest_runtestloop(self, session: pytest.Session) -> bool:
+        wanted = self.start.tests
+        chosen = [pair for pair in self.described(session.items) if wanted is None or pair[1].name in wanted]
+        chosen = [pair for pair in chosen if pair[1].name not in self.start.done]
+        for (item, test), following in zip(chosen, [*(item for item, _ in chosen[1:]), None], strict=False):
+            self.report(Began(test))
+            outcome = self.run(item, test, following)
+            self.report(replace(outcome, messages=self.line.messages))
+            if outcome.status != "passed" and self.start.stops_at_failure:
+                break
+        return True
+
+    def run(self, item: pytest.Item, test: Test, following: pytest.Item | None) -> Outcome:
+        line, self.failure = self.line, None
+        if any(mark.args[:1] != (False,) for mark in item.iter_markers("xfail")) or getattr(
+            getattr(item, "obj", None), "__unittest_expecting_failure__", False
+        ):
+            item.add_marker("skip")
+        line.begin(test.name, None if self.start.tests is None else self.start.tests[test.name])
+        self.random.reseed()
+        line.workplace.seeds.clear()
+        borrowed_names.scores.clear()
+        _make_repeatable(getattr(item, "obj", None))
+        if name := next(_missing_names(getattr(item, "obj", None)), None):
+            line.allowance.refusal = SuiteCode.NAME_MISSING.found(name=name)
+        with cpu_limit(self.start.limits.question_seconds):
+            item.ihook.pytest_runtest_protocol(item=item, nextitem=following)
+        outcome = self.failure or (self.failed(line.allowance.refusal) if line.allowance.refusal else None)
+        if borrowed_names.scores and test.weight and not line.allowance.refusal:
+            share = min(max(float(borrowed_names.scores[-1]) / test.weight, 0), 1)
+            return (
+                replace(outcome or self.failed(SuiteCode.TEST_FAILED.found()), share=share)
+                if share < 1
+                else Outcome(test.name, "passed")
+            )
+        return outcome or Outcome(test.name, "passed")
+
+    def pytest_runtest_makereport(self, item: pytest.Item, call: Any) -> pytest.TestReport:
+        """Notes a failure, of a subtest too, and spares pytest the work of explaining it."""
+        if call.excinfo and not self.failure:
+            self.failure = self.outcome_of(call.excinfo.value, item.path)
+        return pytest.TestReport(item.nodeid, item.location, {}, "failed" if call.excinfo else "passed", "", call.when)
+
+    def outcome_of(self, error: Any, path: Path) -> Outcome:
+        line, raised = self.line, self.line.raised
+        causes = (error, error.__context__)
+        if line.allowance.refusal:
+            finding = line.allowance.refusal
+        elif isinstance(error, Interrupted | MemoryError):
+            finding = SuiteCode.TOO_MANY_CALLS.found()
+        elif line.missing_name and isinstance(error, NameError | AttributeError | ImportError | KeyError):
+            finding = SuiteCode.NAME_MISSING.found(name=line.missing_name)
+        elif raised and (any(raised[0] is each for each in causes) or not isinstance(error, AssertionError)):
+            finding = SuiteCode.RAISED.found(exception=words_for(raised[0]))
+        elif self.is_public(path):
+            finding = SuiteCode.PUBLIC_TEST_FAILED.found(reason=self.quoted(error, 1500))
+        else:
+            finding = (SuiteCode.TEST_FAILED_AFTER if line.transcript.last else SuiteCode.TEST_FAILED).found()
+        is_skipped = type(error).__name__ in ("Skipped", "SkipTest", "XFailed") and not is_mirror(error)
+        detail = self.quoted(error, 3000) if self.start.allowed is None else ""
+        return replace(self.failed(finding), is_skipped=is_skipped, detail=detail)
+
+    def failed(self, finding: Finding) -> Outcome:
+        line = self.line
+        example = line.transcript.example(line.raised[1] if line.raised else "")
+        if finding.code is SuiteCode.RAISED and not (example and example.code):  # so that it is hidden as a case is
+            example = Counterexample(
+                "# The test reads one of your variables.", "", traceback=example.traceback if example else ""
+            )
+        return Outcome(line.test, _STATUSES.get(finding.code, "failed"), str(finding), finding.code.key, example)
+
+    def quoted(self, error: BaseException, size: int) -> str:
+        """Words an exception, with the last line of the tests that it passed through."""
+        frames = [
+            each for each in traceback.extract_tb(error.__traceback__) if each.filename.startswith(self.line.folder)
+        ]
+        place = "".join(f"{each.filename}, line {each.lineno}: {each.line}\n" for each in frames[-1:])
+        words = words_for(error) if is_mirror(error) or not isinstance(error, AssertionError) else str(error)
+        return f"{place}{words}".replace(f"{self.line.folder}/", "").strip()[:size]
+
+
+def _make_repeatable(test: Any) -> None:
+    """Gives a Hypothesis test the same inputs on every run, and no deadline, whatever its own settings say."""
+    test = getattr(test, "__func__", test)
+    if own := getattr(test, "_hypothesis_internal_use_settings", None):
+        hypothesis = sys.modules["hypothesis"]
+        test._hypothesis_internal_use_settings = hypothesis.settings(
+            own,
+            derandomize=True,
+            database=None,
+            deadline=None,
+            report_multiple_bugs=False,
+            suppress_health_check=list(hypothesis.HealthCheck),
+        )
+
+
+def _missing_names(test: Any) -> Iterator[str]:
+    """Yields the names that a test function mentions, and that its file could not import from the student."""
+    test = inspect.unwrap(getattr(test, "__func__", test))
+    codes = [test.__code__] if hasattr(test, "__code__") else []
+    for code in codes:  # grows as it goes
+        codes += [each for each in code.co_consts if isinstance(each, CodeType)]
+        values = (dict.get(test.__globals__, name) for name in code.co_names)
+        yield from (value.name for value in values if type(value) is Missing)

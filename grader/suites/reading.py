@@ -1,0 +1,108 @@
+"""Works out, from source, which of an assignment's names a suite's tests are about."""
+
+import ast
+import dis
+import re
+from collections.abc import Collection, Iterator, Mapping
+from pathlib import Path
+from types import CodeType
+
+from grader.course.layout import Assignment
+from grader.course.modules import CourseError
+from grader.course.syntax import DEFINITIONS, names_used
+from grader.model.packages import TESTS, module_name
+from grader.suites.messages import Suite
+
+SUFFIXES = (".py", ".txt", ".rst", ".md")
+
+
+def find_file(assignment: Assignment, name: str) -> Path:
+    """Returns where a test file is, or raises CourseError."""
+    if not name.startswith(f"{TESTS}/") or ".." in name.split("/") or not name.endswith(SUFFIXES):
+        raise CourseError(
+            f'write a file of {TESTS}/ that ends in {", ".join(SUFFIXES)}, as in suite("tests/test_x.py").'
+        )
+    for folder in (assignment.secret, assignment.public):
+        if (folder / name).is_file():
+            return folder / name
+    raise CourseError(f"there is no {name} in {assignment.secret} or in {assignment.public}.")
+
+
+def read_suite(
+    assignment: Assignment, exercise: str, files: list[str], variables: bool, questions: Collection[str]
+) -> tuple[Suite, dict[str, list[str]]]:
+    """Returns a suite, and the names that it may use of each exercise. `questions` names the suites themselves."""
+    paths = [find_file(assignment, name) for name in files]
+    words = _words(paths, assignment)
+    secret = assignment.secret_modules()
+    own = {module_name(each) for each in assignment.exercises()} | {name.partition(".")[0] for name in secret}
+    names, imports, shared = {}, {}, set[str]()
+    for each in assignment.exercises():
+        if each != exercise and each.rpartition("/")[2] not in words:
+            continue
+        stub, solution = (ast.parse((at / f"{each}.py").read_bytes()) for at in (assignment.public, assignment.secret))
+        libraries = dict(_imports([*stub.body, *solution.body], own | {"grader", "otter", "__future__"}))
+        bound = {name for tree in (stub, solution) for name in _bound(tree)} - libraries.keys() - set(questions)
+        # The handout's finished code may call what the student writes.
+        uses = {node.name: names_used(node) for node in stub.body if isinstance(node, DEFINITIONS)}
+        used = list(bound & words)
+        for name in used:  # grows as it goes
+            used += (uses.get(name, set()) & bound).difference(used)
+        names[each] = sorted(used)
+        imports[module_name(each)] = [line for name, line in libraries.items() if name in words or name[0] == "*"]
+        if each == exercise:
+            defined = {node.name for node in solution.body if isinstance(node, DEFINITIONS)}
+            shared = bound & words & (defined | set(_globals_read(compile(solution, each, "exec", dont_inherit=True))))
+    every = sorted({name for some in names.values() for name in some})
+    modules = [module_name(each) for each in assignment.exercises()]
+    support = list(assignment.support_modules())
+    return Suite(files, module_name(exercise), modules, support, every, variables, sorted(shared), imports), names
+
+
+def _words(paths: list[Path], assignment: Assignment) -> set[str]:
+    """Returns the words in some tests, and in the helpers that they mention. A name can be in a doctest or a string."""
+    folders = (assignment.public / TESTS, assignment.secret / TESTS)
+    helpers: Mapping[Path, str] = {path: path.stem for folder in folders for path in sorted(folder.rglob("*.py"))}
+    words, paths = {"conftest"}, list(paths)
+    for path in paths:  # grows as it goes
+        words.update(re.findall(r"[^\W\d]\w*", path.read_text("utf-8", "replace").replace("\\n", " ")))
+        paths += [
+            other for other, name in helpers.items() if name in words and other not in paths and not _is_test(other)
+        ]
+    return words
+
+
+def _is_test(path: Path) -> bool:
+    return path.stem.startswith("test_") or path.stem.endswith("_test")
+
+
+def public_tests(assignment: Assignment) -> list[str]:
+    """Lists the files of tests that students are given."""
+    paths = sorted((assignment.public / TESTS).rglob("*.py"))
+    return [path.relative_to(assignment.public).as_posix() for path in paths if _is_test(path)]
+
+
+def _imports(body: list[ast.stmt], own: Collection[str]) -> Iterator[tuple[str, str]]:
+    """Yields each name that is imported from a library or a support module, with a statement that imports it."""
+    for node in body:
+        if isinstance(node, ast.Import):
+            for each in (each for each in node.names if each.name.partition(".")[0] not in own):
+                yield each.asname or each.name.partition(".")[0], ast.unparse(ast.Import([each]))
+        elif isinstance(node, ast.ImportFrom) and not node.level and str(node.module).partition(".")[0] not in own:
+            for each in node.names:
+                name = f"*{node.module}" if each.name == "*" else each.asname or each.name
+                yield name, ast.unparse(ast.ImportFrom(node.module, [each], 0))
+
+
+def _bound(tree: ast.Module) -> set[str]:
+    code = compile(tree, "", "exec", dont_inherit=True)
+    names = {each.argval for each in dis.get_instructions(code) if each.opname in ("STORE_NAME", "STORE_GLOBAL")}
+    return {name for name in names if not name.startswith("__")} - {"suite"}
+
+
+def _globals_read(code: CodeType) -> Iterator[str]:
+    """Yields the global variables that the functions in some code use."""
+    for inner in (each for each in code.co_consts if isinstance(each, CodeType)):
+        if code.co_name != "<module>" or not inner.co_name.endswith(("comp>", "genexpr>")):
+            yield from (each.argval for each in dis.get_instructions(inner) if each.opname.endswith("_GLOBAL"))
+            yield from _globals_read(inner)

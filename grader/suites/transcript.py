@@ -1,0 +1,93 @@
+"""Writes what a test asks of a student's code as lines that the student can run. It never sees an expected value."""
+
+import inspect
+import reprlib
+from collections import deque
+from typing import Any
+
+from grader.model.result import Counterexample
+from grader.wire.exact import FIXED, SHARED, form_of
+
+MOST_LINES = 12
+_FORMS = {"__len__": "len({})", "__next__": "next({})", "__getitem__": "{}[{}]", "__setitem__": "{}[{}] = {}"}
+_FORMS |= {"__iter__": "iter({})", "__neg__": "-{}", "__abs__": "abs({})"}
+_SIGNS = {"add": "+", "sub": "-", "mul": "*", "truediv": "/", "eq": "==", "ne": "!=", "lt": "<", "gt": ">"}
+_BETWEEN_OBJECTS = {f"__{name}__": f"{{}} {sign} {{}}" for name, sign in _SIGNS.items()}
+
+
+class Transcript(reprlib.Repr):
+    """The latest calls of one test, with those that made and changed the objects in them."""
+
+    def __init__(self, folder: str) -> None:
+        super().__init__()
+        self.maxlist = self.maxtuple = self.maxset = self.maxdict = self.maxdeque = 20
+        self.maxlevel, self.maxstring, self.maxother, self.maxlong = 4, 200, 400, 60
+        self.folder = folder
+        self.names: dict[int, str] = {}  # of mirrors, by identity
+        self.objects: set[int] = set()  # those that may have a state
+        self.begin()
+
+    def begin(self) -> None:
+        self.earlier: deque[str] = deque(maxlen=MOST_LINES)
+        self.last = self.got = ""
+        self.is_kept = False  # the last line bears on later ones
+        self.counts: dict[str, int] = {}
+
+    def repr1(self, x: Any, level: int) -> str:
+        if id(x) in self.names:
+            self.is_kept |= id(x) in self.objects
+            return self.names[id(x)]
+        if type(x) is int and x.bit_length() > 4000:
+            return "<a very large number>"
+        if x is None or type(x) in (bool, int, float, str, bytes) or form_of(x) in FIXED or form_of(x) in SHARED:
+            return super().repr1(x, level).replace(self.folder, ".")
+        is_named = type(x) is type or inspect.isbuiltin(x)
+        return x.__name__ if is_named else f"<{type(x).__name__}>"
+
+    def asked(self, action: str, target: Any, operands: tuple[Any, ...]) -> bool:
+        """Notes a request, and says whether it has a line. What an object is compared with has none."""
+        is_between = action in _BETWEEN_OBJECTS and id(operands[0]) in self.names
+        if not (action in ("call", "setattr") or action in _FORMS or is_between):
+            return False
+        self.next_line()
+        whose = self.repr(target)
+        if action == "call":
+            named = (f"{name}={self.repr(value)}" for name, value in operands[1])
+            self.last = f"{whose}({', '.join([*map(self.repr, operands[0]), *named])})"[:2000]
+        elif action == "setattr":
+            self.last = f"{whose}.{operands[0]} = {self.repr(operands[1])}".lstrip(".")
+        else:
+            self.last = (_FORMS.get(action) or _BETWEEN_OBJECTS[action]).format(whose, *map(self.repr, operands))
+        return True
+
+    def next_line(self) -> None:
+        if self.is_kept:
+            self.earlier.append(self.last)
+        self.last, self.got, self.is_kept = "", "", False
+
+    def read(self, target: Any, name: str, value: Any, is_mirror: bool) -> None:
+        """Notes that an attribute was read. Taking a function or a method is no step of its own."""
+        path = f"{self.names.get(id(target), '')}.{name}".lstrip(".")
+        if is_mirror:
+            self.names.setdefault(id(value), path)
+            self.objects.update([id(value)] if id(target) in self.objects else [])
+        else:
+            self.next_line()
+            self.last, self.got = path, self.repr(value)
+            self.is_kept = False
+
+    def gave(self, value: Any, is_mirror: bool) -> None:
+        if is_mirror and id(value) not in self.names:
+            stem = "".join(filter(str.isalnum, type(value).__name__.lower()))[:30]
+            self.counts[stem] = count = self.counts.get(stem, 0) + 1
+            self.names[id(value)] = f"{stem}{count}"
+            self.objects.add(id(value))
+            self.last, self.is_kept = f"{stem}{count} = {self.last}", True
+        else:
+            self.got = self.repr(value)[:2000]
+
+    def code(self) -> str:
+        return "\n".join([*self.earlier, self.last])
+
+    def example(self, where: str = "") -> Counterexample | None:
+        return Counterexample(self.code(), self.got, traceback=where) if self.last or where else None

@@ -1,0 +1,118 @@
+"""Passes on what a test does to the mirror of a student's object, unless the object would be judging itself."""
+
+import inspect
+import sys
+from typing import TYPE_CHECKING, Any
+
+from grader.suites.findings import SuiteCode
+from grader.suites.modules import ModuleMirror
+from grader.wire.mirrors import BY_VALUE, COMBINING, COMPARING, READING, MirrorClass, is_mirror
+
+if TYPE_CHECKING:
+    from grader.suites.student import StudentLine
+
+_CONTAINERS = (list, dict, set)
+_PASSING_ON = (__name__, "grader.suites.student", "grader.suites.modules", "grader.wire.mirrors", "inspect")
+
+
+def use(line: "StudentLine", action: str, mirror: Any, operands: tuple[Any, ...]) -> Any:
+    """Does an action to a student's object, and returns the outcome."""
+    is_inert = id(mirror) in line.inert
+    if action == "getattr":
+        return _attribute(line, mirror, operands[0], is_inert)
+    if action in COMPARING or action in COMBINING:
+        return _operator(line, action, mirror, operands, is_inert)
+    if is_inert and action not in READING:
+        raise TypeError(f"this {type(mirror).__name__} object is not the kind of value that was asked for")
+    if action == "__exit__":
+        is_verdict = operands[0] and (issubclass(operands[0], AssertionError) or not issubclass(operands[0], Exception))
+        swallows = _asked(line, action, mirror, (None, None) if is_verdict else operands[:2])
+        return not is_verdict and swallows is True  # the student's code may neither read nor swallow a verdict
+    return _asked(line, action, mirror, operands)
+
+
+def _asked(line: "StudentLine", action: str, mirror: Any, operands: tuple[Any, ...]) -> Any:
+    if type(mirror) is MirrorClass and action == "call":
+        source = "a class"
+        line.allowance.permits(f"objects from {source}")
+    elif action in ("call", "__iter__", "__next__", "__getitem__"):
+        source = f"{line.sources.get(id(mirror), '')}()" if action == "call" else action
+        source = source if len(source) < 100 else "()"
+    else:
+        source = action.replace("__i", "__").replace("__r", "__") if action in COMBINING else action
+    has_line = line.transcript.asked(action, mirror, operands)
+    # What an inert object holds is inert too.
+    value = line.ask("inert" if id(mirror) in line.inert else source, action, mirror, *operands)
+    if has_line:
+        line.transcript.gave(value, is_mirror(value))
+    return _awaitable(line, value, source) if type(value).__name__ == "coroutine" and is_mirror(value) else value
+
+
+async def _awaitable(line: "StudentLine", coroutine: Any, source: str) -> Any:
+    return line.ask(f"await {source}", "await", coroutine)
+
+
+def _attribute(line: "StudentLine", mirror: Any, name: str, is_inert: bool) -> Any:
+    if _is_pytest_looking():
+        raise AttributeError(name)
+    if is_inert and (contents := _contents(line, mirror)) is not None:
+        return getattr(contents, name)
+    if is_inert:
+        raise AttributeError(f"this {type(mirror).__name__} object is not the kind of value that was asked for")
+    if name == "__signature__":
+        parameters = line.ask("a signature", "parameters", mirror)
+        empty = inspect.Parameter.empty
+        return inspect.Signature([inspect.Parameter(*each[:2], default=(*each, empty)[2]) for each in parameters])
+    try:
+        value = line.ask(f".{name}", "getattr", mirror, name)
+    except AttributeError:
+        line.missing_name = name if type(mirror) is ModuleMirror else line.missing_name
+        raise
+    if not name.startswith("__"):
+        line.transcript.read(mirror, name, value, id(value) in line.mirror_numbers)
+    return value
+
+
+def _is_pytest_looking() -> bool:
+    """Says whether pytest is asking, as it does of everything in a test file. A student's object is no fixture."""
+    frame = sys._getframe()
+    while frame.f_back and str(frame.f_globals.get("__name__")) in _PASSING_ON:
+        frame = frame.f_back
+    module = str(frame.f_globals.get("__name__"))
+    return module.startswith("_pytest.") and module != "_pytest.monkeypatch"
+
+
+def _contents(line: "StudentLine", mirror: Any) -> Any:
+    """Returns the plain items of a student's own kind of list, dict or set, or None for any other object."""
+    kind = next((kind for kind in _CONTAINERS if isinstance(mirror, kind)), None)
+    contents = kind and line.ask(line.sources.get(id(mirror), ""), "contents", mirror, kind)
+    return contents if type(contents) is kind else None
+
+
+def _operator(line: "StudentLine", action: str, mirror: Any, operands: tuple[Any, ...], is_inert: bool) -> Any:
+    other = operands[0]
+    with_data = id(other) not in line.mirror_numbers
+    if action in COMPARING and (contents := _contents(line, mirror)) is not None:
+        theirs = None if with_data else _contents(line, other)
+        return getattr(contents, action)(other if theirs is None else theirs)
+    deed = "looks for data" if action == "__contains__" else "compares with data" if action in COMPARING else "sums"
+    if not (is_inert or id(other) in line.inert or (with_data and not line.allowance.permits(deed))):
+        outcome = _asked(line, action, mirror, operands)
+        if (action, outcome is True) == ("__eq__", True) or (action, outcome is False) == ("__ne__", True):
+            _refuse_if_always_equal(line, action, mirror, other)
+        return outcome
+    if action == "__contains__":
+        return any(each is other or each == other for each in mirror)
+    plain = next((kind for kind in BY_VALUE if issubclass(type(mirror), kind)), None)
+    return getattr(plain, action)(mirror, *operands) if hasattr(plain, action) and plain else NotImplemented
+
+
+def _refuse_if_always_equal(line: "StudentLine", action: str, mirror: Any, other: Any) -> None:
+    """Sets an object that has claimed to equal something against a decoy."""
+    decoy = other * 3 + 1001 if type(other) in (int, float) else f"not {other}" if type(other) is str else object()
+    try:
+        agrees = line.ask("inert", action, mirror, decoy) is (action == "__eq__")
+    except Exception:  # as when it reads an attribute that the decoy lacks
+        return
+    if agrees and not line.allowance.permits("equals anything"):
+        line.allowance.refuse(SuiteCode.ALWAYS_EQUAL.found())

@@ -1,0 +1,135 @@
+"""Gives a run of a suite its folder, and finds what tests change there and in libraries, for the student's process."""
+
+import builtins
+import os
+import random
+import shutil
+import sys
+import tempfile
+from collections.abc import Callable, Iterator
+from importlib.machinery import all_suffixes
+from types import ModuleType
+from typing import Any
+from unittest import mock
+
+import numpy as np
+import pytest
+
+from grader.guest.synced_folder import SyncedFolder
+from grader.model.packages import TESTS
+from grader.suites.allowance import Allowance
+from grader.suites.messages import Start
+from grader.wire.mirrors import is_mirror
+
+_ABSENT = object()
+_STREAMS = ("stdin", "stdout", "stderr")  # which cross with every message
+_CODE = tuple(all_suffixes())
+
+
+class Workplace:
+    """The folder is a copy of the public one, with the hidden tests added."""
+
+    def __init__(self, start: Start, folder: str, allowance: Allowance) -> None:
+        self.folder, self.allowance = folder, allowance
+        leave_out = shutil.ignore_patterns("__pycache__", ".*", *(f"{name}.py" for name in start.suite.exercises))
+        shutil.copytree(start.public, folder, ignore=leave_out, copy_function=shutil.copyfile)
+        hidden = os.path.join(start.secret, TESTS)
+        if start.secret and os.path.isdir(hidden):
+            shutil.copytree(hidden, f"{folder}/{TESTS}", copy_function=shutil.copyfile, dirs_exist_ok=True)
+        os.chdir(folder)
+        self.files = SyncedFolder(folder)
+        self.given = {name for name in self.files.known if not name.endswith("/")}
+        self.handed: dict[str, bytes | None] = {}  # hidden data files that a test has named to the student's code
+        tempfile.tempdir = f"{folder}/tmp"
+        os.makedirs(tempfile.tempdir, exist_ok=True)
+        self.cwd, self.environment = folder, dict(os.environ)
+        self.patches: dict[tuple[str, tuple[str, ...]], list[Any]] = {}  # the owner, the original, and what was sent
+        self.seeds: dict[str, Any] = {}
+        for owner, name in ((builtins, "input"), (builtins, "open"), (builtins, "print"), (sys, "argv")):
+            self.watch(owner, name)
+        self.notice_patches()
+
+    def notice_patches(self) -> None:
+        enter, assign = mock._patch.__enter__, pytest.MonkeyPatch.setattr
+
+        def entering(patch: Any) -> Any:
+            __tracebackhide__ = True
+            self.watch(patch.getter(), patch.attribute)
+            return enter(patch)
+
+        def assigning(patcher: Any, target: Any, *args: Any, **keywords: Any) -> None:
+            assign(patcher, target, *args, **keywords)
+            owner, name, original = patcher._setattr[-1]
+            self.watch(owner, name, original)
+
+        def seeding(module: ModuleType, seed: Callable[..., None]) -> Callable[..., None]:
+            def noted(*args: Any, **keywords: Any) -> None:
+                self.seeds[module.__name__] = next(iter([*args, *keywords.values()]), None)
+                seed(*args, **keywords)
+
+            return noted
+
+        mock._patch.__enter__, pytest.MonkeyPatch.setattr = entering, assigning  # type: ignore[method-assign,assignment]
+        for module in (random, np.random):
+            vars(module)["seed"] = seeding(module, module.seed)
+
+    def watch(self, owner: Any, name: str, original: Any = _ABSENT) -> None:
+        """Begins to look for patches of a library's name. Those of the student's names go through their mirrors."""
+        if type(owner) is ModuleType and not (owner is sys and name in _STREAMS):
+            key = owner.__name__, (name,)
+        elif isinstance(owner, type) and not is_mirror(owner):
+            key = owner.__module__, (*owner.__qualname__.split("."), name)  # type: ignore[assignment]
+        else:
+            return
+        original = vars(owner).get(name, _ABSENT) if original is _ABSENT else original
+        self.patches.setdefault(key, [owner, original, original])
+
+    def requests(self) -> Iterator[tuple[Any, ...]]:
+        """Yields the requests that make the student's process like this one."""
+        for (module, path), patch in list(self.patches.items()):
+            owner, original, sent = patch
+            if (now := vars(owner).get(path[-1], original)) is not sent:
+                patch[2] = now
+                yield ("patch", module, path) if now is original else ("patch", module, path, now)
+        environment = {name: value for name, value in os.environ.items() if not name.startswith("PYTEST_")}
+        if (cwd := _getcwd()) != self.cwd or environment != self.environment:
+            names = sorted(name for name in {*environment, *self.environment})
+            changed = tuple((n, environment.get(n)) for n in names if environment.get(n) != self.environment.get(n))
+            self.cwd, self.environment = cwd, environment
+            yield "surround", cwd if cwd.startswith(self.folder) else self.folder, changed
+        while self.seeds:
+            yield "seed", *self.seeds.popitem()
+
+    def notice_text(self, text: str) -> None:
+        """Hands over a data file that lies with the tests, if this is its path."""
+        name = text.removeprefix(self.folder).replace(os.sep, "/").removeprefix("./").lstrip("/")
+        if name in self.given and name.startswith(f"{TESTS}/") and not name.endswith(_CODE):
+            self.handed[name] = self.files.read(name)
+
+    def changes(self) -> dict[str, bytes | None]:
+        changes, self.handed = self.handed | self.files.changes(), {}
+        return changes
+
+    def apply(self, changes: dict[str, bytes | None]) -> None:
+        """Makes a student's changes, but none to code or to the given files unless the reference made it too."""
+
+        def is_free(name: str) -> bool:
+            is_plain = all(part not in ("", ".", "..", "__pycache__") for part in name.removesuffix("/").split("/"))
+            is_guarded = name.endswith(_CODE) or any(
+                f"{each}/".startswith(f"{name.rstrip('/')}/") for each in self.given
+            )
+            return is_plain and (not is_guarded or self.allowance.permits(f"changes {name}"))
+
+        if changes:
+            self.allowance.permits("changes files")
+            self.files.apply({name: data for name, data in changes.items() if is_free(name)})
+
+    def may_open(self, path: str) -> bool:
+        """Says whether a test's function, called by the student's code, may open a file."""
+        inside = path.startswith(self.folder + os.sep)
+        name = path.removeprefix(self.folder + os.sep).replace(os.sep, "/")
+        is_guarded = name.endswith(_CODE) or name.startswith(f"{TESTS}/")
+        return (inside and not is_guarded) or self.allowance.permits(f"opens {name}")
+
+
+_getcwd = os.getcwd  # a test may patch `os`

@@ -1,0 +1,9 @@
+"""Provided code."""
+
+from dataclasses import dataclass
+
+
+@dataclass
+class Item:
+    name: str
+    price: int
