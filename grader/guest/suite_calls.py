@@ -18,7 +18,7 @@ from grader.guest.calls import AskJudge, Interrupted, Surroundings
 from grader.guest.imports import SOURCE
 from grader.guest.synced_folder import SyncedFolder
 from grader.wire.crossing import RAISE, RETURN, Message, decode_message, encode_message
-from grader.wire.mirrors import SPECIAL_METHODS
+from grader.wire.mirrors import SPECIAL_METHODS, call_special
 from grader.wire.peer import OWN_MODULE, Peer, loaded_class
 
 LARGE_BYTES = 2**24  # a larger array or table stays here
@@ -134,10 +134,8 @@ class SuiteCaller(Peer):
     def act(self, action: str, target: Any = None, *operands: Any) -> Any:
         if action == "call":
             return target(*operands[0], **dict(operands[1]))
-        if action == "__exit__":
-            return type(target).__exit__(target, *operands[:2], None)
         if action in SPECIAL_METHODS:
-            return getattr(type(target), action)(target, *operands)
+            return call_special(action, target, *operands)
         return getattr(self, f"do_{action}")(target, *operands)
 
     # What a test can ask, beside calls and special methods.

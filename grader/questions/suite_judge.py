@@ -41,7 +41,7 @@ class SuiteJudge(QuestionJudge):
             self.byte_budget = max(self.byte_budget, 4 * locked.reply_bytes)
 
     def blank_checks(self, tests: Sequence[Test] = ()) -> list[CheckResult]:
-        tests = self.locked.tests if self.locked else tests or [_WHOLE]
+        tests = self.locked.tests if self.locked else [replace(test, weight=1) for test in tests or [_WHOLE]]
         scale = self.question.points / (sum(test.weight for test in tests) or 1)
         return [CheckResult(test.name, test.title, "passed", round(test.weight * scale, 9), "", None) for test in tests]
 

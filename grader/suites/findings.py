@@ -11,6 +11,7 @@ class SuiteCode(Code):
     NAME_MISSING = Audience.STUDENT, "The test needs `{name}`, which your code does not define."
     ALWAYS_EQUAL = Audience.STUDENT, "Your object claims to be equal to anything."
     TOO_MANY_CALLS = Audience.STUDENT, "The test does not come to an end with your code."
+    TOO_MANY_FILES = Audience.STUDENT, "Your code wrote more files than the grader permits."
     UNSAFE = Audience.STUDENT, "Your code led the test to do something that the grader does not permit."
     UNREADABLE = Audience.STUDENT, "Your code gave the test a value that the grader cannot read."
     TEST_STOPPED = Audience.STUDENT, "Your code {how}."

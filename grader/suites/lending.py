@@ -13,7 +13,7 @@ from unittest import mock
 import numpy as np
 
 from grader.suites.allowance import Allowance
-from grader.wire.mirrors import SPECIAL_METHODS
+from grader.wire.mirrors import SPECIAL_METHODS, call_special
 
 _OPEN_TO_ALL = (io.IOBase, random.Random, np.random.RandomState)  # their public methods lead nowhere else
 _MOCKS_OWN = frozenset(dir(mock.MagicMock())) | frozenset(dir(mock.AsyncMock))
@@ -42,10 +42,8 @@ class Lending:
                 return warnings.warn(target, stacklevel=1)
             case "copy" | "deepcopy", ():
                 return target
-            case "__exit__", (kind, error):
-                return type(target).__exit__(target, kind, error, None)
             case _ if action in SPECIAL_METHODS - {"__call__"} and not isinstance(target, type):
-                return getattr(type(target), action)(target, *operands)
+                return call_special(action, target, *operands)
         raise TypeError("this object is the test's, and cannot be used in that way")
 
     def may_call(self, target: Any) -> bool:

@@ -102,7 +102,8 @@ class StudentLine(Peer):
 
     def refuse_accident(self, error: BaseException, action: str) -> None:
         """Keeps an unwritten function, or endless recursion, from passing for the exception that a test expects."""
-        for name in ACCIDENTS.intersection(kind.__name__ for kind in type(error).__mro__):
+        accidents = ACCIDENTS if action == "__next__" else ACCIDENTS | {"StopIteration"}  # which would end a `map`
+        for name in accidents.intersection(kind.__name__ for kind in type(error).__mro__):
             if not self.allowance.permits(f"{self.test} raises {name}"):
                 self.allowance.refuse(SuiteCode.RAISED.found(exception=words_for(error)))
 

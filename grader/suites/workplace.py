@@ -15,9 +15,12 @@ from unittest import mock
 import numpy as np
 import pytest
 
+from grader.guest.scratch import ENTRY_BYTES
 from grader.guest.synced_folder import SyncedFolder
 from grader.model.packages import TESTS
+from grader.model.settings import MB
 from grader.suites.allowance import Allowance
+from grader.suites.findings import SuiteCode
 from grader.suites.messages import Start
 from grader.wire.mirrors import is_mirror
 
@@ -30,7 +33,8 @@ class Workplace:
     """The folder is a copy of the public one, with the hidden tests added."""
 
     def __init__(self, start: Start, folder: str, allowance: Allowance) -> None:
-        self.folder, self.allowance = folder, allowance
+        self.folder, self.allowance, self.limits = folder, allowance, start.limits
+        self.sizes: dict[str, int] = {}  # of the files that the student's code has written
         leave_out = shutil.ignore_patterns("__pycache__", ".*", *(f"{name}.py" for name in start.suite.exercises))
         shutil.copytree(start.public, folder, ignore=leave_out, copy_function=shutil.copyfile)
         hidden = os.path.join(start.secret, TESTS)
@@ -122,6 +126,11 @@ class Workplace:
 
         if changes:
             self.allowance.permits("changes files")
+            self.sizes.update(
+                {name: ENTRY_BYTES * (1 + name.count("/")) + len(data or b"") for name, data in changes.items()}
+            )
+            if len(self.sizes) > self.limits.files or sum(self.sizes.values()) > self.limits.scratch_mb * MB:
+                self.allowance.refuse(SuiteCode.TOO_MANY_FILES.found())
             self.files.apply({name: data for name, data in changes.items() if is_free(name)})
 
     def may_open(self, path: str) -> bool:

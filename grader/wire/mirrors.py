@@ -134,6 +134,16 @@ def mirror_class(owner: Owner, name: str, module: str, bases: list[type], specia
     return kind
 
 
+def call_special(name: str, target: Any, *operands: Any) -> Any:
+    """Calls an object's special method as Python does, by looking for it in the object's class."""
+    kind = type(target)
+    method = next((vars(base)[name] for base in kind.__mro__ if name in vars(base)), None)
+    if method is None:
+        raise TypeError(f"{getattr(target, '__name__', kind.__name__)!r} does not support {name}")
+    bound = method.__get__(target, kind) if hasattr(type(method), "__get__") else method
+    return bound(*operands, None) if name == "__exit__" else bound(*operands)  # a traceback never crosses
+
+
 def special_methods(kind: type) -> list[str]:
     """Lists the special methods that a class itself defines, and that its mirror should pass on."""
     own = vars(kind)
