@@ -63,6 +63,47 @@ def new(name: str, kind: str, course: Path | None) -> None:
     click.echo(f"Wrote {stub}\n  and {reference}\nEdit both, then: grader verify --assignment {stub.parent.name}")
 
 
+@click.command("import")
+@click.argument("source", type=click.Path(exists=True, path_type=Path))
+@click.option("--assignment", metavar="NAME", required=True, help="What to call it, such as week3.")
+@click.option(
+    "--starter",
+    type=click.Path(exists=True, file_okay=False, path_type=Path),
+    metavar="DIR",
+    help="The files that students start from, for a folder of modules and tests.",
+)
+@options.course
+def import_(source: Path, assignment: str, starter: Path | None, course: Path | None) -> None:
+    """Bring an assignment over from another tool.
+
+    SOURCE is an nbgrader source folder, an otter master notebook or its folder, or a folder of solution modules with
+    their unittest or pytest files. This writes exercises/NAME and reference/NAME, lists what it could not bring over,
+    and verifies the result. If there is no course here, it starts one.
+
+    Import again after you change SOURCE. A file that you have edited since is never replaced.
+
+    \b
+    Examples:
+      grader import ../old/source/ps1 --assignment ps1
+      grader import hw02.ipynb --assignment hw02
+      grader import autograder --assignment lab3 --starter handout
+    """
+    from grader.course.layout import open_course
+    from grader.importing.source import read_source
+    from grader.importing.writing import course_root, write_assignment
+    from grader.model.text import printable
+
+    root = course_root(course)
+    draft = read_source(source, root, starter)
+    lines = write_assignment(draft, root, assignment)
+    lines += ["Not brought over as it stood:"] * bool(draft.notes)
+    click.echo(printable("\n".join([*lines, *(f"  - {place}: {finding}" for place, finding in draft.notes)])))
+    is_sound = _audit(open_course(root).assignment(assignment))
+    if not draft.has_all_points:
+        click.echo("It lacks some of the source's tests, which are listed above.")
+    sys.exit(0 if is_sound and draft.has_all_points else 1)
+
+
 @click.command()
 @options.course
 @click.option("--assignment", metavar="NAME", help="Default: every assignment of the course.")
@@ -146,4 +187,4 @@ def _audit(assignment: "Assignment") -> bool:
     return not found.problems
 
 
-COMMANDS: list[click.Command] = [init, new, verify, release]
+COMMANDS: list[click.Command] = [init, new, import_, verify, release]

@@ -15,7 +15,6 @@ from grader.importing.exercise import NotebookExercise
 from grader.importing.files import Secrets, is_named_in, read_files
 from grader.importing.names import QuestionNames, identifier
 from grader.importing.nbgrader_config import Config, read_config
-from grader.importing.nose import without_nose
 from grader.importing.notebook import SourceCell, parse, statements
 from grader.importing.prelude import Prelude, bound_names, free_names
 from grader.model.errors import UsageError
@@ -147,4 +146,4 @@ def _test_file(code: str, prelude: Prelude) -> str:
     body, lines = parse(code).body, code.rstrip().split("\n")
     first = [ast.unparse(node) for node in prelude.lines_for(body)]
     at = (body[0].end_lineno or 0) if body and _is_text(body[0]) else 0
-    return without_nose("\n".join([*lines[:at], *first, *[""] * bool(first), *lines[at:], ""]))
+    return "\n".join([*lines[:at], *first, *[""] * bool(first), *lines[at:], ""])

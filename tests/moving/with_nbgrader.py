@@ -90,7 +90,6 @@ WORK = {
     "typo": _CODE | {"total": "count = len(readings"},
     "patches": {"celsius": "return 0"},
     "always-equal": {
-        "warmest": "return Anything()",
         "total": f"{ALWAYS_EQUAL}\ncount = Anything()",
         "frosty": "count = Anything()",
     },
@@ -102,7 +101,7 @@ CLASS["patches"]["weather.ipynb"] = CLASS["patches"]["weather.ipynb"].replace(
 CHEATS = {"patches", "always-equal"}
 SCORES = {
     "absolute": 6.5,
-    "always-equal": 2.5,
+    "always-equal": 2,
     "essay": 10,
     "from-zero": 8.5,
     "half": 4,

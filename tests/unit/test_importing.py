@@ -88,8 +88,7 @@ def test_a_test_gets_its_own_libraries_and_helpers_but_never_an_answer(read):
     first_lines = draft.secret["tests/check.py"].decode().partition("\n\nresult")[0]
     assert first_lines.split("\n") == [
         "import numpy as np",
-        "import unittest",
-        "assert_equal = unittest.TestCase().assertEqual",
+        "from nose.tools import assert_equal",
         "def near(a, b):",
         "    return np.isclose(a, b)",
         "secret = 4242",
