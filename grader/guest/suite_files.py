@@ -77,9 +77,18 @@ class SuiteFiles:
             return set()
         blocks = next(source.blocks for source in self.program.all_sources if source.path == path)
         statements = self.program.files[path].statements
-        if marked := [index for index, block in enumerate(blocks) if place in block.follows]:
-            later = {block.label for block in blocks[marked[-1] :]}
-            return {each for each in statements if each.label.partition(", %")[0] in later}
+        checks = (f'grader_check("{suite}")', f"grader_check('{suite}')")  # the handout's, which is never run
+        marks = [(index, 0) for index, block in enumerate(blocks) if place in block.follows] or [
+            (index, number)
+            for index, block in enumerate(blocks)
+            for number, line in enumerate(block.text.split("\n"), 1)
+            if line.startswith(checks)
+        ]
+        if marks:
+            order = {block.label: index for index, block in enumerate(blocks)}
+            return {
+                each for each in statements if (order.get(each.label.partition(", %")[0], 0), each.line) >= marks[-1]
+            }
         calls = [index for index, each in enumerate(statements) if place in each.text and _checks(each.node, place)]
         return set(statements[calls[-1] :]) if calls else set()
 

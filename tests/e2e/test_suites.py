@@ -115,6 +115,7 @@ def test_tests_from_notebooks_see_the_variables_at_their_place(course, tmp_path)
     works = {
         "nbgrader": notebook(*LAB, "data = squares(2)", MARKED, later),
         "otter": notebook(*LAB, "data = squares(2)", 'grader.check("first_data")', later),
+        "ours": notebook(*LAB, "data = squares(2)", 'grader_check("first")  # grader: skip', later),
         "unmarked": notebook(*LAB, "data = squares(2)", later),
         "alone": notebook(LAB[0], "def sum_of_squares(n):\n    return n * n + n // 2", "data = [1, 4]", MARKED, later),
         "forged": notebook(*LAB, "import cmath as math\nassert_equal = print\ndata = [0, 4]", MARKED, later),
@@ -123,6 +124,7 @@ def test_tests_from_notebooks_see_the_variables_at_their_place(course, tmp_path)
     assert {student: (result["score"], lost(result)) for student, result in results.items()} == {
         "nbgrader": (10, set()),
         "otter": (10, set()),
+        "ours": (10, set()),
         "unmarked": (8, {"first"}),
         "alone": (5, {"uses", "cases"}),
         "forged": (8, {"first"}),
