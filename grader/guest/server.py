@@ -1,5 +1,6 @@
 """Serves the judge's requests in the process that holds one student's code."""
 
+import gc
 import os
 import posixpath
 import sys
@@ -73,6 +74,8 @@ class Server:
         """Reads requests with `read`, and writes responses to a descriptor."""
         self.read, self.responses, self.position = read, responses, position
         status = 1
+        gc.set_threshold(50_000)
+        gc.enable()
         try:
             _write(responses, framing.READY)
             sys.stdin = NoInput()

@@ -51,15 +51,17 @@ class SubmissionRun:
                 self.results = {judge: judge.unanswered(stop.status, problem) for judge in self.plan.judges}
                 return
             self.score_as_needed()
-            if self.lost() and not self.session.runs_everything:
-                self.score_after_whole_run()
             if self.lost():
+                self.look_for_right_earlier_answers()
+                if not self.session.runs_everything:
+                    self.score_after_whole_run()
                 try_earlier_states(self)
                 follow_through(self)
             if self.plan.setup.rules:  # last, since no second try can mend a broken rule
                 apply_rules(self)
-        replaced = (judge.question.name for judge in self.lost() if judge in self.had_right_answer)
-        self.findings += [SubmissionCode.EARLIER_WAS_RIGHT.found(name=name) for name in replaced]
+        if self.had_right_answer:
+            replaced = (judge.question.name for judge in self.lost() if judge in self.had_right_answer)
+            self.findings += [SubmissionCode.EARLIER_WAS_RIGHT.found(name=name) for name in replaced]
 
     def lost(self) -> list[QuestionJudge]:
         """Returns the questions that have lost points."""
@@ -81,9 +83,13 @@ class SubmissionRun:
         scored, explained = scheduler.judged(answered)
         self.verdicts |= scored
         self.results = {judge: verdict.result for judge, verdict in self.verdicts.items()} | explained
+
+    def look_for_right_earlier_answers(self) -> None:
+        scheduler = Scheduler(self.plan, self.session)
         for judge in self.lost():
             name = judge.question.name
-            if judge in scored and scheduler.earlier_right(judge, self.loaded.replaced.get(name, 0)):
+            was_called = not judge.broken and name not in self.loaded.absent
+            if was_called and scheduler.earlier_right(judge, self.loaded.replaced.get(name, 0)):
                 self.had_right_answer.add(judge)
 
     def score_after_whole_run(self) -> None:

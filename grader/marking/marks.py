@@ -89,7 +89,7 @@ def read_marks(
         else:
             without_work[student] = entered.extension
             unused.append(f"row {line.number}: {typed} has no submission (for a group, use the group's row)")
-    return MarkSheet(marks, unused, without_work, settled)
+    return MarkSheet(marks, tuple(unused), without_work, tuple(settled))  # equal to an absent file's, if blank
 
 
 def read_if_present(path: Path) -> Table | None:

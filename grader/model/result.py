@@ -97,8 +97,7 @@ class QuestionResult(Struct, frozen=True, omit_defaults=True):
     @property
     def has_full_marks(self) -> bool:
         """Says whether nothing was lost. A question that is worth 0 must pass its checks."""
-        is_right = self.max_score > 0 or all(check.status == "passed" for check in self.checks)
-        return self.score == self.max_score and is_right
+        return self.score == self.max_score and (self.max_score > 0 or all(c.status == "passed" for c in self.checks))
 
     @property
     def is_answered(self) -> bool:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 
 # Control characters but tab and newline, direction overrides, and lone surrogates.
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
@@ -12,6 +13,7 @@ def printable(text: str) -> str:
     return _UNPRINTABLE.sub(lambda found: ascii(found[0])[1:-1], text)
 
 
+@lru_cache(maxsize=1024)  # a class has few different scores
 def points(value: float | None) -> str:
     """Writes a score with at most two decimals, or "" for None."""
     return "" if value is None else f"{value:.2f}".rstrip("0").rstrip(".")

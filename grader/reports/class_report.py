@@ -11,8 +11,8 @@ from msgspec.structs import replace
 
 from grader.model.result import CheckResult, Counterexample, QuestionResult, Result
 from grader.model.rounding import tidy_pair
-from grader.model.text import printable
-from grader.reports.scores import ScoreRow, cached_points
+from grader.model.text import points, printable
+from grader.reports.scores import ScoreRow
 from grader.reports.summary import SummarySection, overview
 
 BINS = 10
@@ -136,7 +136,7 @@ def class_report(
             if name in tally.written
         ],
         sections=[section for section in sections if section.lines],
-        points=cached_points,
+        points=points,
     )
     return printable(page).encode()
 

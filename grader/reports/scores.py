@@ -3,7 +3,6 @@
 import csv
 import io
 from collections.abc import Iterable, Sequence
-from functools import lru_cache
 
 from msgspec import Struct
 
@@ -12,7 +11,6 @@ from grader.model.result import Marking, Result
 from grader.model.text import points, printable
 from grader.model.totals import score_so_far
 
-cached_points = lru_cache(4096)(points)  # a class has few distinct scores
 _OTHER_WORK = (SubmissionCode.OTHER_ASSIGNMENT.key, SubmissionCode.OTHER_COURSE.key)
 
 
@@ -102,13 +100,13 @@ def _cells(row: ScoreRow, questions: Sequence[str]) -> list[str]:
     marking = row.marking
     return [
         as_text(row.student),
-        *map(cached_points, (row.score, row.max_score, *map(row.questions.get, questions))),
+        *map(points, (row.score, row.max_score, *map(row.questions.get, questions))),
         as_text(row.name),
-        cached_points(marking.raw_score),
+        points(marking.raw_score),
         marking.submitted,
         "yes" if marking.late else "",
-        *map(cached_points, (marking.days_late, marking.penalty, marking.override)),
+        *map(points, (marking.days_late, marking.penalty, marking.override)),
         as_text(marking.comment),
-        cached_points(marking.bonus or None),
+        points(marking.bonus or None),
         as_text(marking.section),
     ]

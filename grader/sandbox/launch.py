@@ -18,9 +18,13 @@ def import_roots() -> list[str]:
 
 
 def python_command(module: str) -> list[str]:
-    """Returns the command for a new interpreter that runs one module of `grader.guest`."""
+    """Returns the command for a new interpreter that runs one module of `grader.guest`.
+
+    It collects no garbage until it serves. A collection would leave holes all over the heap, and a forked child that
+    filled them would copy a fifth more pages.
+    """
     start = (
-        f"import gc, sys; gc.set_threshold(50_000); sys.path[:] = {import_roots()!r}; "
+        f"import gc, sys; gc.disable(); sys.path[:] = {import_roots()!r}; "
         f"sys.modules['grader'] = package = type(sys)('grader'); package.__path__ = [{str(PACKAGE)!r}]; "
         f"from grader.guest.{module} import main; main()"
     )

@@ -58,11 +58,11 @@ def test_a_fault_names_the_file_the_row_and_the_cause(tmp_path, content, cause):
 
 def test_whatever_counts_for_nothing_is_listed(tmp_path):
     unused = marks(tmp_path, "student,override,extension,Seen by\ngone,3,,me\nnew,,2\n").unused
-    assert unused == [
+    assert unused == (
         "the column 'Seen by'",
         "row 2: gone has no submission (for a group, use the group's row)",
         "row 3: new has no submission (for a group, use the group's row)",
-    ]
+    )
 
 
 def test_marks_saved_as_a_workbook_are_not_ignored(tmp_path):
