@@ -7,18 +7,35 @@ from contextlib import suppress
 from pathlib import Path
 
 
-def write_whole(path: str | os.PathLike[str], data: bytes) -> None:
+def write_whole(path: str | os.PathLike[str], data: bytes, is_flushed: bool = False) -> None:
     """Writes a file atomically: after a crash it has either its old content or all of the new."""
     folder, name = os.path.split(path)
     partial = os.path.join(folder, f".{name}.{os.getpid()}.part")
     try:
         with open(partial, "wb") as file:
             file.write(data)
+            if is_flushed:
+                file.flush()
+                os.fsync(file.fileno())
         os.replace(partial, path)
     except BaseException:
         with suppress(OSError):
             os.unlink(partial)
         raise
+
+
+def write_durably(path: Path, data: bytes) -> None:
+    """Writes a file, and its folder if need be, so that they outlast a power cut once this returns."""
+    is_new = not path.parent.is_dir()
+    path.parent.mkdir(exist_ok=True)
+    write_whole(path, data, is_flushed=True)
+    if os.name == "posix":  # Windows cannot open a folder
+        for folder in path.parents[: 1 + is_new]:
+            descriptor = os.open(folder, os.O_RDONLY)
+            try:
+                os.fsync(descriptor)
+            finally:
+                os.close(descriptor)
 
 
 def write_files(folder: Path, files: Mapping[str, bytes]) -> None:

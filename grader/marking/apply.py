@@ -1,19 +1,21 @@
 """Applies a TA's decisions to a student's verdicts, and takes them off again so that they can be applied afresh."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 
 from msgspec import Struct
 from msgspec.structs import replace
 
 from grader.course.layout import digest
 from grader.marking.attempts import Candidate, choose_attempt, track_attempts
+from grader.marking.columns import title_of
+from grader.marking.entries import answer_digest
 from grader.marking.findings import ReviewCode
 from grader.marking.lateness import LateRule
 from grader.marking.marks import Marks
-from grader.marking.review import checked_keys, items_to_review, with_checked
+from grader.marking.review import checked_keys, conflict_items, items_to_review, with_checked
 from grader.marking.timing import check_timing
 from grader.model.findings import Finding
-from grader.model.result import GradedAttempt, Mark, Marking, Result, total
+from grader.model.result import GradedAttempt, Mark, Marking, Remarks, Result, total
 from grader.model.text import points
 from grader.platforms.hand_in import HandIn
 
@@ -80,13 +82,16 @@ def apply_decisions(
         section=hand_in.section,
         verdict_attention=verdict.attention,
         pins=pins,
+        remarks=_remarks(row, marks),
+        from_app=tuple(sorted(row.seen)),
+        conflicts=tuple(map(str, row.conflicts)),
     )
     doubts = [ReviewCode.FROM_PLATFORM.found(doubt=line) for line in dict.fromkeys(hand_in.attention)]
     items = items_to_review(
         verdict, row, [*doubts, *timing.doubts, *_about_entries(verdict, row, marking)], about_attempts
     )
     keys = checked_keys(row, items, was, shown.marking if shown else None)
-    items = with_checked(items, keys)
+    items = (*conflict_items(row), *with_checked(items, (*keys, *row.settled)))
     unsettled = tuple(item.text for item in items if not item.is_settled)
     added = tuple(text for text in unsettled if text not in verdict.attention)
     marking = replace(marking, items=items, attention=added, checked=row.checked, checked_keys=keys)
@@ -94,7 +99,7 @@ def apply_decisions(
     return replace(
         marked,
         name=hand_in.name,
-        score=earned if row.override is None else row.override,
+        score=None if row.conflicts else earned if row.override is None else row.override,
         notes=marking.notes + verdict.notes,
         attention=(*unsettled, verdict.fault) if verdict.fault else unsettled,
         marking=marking,
@@ -135,10 +140,21 @@ def typed_marks(marking: Marking) -> tuple[dict[str, float], float | None, str]:
 
 
 def has_changed_since_marked(verdict: Result, marking: Marking) -> bool:
-    """Says whether the marks or the override were entered for other work than the verdict's."""
-    scores, override, _ = typed_marks(marking)
-    now = _marked_work_digest(verdict, Marks(scores, override))
+    """Says whether the marks or the override in marks.csv were entered for other work than the verdict's."""
+    now = _marked_work_digest(verdict, _in_table(*typed_marks(marking), marking.from_app))
     return bool(now and marking.marked_submission and not verdict.fault) and now != marking.marked_submission
+
+
+def _in_table(scores: dict[str, float], override: float | None, comment: str, from_app: Collection[str]) -> Marks:
+    """Returns the entries that came from marks.csv. The app's own say for themselves what work they were for."""
+    kept = {name: score for name, score in scores.items() if title_of(name) not in from_app}
+    return Marks(kept, None if "override" in from_app else override, comment=comment)
+
+
+def _remarks(row: Marks, marks: Sequence[Mark]) -> dict[str, Remarks]:
+    """Returns the remarks to show. Those of a mark that does not count would be untrue."""
+    idle = {mark.question for mark in marks if not mark.counts}
+    return {name: each for name, each in sorted(row.remarks.items()) if name not in idle}
 
 
 def _latest_digest(work: Sequence[GradedWork]) -> str:
@@ -158,6 +174,7 @@ def _marks(verdict: Result, row: Marks, seen: Result, was: Marking | None) -> It
     for old in was.marks if was else ():
         if row.scores.get(old.question) == old.score:
             then[old.question] = old.automatic if old.entered_over is None else old.entered_over
+    then |= {name: row.seen[title_of(name)].automatic for name in row.scores if title_of(name) in row.seen}
     dropped = {question.name for question in verdict.questions if question.is_dropped}
     for name in (name for name in now | row.scores if name in row.scores):
         score, automatic, entered_over = row.scores[name], now.get(name), then.get(name) or 0.0
@@ -167,15 +184,18 @@ def _marks(verdict: Result, row: Marks, seen: Result, was: Marking | None) -> It
 
 def _entered_for(row: Marks, seen: Result, was: Marking | None) -> str:
     """Returns a digest of the work that the marks were entered for. It stays until the TA edits them or the comment."""
-    if was and was.marked_submission and typed_marks(was) == (row.scores, row.override, row.comment):
+    typed = _in_table(row.scores, row.override, row.comment, row.seen)
+    if was and was.marked_submission and _in_table(*typed_marks(was), was.from_app) == typed:
         return was.marked_submission
-    return _marked_work_digest(seen, row)
+    return _marked_work_digest(seen, typed)
 
 
 def _overridden_score(row: Marks, seen: Result, was: Marking | None) -> float | None:
     """Returns the automatic total at the time when the override was entered, or None if there is no override."""
     if row.override is None:
         return None
+    if "override" in row.seen:
+        return row.seen["override"].automatic
     if was and was.override == row.override and was.overridden_score is not None:
         return was.overridden_score
     return _automatic_total(seen)
@@ -187,6 +207,11 @@ def _about_entries(verdict: Result, row: Marks, marking: Marking) -> Iterator[Fi
         return
     if has_changed_since_marked(verdict, marking):
         yield ReviewCode.CHANGED_AFTER_MARKING.found()
+    for question in verdict.questions:
+        if (seen := row.seen.get(title_of(question.name))) and seen.work != answer_digest(verdict, question):
+            yield ReviewCode.CHANGED_AFTER_APP_MARK.found(name=question.name)
+    if "override" in row.seen and row.seen["override"].work != verdict.digests.submission:
+        yield ReviewCode.CHANGED_AFTER_ENTRY.found(column="override")
     if row.override is not None:
         automatic = _automatic_total(verdict)
         earned = round((automatic if marking.raw_score is None else marking.raw_score) - marking.penalty, 6)

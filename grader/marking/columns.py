@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection
+from functools import cache
 
 from grader.marking.students import STUDENT_HEADERS
 from grader.tables.table import Table, header_key
@@ -13,6 +14,7 @@ _FIRST_RELEASE_COLUMNS = ("student", "name", "override", "days_late", "extension
 NUMBER_OR_DATE = re.compile(r"\W*\d.*|\w+ \d+,? \d{4}.*")
 
 
+@cache
 def title_of(question: str) -> str:
     """Returns the title of a question's column, which differs from its name if another column has that name."""
     is_taken = re.fullmatch(f"{STUDENT_HEADERS}|{IGNORED_HEADERS}|comments", header_key(question))

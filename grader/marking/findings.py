@@ -39,6 +39,17 @@ class ReviewCode(Code):
         "Its marks in marks.csv do not count, as nothing could be read. Enter an override.",
     )
     CHANGED_AFTER_ENTRY = Audience.TA, "The work changed after its {column} was entered, which still counts."
+    CHANGED_AFTER_APP_MARK = (
+        Audience.TA,
+        "The work changed after its mark for {name} was entered, which still counts. To confirm, save it again.",
+    )
+
+    # About decisions that disagree. Each keeps the score blank, and cannot be settled by `checked`.
+    CONFLICT = Audience.TA, "{sides} disagree about {name}. Keep one with `grader mark`."
+    ITEM_CONFLICT = Audience.TA, "TAs disagree about a rubric item that its {name} has. Keep one with `grader mark`."
+    ITEM_MISSING = Audience.TA, "Its mark for {name} has a rubric item that is not in marking/. Copy all those files."
+    UNUSABLE_ENTRY = Audience.TA, "Its {column} cannot be used: {reason}. Change it with `grader mark`."
+    BONUS_AND_OVERRIDE = Audience.TA, "It has both an override and a bonus, which would not count. Keep one of them."
 
     # About the time.
     NO_TIME = Audience.TA, "{table} has no time for it."

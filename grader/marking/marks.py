@@ -12,9 +12,12 @@ from typing import Any
 from msgspec import Struct
 
 from grader.marking.columns import COLUMNS, IGNORED_HEADERS, NUMBER_OR_DATE, title_of, with_question_titles
+from grader.marking.entries import Seen
 from grader.marking.lateness import MAX_DAYS, Extension, LateRule, parse_amount, parse_days
 from grader.marking.students import STUDENT_HEADERS, StudentLookup
 from grader.model.errors import UsageError
+from grader.model.findings import Finding
+from grader.model.result import Remarks
 from grader.tables.table import Line, Table, header_key, is_garbled, read_table
 from grader.tables.values import parse_deadline
 
@@ -22,7 +25,7 @@ MARKS = "marks.csv"
 
 
 class Marks(Struct, frozen=True):
-    """Holds one student's row of marks.csv."""
+    """Holds one student's row of marks.csv, to which the marking app's entries may have been added."""
 
     scores: dict[str, float] = {}  # by question
     override: float | None = None
@@ -32,6 +35,11 @@ class Marks(Struct, frozen=True):
     gradebook_id: str = ""
     bonus: float = 0.0
     checked: str = ""
+    # Only the app gives these.
+    remarks: dict[str, Remarks] = {}  # by question
+    seen: dict[str, Seen] = {}  # for each of its entries, by the title of its column in marks.csv
+    settled: tuple[str, ...] = ()  # the keys of items
+    conflicts: tuple[Finding, ...] = ()
 
 
 class MarkSheet(Struct, frozen=True):
@@ -97,6 +105,20 @@ def read_if_present(path: Path) -> Table | None:
     return read_table(path, STUDENT_HEADERS, "a column called student") if path.exists() else None
 
 
+def column_parsers(max_points: Mapping[str, float], rule: LateRule) -> dict[str, Callable[[str], Any]]:
+    """Returns the function that parses a cell of each column that is not a question's. Each may raise ValueError."""
+    full_marks = round(sum(max_points.values()), 6)
+    return {
+        "override": partial(_parse_score, maximum=full_marks),
+        "bonus": partial(parse_amount, maximum=full_marks),
+        "days_late": partial(parse_amount, maximum=MAX_DAYS),
+        "extension": partial(_parse_extension, rule=rule),
+        "gradebook_id": _parse_text,
+        "checked": _parse_text,
+        "comment": _parse_text,
+    }
+
+
 def _refuse_newer_workbook(path: Path) -> None:
     """Raises UsageError if the TA seems to have saved their marks as a workbook, where they would be ignored."""
     for workbook in map(path.with_suffix, (".xlsx", ".xls", ".ods", ".numbers")):
@@ -108,20 +130,11 @@ def _mark_columns(
     table: Table, max_points: Mapping[str, float], rule: LateRule
 ) -> tuple[dict[int, _MarkColumn], list[str]]:
     """Returns the known columns that hold entries, by index, and a description of each column that is ignored."""
-    full_marks = round(sum(max_points.values()), 6)
     questions = {
         title_of(name): _MarkColumn(name, partial(_parse_score, maximum=maximum), True)
         for name, maximum in max_points.items()
     }
-    others = [
-        _MarkColumn("override", partial(_parse_score, maximum=full_marks)),
-        _MarkColumn("bonus", partial(parse_amount, maximum=full_marks)),
-        _MarkColumn("days_late", partial(parse_amount, maximum=MAX_DAYS)),
-        _MarkColumn("extension", partial(_parse_extension, rule=rule)),
-        _MarkColumn("gradebook_id", _parse_text),
-        _MarkColumn("checked", _parse_text),
-        _MarkColumn("comment", _parse_text),
-    ]
+    others = [_MarkColumn(name, parse) for name, parse in column_parsers(max_points, rule).items()]
     exact = questions | {field.name: field for field in others}
     alike = {header_key(title): field for title, field in exact.items()}
     alike.setdefault("comments", alike["comment"])

@@ -48,6 +48,11 @@ def checked_keys(
     return tuple(item.key for item in (items if shown is None or shown.items is None else shown.items))
 
 
+def conflict_items(row: Marks) -> tuple[ReviewItem, ...]:
+    """Returns an item for each of a student's conflicts. Only choosing a side settles one."""
+    return tuple(_item_of(surprise_of(each), "") for each in row.conflicts)
+
+
 def with_checked(items: Sequence[ReviewItem], keys: Sequence[str]) -> tuple[ReviewItem, ...]:
     """Returns the items, with those settled whose keys are given."""
     return tuple(replace(item, is_settled=True) if item.key in keys else item for item in items)

@@ -45,7 +45,8 @@ def check_timing(
     doubts = []
     for column, value in zip(_ENTRIES, (row.days_late, row.bonus or None), strict=True):
         if value is not None:
-            pins[column] = _pinned(old.get(column), str(value), seen_work or work)
+            pin_of_app = Pin(str(value), row.seen[column].work or work) if column in row.seen else None
+            pins[column] = pin_of_app or _pinned(old.get(column), str(value), seen_work or work)
             if work and pins[column].submission != work:
                 doubts.append(ReviewCode.CHANGED_AFTER_ENTRY.found(column=column))
 

@@ -6,9 +6,9 @@ from collections.abc import Sequence
 from msgspec import Struct
 from msgspec.structs import replace
 
-from grader.model.result import CheckResult, CodeExcerpt, Counterexample, QuestionResult, Result, Reveal
+from grader.model.result import CheckResult, CodeExcerpt, Counterexample, QuestionResult, Remarks, Result, Reveal
 from grader.model.rounding import tidy_example
-from grader.model.text import counted, listed, points
+from grader.model.text import counted, listed, points, signed
 
 _HEADINGS = {
     "failed": "A check did not pass",
@@ -22,6 +22,7 @@ _OWN_CHECKS = ("value", "written")  # their titles say no more than that the ans
 _NOT_SHOWN = "The details are not shown for this question."
 _ABOUT_A_VARIABLE = ("not_right", "not_an_option", "wrong_type")  # the messages that do not quote its value
 _TOO_SLOW = "Look for a loop that never ends, or that does far more work than it needs to."
+_NO_REMARKS = Remarks()
 _AT_A_GLANCE = 40  # characters of two values whose difference needs no pointing out
 
 
@@ -55,7 +56,8 @@ def feedback_on(result: Result, question: QuestionResult) -> QuestionFeedback:
     """Returns what to say of one question, at its own level of feedback or else the course's."""
     if question.is_dropped:
         return QuestionFeedback(question, [dropped_remark([question])], [], ())
-    remarks = [followed_remark([question])] if question.followed else []
+    remarks = remarks_by_ta(result, question.name)
+    remarks += [followed_remark([question])] if question.followed else []
     reveal = question.reveal or result.reveal
     if reveal == "scores" or question.has_full_marks:
         return QuestionFeedback(question, remarks, [], ())
@@ -70,10 +72,24 @@ def feedback_on(result: Result, question: QuestionResult) -> QuestionFeedback:
     return QuestionFeedback(question, remarks, explanations, question.excerpts, further_cost)
 
 
+def remarks_by_ta(result: Result, name: str) -> list[str]:
+    """Returns the rubric items and the comment that a TA gave one answer. They are shown at every level of feedback."""
+    remarks = result.marking and result.marking.remarks.get(name) or _NO_REMARKS
+    lines = [f"{signed(line.points)}: {line.text}" for line in remarks.rubric]
+    return [*lines, f"From your TA: {remarks.comment}"] if remarks.comment else lines
+
+
 def lost(result: Result) -> list[QuestionResult]:
-    """Returns the questions that need explaining. An untried one for extra credit does not."""
-    short = (question for question in result.questions if not question.has_full_marks and not question.is_dropped)
-    return [question for question in short if question.is_answered or not question.is_extra_credit]
+    """Returns the questions that need explaining, or that a TA remarked on. An untried extra needs no explaining."""
+    remarked = result.marking.remarks if result.marking else {}
+    return [
+        question
+        for question in result.questions
+        if not question.is_dropped
+        if question.name in remarked
+        or not question.has_full_marks
+        and (question.is_answered or not question.is_extra_credit)
+    ]
 
 
 def reprieves(result: Result) -> list[str]:

@@ -127,6 +127,20 @@ class Mark(Struct, frozen=True):
     counts: bool = True  # false if a regrade has overtaken it, or the work has no verdict
 
 
+class RubricLine(Struct, frozen=True):
+    """A rubric item that an answer was given."""
+
+    text: str
+    points: float
+
+
+class Remarks(Struct, frozen=True):
+    """What a TA tells a student about one answer."""
+
+    rubric: tuple[RubricLine, ...] = ()
+    comment: str = ""
+
+
 class ReviewItem(Struct, frozen=True):
     """One thing that a TA should look at."""
 
@@ -165,6 +179,9 @@ class Marking(Struct, frozen=True):
     overridden_score: float | None = None  # the automatic total that the TA saw when they entered the override
     verdict_attention: tuple[str, ...] = ()  # all of the verdict's own `attention`, settled or not
     pins: dict[str, Pin] | None = None  # by column of marks.csv or source of a time; None in an older result
+    remarks: dict[str, Remarks] = {}  # by question
+    from_app: tuple[str, ...] = ()  # the titles in marks.csv of the entries that came from the marking app instead
+    conflicts: tuple[str, ...] = ()  # decisions that disagree, which keep the score blank
 
 
 class FindingRecord(Struct, frozen=True):

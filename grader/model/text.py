@@ -19,6 +19,11 @@ def points(value: float | None) -> str:
     return "" if value is None else f"{value:.2f}".rstrip("0").rstrip(".")
 
 
+def signed(value: float) -> str:
+    """Writes points with their sign, as in "+1.5"."""
+    return f"{'+' if value > 0 else ''}{points(value)}"
+
+
 def counted(amount: float, noun: str) -> str:
     """Writes an amount with its noun, as in "1 point" or "2.5 points"."""
     return f"{points(amount)} {noun}{'' if points(amount) == '1' else 's'}"

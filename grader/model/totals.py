@@ -29,6 +29,8 @@ def adjustments(result: Result) -> list[str]:
             lines.append(f"This is not final: your TA has yet to mark {listed(waiting)}.")
         elif not result.questions:
             lines.append("This is not a zero. The notes below say why nothing could be graded.")
+    if result.marking and result.marking.conflicts:
+        lines.append("This is not final: your TAs have yet to agree on a mark.")
     if extra := sum(question.score or 0 for question in result.questions if question.is_extra_credit):
         lines.append(f"Your answers earned {counted(extra, 'point')} of extra credit.")
     return [*lines, *_decisions(result, result.marking)] if result.marking else lines

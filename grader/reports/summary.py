@@ -41,10 +41,10 @@ def attention_sections(rows: Sequence[ScoreRow]) -> list[SummarySection]:
         section_about(
             "Needs a look",
             [(row, " ".join(row.attention)) for row in flagged],
-            "To settle a student's items without changing the score, type anything under checked in marks.csv.",
+            "Settle these with `grader mark`, or type anything under checked in marks.csv, which changes no score.",
         ),
         section_about(
-            "Blank until marked in marks.csv; the answers are in report.html",
+            "Blank until marked, with `grader mark` or in marks.csv",
             [(row, ", ".join(row.unmarked)) for row in unmarked],
         ),
         section_about(

@@ -23,7 +23,7 @@ class _CompiledTemplates(jinja2.FileSystemBytecodeCache):
             super().dump_bytecode(bucket)
 
 
-def _prose(text: str) -> Markup:
+def prose(text: str) -> Markup:
     """Escapes a sentence, and sets what it has between backticks as code."""
     return Markup(re.sub(r"`([^`\n]+)`", r"<code>\1</code>", str(escape(printable(text)))))
 
@@ -40,7 +40,7 @@ def _environment() -> jinja2.Environment:
         lstrip_blocks=True,
         undefined=jinja2.StrictUndefined,
     )
-    environment.filters.update(points=points, printable=printable, prose=_prose)
+    environment.filters.update(points=points, printable=printable, prose=prose)
     return environment
 
 

@@ -1,19 +1,24 @@
 """Reads and checks all that the TAs have decided, so that a mistake stops a run before it changes anything."""
 
 import logging
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
 
 from msgspec import Struct
 from msgspec.structs import replace
 
+from grader.marking.apply import GradedWork, apply_decisions
 from grader.marking.extensions import StandingExtensions, read_extensions
 from grader.marking.lateness import LateRule, late_rule
-from grader.marking.marks import MarkSheet, read_marks
+from grader.marking.marks import Marks, MarkSheet, read_marks
+from grader.marking.merge import Merger
+from grader.marking.store import MarkStore
 from grader.model.errors import UsageError
+from grader.model.result import Result
 from grader.model.text import printable
 from grader.platforms.download import Download
 from grader.platforms.gradebook import Gradebook, read_gradebook, with_gradebook_details
+from grader.platforms.hand_in import HandIn
 from grader.platforms.times import with_times
 from grader.runs.class_record import ClassRecord
 from grader.runs.folder import OutputFolder
@@ -29,13 +34,23 @@ class Decisions(Struct, frozen=True):
 
     record: ClassRecord  # with the details of the grade file, if one was given
     download: Download  # with those details, and with the table of times
-    sheet: MarkSheet
+    table: MarkSheet  # marks.csv alone
+    store: MarkStore  # the marking app's entries
+    sheet: MarkSheet  # the two together
+    unused_entries: Sequence[str]  # those of the app that count for nothing
     extensions: StandingExtensions
     rule: LateRule
     late_options: dict[str, str]  # the rule as it was typed, for the output folder to remember
     tables: dict[str, str]  # likewise, the paths given with --times and --extensions
     book: Gradebook | None
     former: Collection[str]  # the students of stored results whose work is not in the download
+
+    def apply(
+        self, work: Sequence[GradedWork], hand_in: HandIn, row: Marks, before: Result | None, shown: Result | None
+    ) -> Result:
+        """Returns a student's final result, as `apply_decisions` does, under the class's late rule and extensions."""
+        standing_days = self.extensions.days.get(hand_in.student, 0.0)
+        return apply_decisions(work, hand_in, row, standing_days, self.rule, before, shown)
 
 
 def options_in_force(remembered: Mapping[str, str], typed: Mapping[str, str]) -> dict[str, str]:
@@ -59,14 +74,21 @@ def read_decisions(
     folder: OutputFolder,
     outline: PointsByQuestion,
     former: Collection[str],
+    store: MarkStore | None = None,
 ) -> Decisions:
     """Reads the late rule, marks.csv, the grade file and the other tables, and checks them against the class.
 
-    `outline` gives each question's points. Raises UsageError if anything is wrong.
+    `outline` gives each question's points. The marking app's entries are read too, unless a `store` of them is given.
+    Raises UsageError if anything is wrong.
     """
     late_options, tables = options_in_force(folder.state.late_rule, options.late_options), table_paths(options, folder)
     rule = late_rule(late_options, outline.full_marks)
-    sheet = read_marks(folder.root, outline.worth, rule, folder.stems, former)
+    table = read_marks(folder.root, outline.worth, rule, folder.stems, former)
+    if store is None:
+        store = MarkStore(folder.root, folder.state.assignment)
+        store.refresh()
+    merger = Merger(store, outline.worth, rule)
+    sheet, unused = merger.sheet(table, folder.stems), list(merger.unused([*folder.stems, *former]))
     book = None
     if options.gradebook:
         typed_ids = {student: marks.gradebook_id for student, marks in sheet.marks.items() if marks.gradebook_id}
@@ -97,7 +119,9 @@ def read_decisions(
         }
         known = {student: list(filter(None, found)) for student, found in ids.items()}
         extensions = read_extensions(folder.table("extensions", tables["extensions"]), known)
-    return Decisions(record, download, sheet, extensions, rule, late_options, tables, book, former)
+    return Decisions(
+        record, download, table, store, sheet, unused, extensions, rule, late_options, tables, book, former
+    )
 
 
 def _with_details(record: ClassRecord, book: Gradebook) -> ClassRecord:

@@ -14,7 +14,7 @@ from grader.model.errors import UsageError
 from grader.model.result import Result
 from grader.model.text import printable
 from grader.runs.names import file_stems
-from grader.runs.state import STATE, OutputState, read_state
+from grader.runs.state import STATE, LastExport, OutputState, read_state
 
 log = logging.getLogger(__name__)
 CLASS_FILES = ("scores.csv", "report.html", "feedback.zip", "feedback-changed.zip")
@@ -63,6 +63,20 @@ class OutputFolder:
             copy.parent.mkdir(parents=True, exist_ok=True)
             self.publish(str(copy.relative_to(self.root)), self.table(option, given).read_bytes())
 
+    def keep_export(self, data: bytes, export: LastExport) -> None:
+        """Keeps a copy of the platform's grade file in place of the last, with the options that filled it in."""
+        old, copy = self.kept_export(), self._copy_of("gradebook", export.name)
+        copy.parent.mkdir(parents=True, exist_ok=True)
+        self.publish(str(copy.relative_to(self.root)), data)
+        self.remember(last_export=export)
+        if old and not old.samefile(copy):
+            old.unlink()
+
+    def kept_export(self) -> Path | None:
+        """Returns the folder's copy of the last grade file that was given, if it has one."""
+        copy = self.state.last_export and self._copy_of("gradebook", self.state.last_export.name)
+        return copy if copy and copy.is_file() else None
+
     def _copy_of(self, option: str, given: str) -> Path:
         return self.root / ".tables" / option / PureWindowsPath(given).name  # this reads the paths of any system
 
@@ -81,12 +95,12 @@ class OutputFolder:
     def stored(self, student: str) -> Result | None:
         """Returns the student's last result, from results/ or else from earlier/, or None."""
         current = f"{self.root}/results/{self.stems[student]}.json"
-        result = _read_result(current if os.path.exists(current) else f"{self.root}/earlier/{self.stems[student]}.json")
+        result = read_result(current if os.path.exists(current) else f"{self.root}/earlier/{self.stems[student]}.json")
         return result if result and result.student == student else None
 
     def earlier(self, student: str) -> Result | None:
         """Returns the student's result in earlier/, or None."""
-        return _read_result(f"{self.root}/earlier/{self.stems[student]}.json")
+        return read_result(f"{self.root}/earlier/{self.stems[student]}.json")
 
     def page(self, student: str) -> str:
         """Returns the path of the student's feedback page."""
@@ -96,7 +110,7 @@ class OutputFolder:
         """Yields every result in results/. Raises UsageError if one is damaged."""
         for name in _names_in(self.root / "results"):
             if name.endswith(".json") and not name.startswith("."):
-                if (result := _read_result(f"{self.root}/results/{name}")) is None:
+                if (result := read_result(f"{self.root}/results/{name}")) is None:
                     raise UsageError(f"{self.root}/results/{name} is damaged. Run `grader batch` to grade it again.")
                 yield result
 
@@ -157,7 +171,7 @@ class OutputFolder:
         for subfolder in _RESULT_FOLDERS:
             for name in _names_in(self.root / subfolder):
                 stem = name.removesuffix(".json")
-                if stem not in stems and (result := _read_result(f"{self.root}/{subfolder}/{name}")):
+                if stem not in stems and (result := read_result(f"{self.root}/{subfolder}/{name}")):
                     found[stem] = result.student
         return found
 
@@ -178,8 +192,8 @@ def open_output(root: Path, assignment: str | None) -> Iterator[OutputFolder]:
 
     Given an assignment, it makes the folder if need be, and removes it again if nothing was written there.
     """
-    if assignment is None and not (root / STATE).is_file():
-        raise UsageError(f"{root} is not an output folder: it has no {STATE}. Give the --out of `grader batch`.")
+    if assignment is None:
+        output_state(root)
     made = [path for path in (root, *root.parents) if not path.exists()]
     root.mkdir(parents=True, exist_ok=True)
     lock = FileLock(root / ".lock", timeout=0)
@@ -198,6 +212,13 @@ def open_output(root: Path, assignment: str | None) -> Iterator[OutputFolder]:
                     path.rmdir()
 
 
+def output_state(root: Path) -> OutputState:
+    """Returns the state of an output folder, without locking it. Raises UsageError if it is not one."""
+    if (state := read_state(root, None)) is None:
+        raise UsageError(f"{root} is not an output folder: it has no {STATE}. Give the --out of `grader batch`.")
+    return state
+
+
 def _first_state(root: Path, assignment: str) -> OutputState:
     """Returns the state of a new output folder, after checking that a run would overwrite nobody's files."""
     for name in (*CLASS_FILES, "results", "feedback", "earlier", "changes.csv"):
@@ -206,7 +227,7 @@ def _first_state(root: Path, assignment: str) -> OutputState:
     return OutputState(assignment=assignment)
 
 
-def _read_result(path: str) -> Result | None:
+def read_result(path: str) -> Result | None:
     """Returns the result in a file, or None if the file is missing or damaged."""
     try:
         with open(path, "rb", buffering=0) as file:

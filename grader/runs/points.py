@@ -8,6 +8,14 @@ if TYPE_CHECKING:
     from grader.runs.task import GradingTask
 
 
+class Statement(Struct, frozen=True):
+    """Holds what a TA reads beside the answers to one question. Both texts are Markdown."""
+
+    text: str
+    guide: str  # secret: it must never reach a student
+    kind: str
+
+
 class PointsByQuestion(Struct, frozen=True):
     """An output folder remembers this, since loading the course would be most of a run that has nothing to grade."""
 
@@ -15,6 +23,7 @@ class PointsByQuestion(Struct, frozen=True):
     worth: dict[str, float] = field(default_factory=dict)
     written: tuple[str, ...] = ()  # the questions that are marked by hand
     extra_credit: tuple[str, ...] = ()
+    statements: dict[str, Statement] = field(default_factory=dict)
 
     @property
     def full_marks(self) -> float:
@@ -23,10 +32,12 @@ class PointsByQuestion(Struct, frozen=True):
 
 def points_by_question(task: "GradingTask", remembered: PointsByQuestion) -> PointsByQuestion:
     """Returns the remembered points if the course is unchanged, and otherwise loads the course for them."""
-    if remembered.course_digest == task.digests.course:
+    if remembered.course_digest == task.digests.course and remembered.statements:
         return remembered
+    from grader.runs.statements import statements_of
+
     questions = task.reference.questions
     written = tuple(question.name for question in questions if question.is_marked_by_hand)
     extra = tuple(question.name for question in questions if question.options.extra_credit)
     worth = {question.name: question.points for question in questions}
-    return PointsByQuestion(task.digests.course, worth, written, extra)
+    return PointsByQuestion(task.digests.course, worth, written, extra, statements_of(task.reference))

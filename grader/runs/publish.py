@@ -6,7 +6,7 @@ from datetime import datetime
 import msgspec
 from msgspec.structs import replace
 
-from grader.marking.apply import GradedWork, apply_decisions, graded_work
+from grader.marking.apply import GradedWork, graded_work
 from grader.marking.marks import MARKS, Marks, read_marks
 from grader.marking.new_rows import add_students
 from grader.model.errors import UsageError
@@ -20,6 +20,7 @@ from grader.runs.commits import with_commits_checked
 from grader.runs.decisions import Decisions, read_decisions
 from grader.runs.folder import OutputFolder, open_output
 from grader.runs.options import PublishOptions
+from grader.runs.state import LastExport
 from grader.runs.uploads import note_upload, write_feedback, write_gradebook
 from grader.runs.zeros import held_zeros
 
@@ -41,7 +42,7 @@ def run_publish(options: PublishOptions, was_uploaded: bool) -> RunOutcome:
     with open_output(options.out, None) as folder:
         if folder.state.is_grading or not folder.state.outline.worth:
             raise UsageError(f"The grading in {options.out} is not finished. Run `grader batch` to finish it.")
-        record = _stored_class(folder, options)
+        record = stored_class(folder, options)
         folder.enrol([each.student for each in record.hand_ins])
         for each in record.hand_ins:
             _stored_work(folder, each.student, len(each.attempts))
@@ -79,12 +80,12 @@ class Publisher:
     def add(self, student: str, work: Sequence[GradedWork], before: Result | None) -> None:
         """Applies the decisions to a student's verdicts, and saves the result if it differs from `before`."""
         decisions = self.decisions
-        row, standing_days = decisions.sheet.marks.get(student, _NO_MARKS), decisions.extensions.days.get(student, 0.0)
+        row = decisions.sheet.marks.get(student, _NO_MARKS)
         # An entry that is saved during a regrade was made for the result from before the run.
         shown = self.folder.earlier(student) if student in self.regraded else before
         if before and not self.folder.has_result(student):
             self.regraded.add(student)
-        result = apply_decisions(work, self.hand_ins[student], row, standing_days, decisions.rule, before, shown)
+        result = decisions.apply(work, self.hand_ins[student], row, before, shown)
         if result != before or not self.folder.is_complete(student):
             self.folder.remove_class_files()
             if before and (change := score_change(before, result)):
@@ -96,25 +97,29 @@ class Publisher:
     def finish(self, graded: int | None) -> RunOutcome:
         """Adds the students who have not been added, writes the class's files, and returns the summary.
 
-        If marks.csv was saved meanwhile, every student is added again. `graded` is as for `summary`.
+        If marks were saved meanwhile, every student is added again. `graded` is as for `summary`.
         """
         folder, outline = self.folder, self.folder.state.outline
+        if self.decisions.store.refresh():  # only once, since TAs may go on marking for hours
+            self._read_again()
         while True:
             for student, hand_in in self.hand_ins.items():
                 if student not in self.rows:
                     self.add(student, *_stored_work(folder, student, len(hand_in.attempts)))
             decisions = self.decisions
             try:
-                if (
-                    read_marks(folder.root, outline.worth, decisions.rule, folder.stems, decisions.former)
-                    == decisions.sheet
-                ):
+                table = read_marks(folder.root, outline.worth, decisions.rule, folder.stems, decisions.former)
+                if table == decisions.table:
                     return self._write_class_files(graded)
-                self._start_over(read_decisions(self.options, decisions.record, folder, outline, decisions.former))
+                self._read_again()
             except UsageError:
                 folder.remove_class_files()  # they do not have what the table now says
                 raise
-            self.begin(new_students=())
+
+    def _read_again(self) -> None:
+        old, outline = self.decisions, self.folder.state.outline
+        self._start_over(read_decisions(self.options, old.record, self.folder, outline, old.former, old.store))
+        self.begin(new_students=())
 
     def _write_class_files(self, graded: int | None) -> RunOutcome:
         folder, decisions, options = self.folder, self.decisions, self.options
@@ -141,6 +146,10 @@ class Publisher:
             filled = write_gradebook(
                 folder, decisions.book, sent, options.overwrite, zero_missing, waiting, self.changes
             )
+            export = decisions.book.table
+            folder.keep_export(
+                export.data, LastExport(export.path.name, options.column, options.overwrite, options.zero_missing)
+            )
             remarks, sections = [*remarks, filled.remark], sections + filled.sections
         elif folder.state.gradebooks and not any((folder.root / name).exists() for name in folder.state.gradebooks):
             remarks.append("The last grade file was out of date, and is gone. Give --gradebook to fill in a new one.")
@@ -148,6 +157,7 @@ class Publisher:
         sections.append(without_feedback)
         heading = folder.state.title or folder.state.assignment
         folder.publish("report.html", class_report(heading, rows, self.tally, folder.stems, remarks, sections))
+        folder.remember(actions_published=len(decisions.store.actions))
         remarks += [*zip_remarks, f"Scores, feedback, {MARKS} and report.html are in {options.out}"]
         text = summary(rows, graded, remarks, [self.changes.summary_section(), *sections])
         return RunOutcome(text, not any(row.fault for row in rows))
@@ -158,7 +168,7 @@ def _is_unsettled_zero(row: ScoreRow) -> bool:
     return row.answered_nothing and row.score is not None and row.marking.override is None and bool(row.attention)
 
 
-def _stored_class(folder: OutputFolder, options: PublishOptions) -> ClassRecord:
+def stored_class(folder: OutputFolder, options: PublishOptions) -> ClassRecord:
     """Returns the folder's record of its class. For a folder of the first release, it is made from the results."""
     record = read_class_record(folder.root)
     if record is None:
@@ -211,6 +221,7 @@ def _left_out_sections(decisions: Decisions) -> list[SummarySection]:
     return [
         SummarySection("Not in this download, so not counted; kept in earlier/", gone, advice=advice),
         SummarySection(f"Not used in {MARKS}", decisions.sheet.unused),
+        SummarySection("Not used among the marking app's entries", decisions.unused_entries),
         SummarySection("Not used among the standing extensions", decisions.extensions.unused),
         SummarySection("Files not graded", decisions.download.skipped),
     ]

@@ -11,6 +11,15 @@ from grader.runs.points import PointsByQuestion
 STATE = ".state.json"
 
 
+class LastExport(msgspec.Struct, frozen=True):
+    """Says how the last grade file was filled in, so that the marking app can do that again."""
+
+    name: str  # of the folder's own copy of the export
+    column: str | None
+    overwrite: bool
+    zero_missing: bool
+
+
 class OutputState(msgspec.Struct, frozen=True, kw_only=True):
     """Holds the content of .state.json. Old folders must stay readable, so only add fields, with defaults."""
 
@@ -25,6 +34,8 @@ class OutputState(msgspec.Struct, frozen=True, kw_only=True):
     tables: dict[str, str] = {}  # the paths given with --times and --extensions
     title: str = ""  # of the report
     is_grading: bool = False  # results are being replaced, so they may not all be there
+    last_export: LastExport | None = None
+    actions_published: int = 0  # how many of the marking app's actions the class's files take in
 
 
 def read_state(root: Path, assignment: str | None) -> OutputState | None:
