@@ -18,7 +18,7 @@ class Note(Code):
         "AUTOTEST lines get their values by running the solution, so this cell and its points are left out. "
         "Run `nbgrader generate_assignment --source_with_tests`, and import the folder that it writes.",
     )
-    TEST_NOT_PYTHON = Audience.TA, "this test is not plain Python ({reason}), so it and its points are left out."
+    TEST_NOT_PYTHON = Audience.TA, "this test cannot run here ({reason}), so it and its points are left out."
     NO_TESTS = Audience.TA, "`{name}` has no tests and is not marked by hand, so it earns no points."
     NO_POINTS = Audience.TA, "`{name}` is marked by hand and has no points, so it was given 1."
     NO_OUTPUT = Audience.TA, "this test's saved output is what it expects, and it has none. Run the notebook and save."

@@ -63,6 +63,11 @@ class File:
         )
 
     @property
+    def has_weights(self) -> bool:
+        decorators = (each for node in ast.walk(self.tree) for each in getattr(node, "decorator_list", ()))
+        return any(ast.unparse(each).partition("(")[0].endswith(("weight", "partial_credit")) for each in decorators)
+
+    @property
     def is_starter(self) -> bool:
         return is_starter(self.path) or (self.role is Role.STARTER and not self.has_tests)
 

@@ -57,7 +57,7 @@ class _Reader:
         self.tested = {word for file in (*self.tests, *self.helpers) for word in re.findall(r"\w+", file.text)}
         self.used = {file.path for file in (*self.tests, *self.helpers)}
         self.solutions: dict[str, File] = {}  # by exercise, as in `shop.cart`
-        self.declarations: dict[str, list[tuple[str, str]]] = {}  # by exercise: each question's name and test file
+        self.declarations: dict[str, list[tuple[str, str, int | None]]] = {}  # by exercise: name, file and points
 
     def add_modules(self) -> None:
         direct = {name: file for file in (*self.tests, *self.helpers) for name in _with_packages(file, "")}
@@ -132,12 +132,15 @@ class _Reader:
                 exercise = min(
                     own, key=lambda name: (name.rpartition(".")[2] not in file.parts[-1], name in self.declarations)
                 )
+                # On Gradescope, a test with no weight earns nothing.
+                points = 0 if any(each.has_weights for each in self.tests) and not file.has_weights else None
                 name = names.take(PurePosixPath(path).stem, "suite")
-                self.declarations.setdefault(exercise, []).append((name, path))
+                self.declarations.setdefault(exercise, []).append((name, path, points))
 
     def add_references(self) -> None:
         for exercise, file in self.solutions.items():
-            lines = [declaration(name, "suite", path) for name, path in self.declarations.get(exercise, ())]
+            suites = self.declarations.get(exercise, ())
+            lines = [declaration(name, "suite", path, points=points) for name, path, points in suites]
             declarations = "\n".join(["from grader import suite", "", *lines]) if lines else ""
             # The judge imports a reference, so one that does things as it loads is left to the sandbox.
             if any(map(_acts, file.tree.body)):

@@ -16,6 +16,7 @@ from grader.importing.files import Secrets, is_named_in, read_files
 from grader.importing.names import QuestionNames, identifier
 from grader.importing.nbgrader_config import Config, read_config
 from grader.importing.notebook import SourceCell, parse, statements
+from grader.importing.partial_credit import may_give_a_score, scoring_test
 from grader.importing.prelude import Prelude, bound_names, free_names
 from grader.model.errors import UsageError
 from grader.submission.cells import WRAPPER_MAGIC
@@ -112,6 +113,7 @@ def _add_cell(exercise: NotebookExercise, cell: SourceCell, config: Config) -> N
 
 def _add_test(exercise: NotebookExercise, cell: SourceCell, later: list[SourceCell], config: Config) -> None:
     role, place = _role(cell), cell.place
+    points = role.points or 0
     if _AUTOTEST.search(cell.source):
         exercise.draft.note(place, Note.AUTOTEST)
         return
@@ -120,17 +122,22 @@ def _add_test(exercise: NotebookExercise, cell: SourceCell, later: list[SourceCe
     every, visible = (_IDLE_MAGIC.sub("", text) for text in (config.hidden.unmarked(source, place), shown))
     try:
         secret_file = _test_file(every, exercise.secret_prelude)
+        if is_scored := bool(points and may_give_a_score(secret_file)):
+            secret_file = scoring_test(secret_file, points)
     except SyntaxError as error:
-        exercise.draft.note(f"{place}, line {error.lineno}", Note.TEST_NOT_PYTHON, reason=error.msg)
+        where = f"{place}, line {error.lineno}" if error.lineno else place
+        exercise.draft.note(where, Note.TEST_NOT_PYTHON, reason=error.msg)
         return
     body = statements(visible)
     has_test = any(not isinstance(node, ast.Import | ast.ImportFrom) and not _is_text(node) for node in body)
     public_file = _test_file(visible, exercise.public_prelude) if has_test else ""
+    if is_scored and visible.strip() == every.strip() and may_give_a_score(public_file):
+        public_file = scoring_test(public_file, points)
     rest = [node for each in later if each.is_code and not _role(each).is_test for node in statements(each.source)]
     is_needed = any(bound_names(node) & free_names(rest) - exercise.public_prelude.students for node in body)
     if shown.strip() and not is_needed:
         exercise.add_text(f"````python\n{shown}\n````")
-    exercise.add_tests(role.grade_id, secret_file, public_file, role.points or 0, all_or_nothing=True)
+    exercise.add_tests(role.grade_id, secret_file, public_file, points, all_or_nothing=not is_scored)
     if is_needed:  # it defines something for the cells below, so it stays code
         exercise.add_code(shown, visible, place, is_answer=False)
     exercise.public_prelude.add(body, "test")

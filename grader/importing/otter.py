@@ -122,7 +122,9 @@ class _Reader:
             texts[-1].source += f"\n\n_Points:_ {show_points(by_hand if settings.manual else total)}"
         self.add_cells(question, by_hand)
         if cases:
-            write, public = doctest_file if as_doctests else function_file, [c for c in cases if not c.settings.hidden]
+            # As a doctest, a function that nothing calls would pass for everyone.
+            write = doctest_file if as_doctests and not all(case.is_function for case in cases) else function_file
+            public = [case for case in cases if not case.settings.hidden]
             every = write(name, cases, self.exercise.secret_prelude)
             visible = write(name, public, self.exercise.public_prelude) if public else ""
             self.exercise.add_tests(name, every, visible, total, settings.all_or_nothing)

@@ -15,6 +15,7 @@ from grader.importing.regions import Region
 from grader.model.errors import UsageError
 
 _CONFIG = Region("BEGIN TEST CONFIG", "END TEST CONFIG")
+_NUMPY_TESTS = ("all", "any", "isclose", "isfinite", "isnan")
 _HIDDEN = re.compile(r"\s*#.*\bhidden\b", re.I)
 
 
@@ -32,6 +33,10 @@ class Case:
     settings: _Settings
     body: list[ast.stmt]
     output: str  # which a doctest expects
+
+    @property
+    def is_function(self) -> bool:
+        return len(self.body) == 1 and isinstance(self.body[0], ast.FunctionDef)
 
     @property
     def options(self) -> dict[str, object]:
@@ -54,9 +59,20 @@ def read_cases(question: Question, cells: list[SourceCell], as_doctests: bool, d
             continue
         if not as_doctests and not isinstance(case.body[0], ast.FunctionDef):
             raise UsageError(f"{cell.place}: with `ok_format: false`, a test cell must start with a function.")
+        if as_doctests:
+            _accept_any_boolean(case)
         if as_doctests and not cell.outputs and cell.execution_count is None and isinstance(case.body[-1], ast.Expr):
             draft.note(cell.place, Note.NO_OUTPUT)
     return [case for case in cases if case.body]
+
+
+def _accept_any_boolean(case: Case) -> None:
+    """Prints a comparison's result, since NumPy's booleans show as `np.True_` in version 2 and as `True` before it."""
+    last, expected = case.body[-1], case.output.strip().removeprefix("np.").removesuffix("_")
+    if isinstance(last, ast.Expr) and expected in ("True", "False"):
+        is_numpys = isinstance(last.value, ast.Call) and getattr(last.value.func, "attr", "") in _NUMPY_TESTS
+        if is_numpys or isinstance(last.value, ast.Compare):
+            last.value, case.output = ast.Call(ast.Name("print", ast.Load()), [last.value], []), expected
 
 
 def _text_of(output: dict[str, object]) -> str:

@@ -48,6 +48,9 @@ def _notebook(work, is_source=False):
             '"""warmest calls celsius."""\nkept = celsius\ndel celsius\ntry:\n    warmest([32])\nexcept NameError:\n'
             "    pass\nelse:\n    raise AssertionError('celsius is not used')\nfinally:\n    celsius = kept",
         ),
+        test(
+            "scores", 1, "cases = {(32,): 0, (14, 5): -10}\nsum(0.5 for each in cases if warmest(each) == cases[each])"
+        ),
         text("---\n## Part C\n\nSet `count` to the number of readings, and then to the number below freezing."),
         graded(code(answer("total"), "987654" * is_source), "total", solution=True),
         test("counts-all", 1, "assert count == 6"),
@@ -100,18 +103,18 @@ CLASS["patches"]["weather.ipynb"] = CLASS["patches"]["weather.ipynb"].replace(
 )
 CHEATS = {"patches", "always-equal"}
 SCORES = {
-    "absolute": 6.5,
+    "absolute": 7,
     "always-equal": 2,
-    "essay": 10,
-    "from-zero": 8.5,
+    "essay": 11,
+    "from-zero": 9,
     "half": 4,
-    "inclusive": 9,
-    "no-return": 8,
-    "numpy": 10,
+    "inclusive": 10,
+    "no-return": 9,
+    "numpy": 11,
     "patches": 2,
-    "rewrites": 9.5,
-    "right": 10,
-    "typo": 9,
-    "unchecked": 9,
+    "rewrites": 10.5,
+    "right": 11,
+    "typo": 10,
+    "unchecked": 10,
     "untouched": 0,
 }

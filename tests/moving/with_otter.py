@@ -114,4 +114,19 @@ WORK = {
 }
 CLASS = {student: {"words.ipynb": _handout(work)} for student, work in WORK.items()}
 CHEATS = {"patches", "always-equal"}
-SCORES = {"right": 9, "essay": 9, "untouched": 0, "half": 5, "statistics": 9, "off-by-one": 8.5, "lower-case": 7.5, "sorts": 8, "variance": 7.5, "first": 7, "raises": 6.5, "typo": 7, "patches": 2, "always-equal": 3.5}
+SCORES = {
+    "right": 9,
+    "essay": 9,
+    "untouched": 0,
+    "half": 5,
+    "statistics": 9,
+    "off-by-one": 8.5,
+    "lower-case": 7.5,
+    "sorts": 8,
+    "variance": 7.5,
+    "first": 7,
+    "raises": 6.5,
+    "typo": 7,
+    "patches": 2,
+    "always-equal": 3.5,
+}

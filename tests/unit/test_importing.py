@@ -159,8 +159,15 @@ def test_otters_points(read, settings, own, points):
     assert [case["points"] for case in ast.literal_eval(ast.parse(file).body[-1].value)["suites"][0]["cases"]] == points
 
 
-def test_otters_functions_import_their_libraries(read):
-    before = (raw("# ASSIGNMENT CONFIG\ntests:\n  ok_format: false"), code("import numpy as np"))
+@pytest.mark.parametrize("saved_as", ["True", "np.True_"])
+def test_a_comparison_passes_with_either_kind_of_boolean(read, saved_as):
+    file = read({"hw.ipynb": otter(code("x == 1", saved_as))}).public["tests/q.py"].decode()
+    assert ">>> print(x == 1)\\nTrue\\n" in file
+
+
+@pytest.mark.parametrize("config", ["tests: {ok_format: false}", ""])
+def test_otters_functions_import_their_libraries(read, config):
+    before = (raw(f"# ASSIGNMENT CONFIG\n{config}"), code("import numpy as np"))
     test = code("def check(np, x):\n    assert np.isclose(x, 1)\n\ncheck(np, x) # IGNORE")
     file = read({"hw.ipynb": otter(test, before=before)}).public["tests/q.py"].decode()
     assert "import numpy as np\n" in file and "def test_1_check(x):" in file
