@@ -69,9 +69,8 @@ class CodeReader:
             return holder
         shape = _digest(self._words)
         in_context = _digest([shape, holder, *(setters.get(name, "") for name in self._variables)])
-        last_line = max(node.lineno, node.body[0].lineno - 1) if hasattr(node, "body") else node.end_lineno
         size = min(len(self._words), _LARGEST_SIZE) / _USUAL_SIZE / 2
-        trait = Trait(Kind.CODE, part, size, self._block, node.lineno, last_line)
+        trait = Trait(Kind.CODE, part, size, self._block, node.lineno, _last_line(node))
         for key in (shape, in_context):
             self.traits.setdefault(key, trait)
             self.shapes[key] = shape
@@ -124,6 +123,14 @@ def _outline(kind: type[ast.AST]) -> tuple[str, list[str]]:
     """Returns the word for a type of node, and the fields that belong to its shape."""
     left_out = (*_IGNORED, *(() if issubclass(kind, ast.expr) else _SUITES))
     return _ALIASES.get(kind.__name__, kind.__name__), [field for field in kind._fields if field not in left_out]
+
+
+def _last_line(node: Any) -> int:
+    """Returns where a statement ends or, if it holds others, where its header does."""
+    if not hasattr(node, "body") and not hasattr(node, "cases"):
+        return int(node.end_lineno)
+    header = (child for child in ast.iter_child_nodes(node) if isinstance(child, ast.expr))
+    return max((child.end_lineno or 0 for child in header), default=int(node.lineno))
 
 
 def _digest(words: list[str]) -> str:

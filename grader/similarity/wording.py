@@ -20,14 +20,15 @@ def reasons(pair: Pair) -> list[str]:
     found = []
     if pair.statements:
         functions = list(dict.fromkeys(each.sides[0].function for each in pair.code if each.sides[0].function))
-        where = f", most of all in {listed(functions[:_FUNCTIONS_NAMED])}" if functions else ""
+        among = "most of all in" if len(pair.code) > 1 else "in"
+        where = f", {among} {listed(functions[:_FUNCTIONS_NAMED])}" if functions else ""
         alone = f" Nobody else has {pair.only_theirs} of them." if pair.only_theirs else ""
         found.append(f"They share {counted(pair.statements, 'uncommon statement')}{where}.{alone}")
     if pair.mistakes:
         questions = [f"{each.question} ({_others(each.students - 2)})" for each in pair.mistakes]
         found.append(f"They give the same wrong results in {listed(questions)}.")
     if pair.written:
-        found.append(f"They share uncommon wording in {listed([each.question for each in pair.written])}.")
+        found.append(f"Their answers to {listed([each.question for each in pair.written])} share uncommon wording.")
     if lines := sum(len(passage.sides[0].lines) for passage in pair.comments):
         found.append(f"They share {counted(lines, 'uncommon line')} of comments or messages.")
     return found

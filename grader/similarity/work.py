@@ -79,8 +79,7 @@ def traits_of(work: Work, handout: Handout) -> tuple[Traits, list[Finding]]:
     """Returns the traits that are the student's own, and a finding for each block that was passed over."""
     reader, budget, findings = CodeReader(), MAX_CHARACTERS, []
     traits = dict(work.mistakes)
-    written = {question: _words(text[:MAX_CHARACTERS]) for question, text in work.written.items()}
-    counted_elsewhere = " ".join([handout.words, *written.values()])
+    counted_elsewhere = " ".join([handout.words, *(_words(text[:MAX_CHARACTERS]) for text in work.written.values())])
     for block, text in work.text.items():
         if len(text) > budget:
             findings.append(PassedOver.TOO_LONG.found(block=block))
@@ -98,17 +97,19 @@ def traits_of(work: Work, handout: Handout) -> tuple[Traits, list[Finding]]:
             if (count := words.count(" ") + 1) >= _SHORTEST_COMMENT and words not in counted_elsewhere:
                 size = _COMMENT_WORD * min(count, 10)
                 traits[f"# {words}"] = Trait(Kind.COMMENT, f"{block}#{number}", size, block, number, number)
-    for question, words in written.items():
+    for question, text in work.written.items():
         trait = Trait(Kind.WRITTEN, question, _WRITTEN_PHRASE)
-        traits |= {phrase: trait for phrase in phrases(words) if phrase not in handout.words}
+        traits |= {phrase: trait for phrase, _, _ in phrases(text) if phrase not in handout.words}
     traits |= {key: trait for key, trait in reader.traits.items() if reader.shapes[key] not in handout.shapes}
     return traits, findings
 
 
-def phrases(text: str) -> list[str]:
-    """Returns every run of five words, in lower case and without punctuation."""
-    words = _words(text).split()
-    return [" ".join(words[start : start + _PHRASE]) for start in range(len(words) - _PHRASE + 1)]
+def phrases(text: str) -> Iterator[tuple[str, int, int]]:
+    """Yields every run of five words, in lower case and without punctuation, with where it starts and ends."""
+    found = list(_WORD.finditer(text[:MAX_CHARACTERS]))
+    words = [each[0].casefold() for each in found]
+    for at in range(len(found) - _PHRASE + 1):
+        yield " ".join(words[at : at + _PHRASE]), found[at].start(), found[at + _PHRASE - 1].end()
 
 
 def _comments(lines: list[str], strings: list[ast.Constant]) -> Iterator[tuple[int, str]]:
@@ -136,4 +137,4 @@ def _without_skipped(statements: list[ast.stmt], lines: list[str]) -> list[ast.s
 
 
 def _words(text: str) -> str:
-    return " ".join(_WORD.findall(text.casefold()))
+    return " ".join(_WORD.findall(text)).casefold()
