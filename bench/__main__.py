@@ -8,6 +8,7 @@ import tempfile
 from pathlib import Path
 
 from bench import classes
+from bench.experiments import EXPERIMENTS
 from bench.measure import measure
 from bench.peers import Peers
 from bench.profile import shares
@@ -71,6 +72,25 @@ class Bench:
             assert len(scores) == count and all(abs(score - 100) < 0.01 for score in scores), (name, scores)
             each = sum(cost.cpu for cost in costs) / count
             row(title, f"{each * 1e3:.0f} ms", f"{each / self.ours:.0f}x")
+
+    def real_part(self):
+        """Answers with their authors' experiments. The peer gets right scripts, two with each kind of experiment."""
+        scripts = classes.write_class(self.folder / "peer's", 2 * len(EXPERIMENTS), experiments=True)
+        self.peers.unittest(sorted(scripts.iterdir()))  # this caches the libraries' bytecode
+        for form in ("files", "notebooks", "faulty"):
+            work, ours, theirs = (
+                classes.write_class(self.folder / f"real {form}", CLASS, form, experiments=True),
+                [],
+                [],
+            )
+            for _ in range(3):
+                (cost,), scores = self.peers.unittest(sorted(scripts.iterdir()))
+                assert all(abs(score - 100) < 0.01 for score in scores), scores
+                theirs.append(cost.cpu / len(scores))
+                ours.append(self.batch(work, perfect=0.7 if form == "faulty" else 1).cpu / CLASS)
+            each, peer = statistics.median(ours), statistics.median(theirs)
+            against = f"{peer / each:.1f}x the peer's {peer * 1e3:.0f} ms; {each / self.ours:.2f}x our bare answers"
+            row(f"With experiments: {form}", f"{each * 1e3:.1f} ms each", against)
 
     def classes_part(self):
         row(
@@ -143,7 +163,7 @@ class Bench:
 def main():
     with tempfile.TemporaryDirectory(prefix="bench-") as folder:
         bench = Bench(Path(sys.argv[1]).absolute(), Path(folder))
-        for part in sys.argv[2:] or ("peers", "classes", "commands", "scale", "profile"):
+        for part in sys.argv[2:] or ("real", "peers", "classes", "commands", "scale", "profile"):
             print()
             getattr(bench, f"{part}_part")()
 

@@ -6,6 +6,7 @@ import random
 import re
 import zipfile
 
+from bench.experiments import EXPERIMENTS
 from grader.checker.describe import describe
 from grader.course.layout import bundled_root, open_course
 from grader.handout.release import handout_files
@@ -61,7 +62,7 @@ def as_files(chosen, number, extra=""):
     return files
 
 
-def as_notebook(chosen, number):
+def as_notebook(chosen, number, experiment=""):
     notebook = json.loads(HANDOUT["pac.ipynb"])
     for cell in notebook["cells"]:
         found = re.match(r"def (\w+)\(|(\w+) = None", "".join(cell["source"]))
@@ -69,22 +70,29 @@ def as_notebook(chosen, number):
             cell["source"] = chosen[found[1] or found[2]].splitlines(keepends=True)
     own = f"%matplotlib inline\n# sample student {number}"
     notebook["cells"].insert(2, {"cell_type": "code", "id": "own", "metadata": {}, "outputs": [], "source": own})
+    for index, source in enumerate(experiment.strip().split("\n\n") if experiment else ()):
+        notebook["cells"].append(
+            {"cell_type": "code", "id": f"own-{index}", "metadata": {}, "outputs": [], "source": source}
+        )
     return json.dumps(notebook, indent=1)
 
 
-def write_class(path, count, form="files", first=0):
+def write_class(path, count, form="files", first=0, experiments=False):
     """`form` is files, notebooks, canvas, faulty or heavy; in the last two, three in ten submissions are so."""
     work = {}
     for number in range(first, first + count):
         special = number % 10 < 3
         chosen = answers(number, faulty=special and form == "faulty")
+        exercise, experiment = EXPERIMENTS[number % len(EXPERIMENTS)] if experiments else ("", "")
         if form == "notebooks":
-            work[f"s{number:05}.ipynb"] = as_notebook(chosen, number)
+            work[f"s{number:05}.ipynb"] = as_notebook(chosen, number, experiment)
             continue
         extra = HEAVY[number % 2] if special and form == "heavy" else ""
         for index, (name, text) in enumerate(as_files(chosen, number, extra).items()):
             canvas = f"sample_{1000 + number}_{70000 + 4 * number + index}_{name}"
-            work[canvas if form == "canvas" else f"s{number:05}/{name}"] = text
+            work[canvas if form == "canvas" else f"s{number:05}/{name}"] = text + (
+                experiment if name == f"{exercise}.py" else ""
+            )
     if form == "canvas":
         with zipfile.ZipFile(path := path.with_suffix(".zip"), "w", zipfile.ZIP_DEFLATED) as archive:
             for name, text in work.items():

@@ -55,7 +55,7 @@ class Peers:
         folder.mkdir()
         (folder / "cases.pickle").write_bytes(pickle.dumps(self.checks))
         self.env = {"STORED_CASES": str(folder / "cases.pickle"), "PYTHONPATH": f"{FILES}:{ROOT}"}
-        self.env |= {"PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1", "PATH": f"{self.bin}:/usr/bin:/bin"}
+        self.env |= {"PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1", "PATH": f"{self.bin}:/usr/bin:/bin", "MPLBACKEND": "Agg"}
 
     def run(self, program, *arguments, cwd):
         return measure([self.bin / program, *arguments], cwd=cwd, env=self.env)
