@@ -51,13 +51,13 @@ def take() -> Response:
     """Says that this TA will mark a question or a section, or no longer will."""
     key = Key("marker", "section" if request.form["kind"] == "section" else "question", request.form["name"])
     save([Entry(key, None if g.marker.name in _markers(key) else g.marker.name, desk().replacing(key))])
-    return jsonify()
+    return jsonify({})
 
 
 @blueprint.post("/preferences")
 def preferences() -> Response:
     """Keeps the TA's name, their section and whether they see names, in their own browser."""
-    response = jsonify()
+    response = jsonify({})
     for field in request.form.keys() & {"name", "section", "names"}:
         lasts = YEAR if field == "name" else None  # names are hidden again when the browser is next opened
         response.set_cookie(f"grader-{field}", quote(text_field(field)[:100]), lasts, httponly=True, samesite="Lax")

@@ -68,7 +68,7 @@ addEventListener("beforeunload", (event) => {
 
 // Shows the page afresh, with the same scroll and focus.
 function refresh({ message = "", next = null }, focused = null) {
-  sessionStorage.after = JSON.stringify({ message, focus: all(CONTROLS).indexOf(focused) });
+  sessionStorage.after = JSON.stringify({ message, focus: all(CONTROLS).indexOf(focused), tag: focused?.tagName });
   if (next && next !== location.pathname) location.assign(next);
   else location.reload();
 }
@@ -137,4 +137,5 @@ addEventListener("pageshow", (event) => event.persisted && location.reload());
 const after = JSON.parse(sessionStorage.after ?? "{}");
 delete sessionStorage.after;
 if (after.message) toast(after.message);
-all(CONTROLS)[after.focus]?.focus({ preventScroll: true });
+const inItsPlace = all(CONTROLS)[after.focus];
+if (inItsPlace && inItsPlace.tagName === after.tag) inItsPlace.focus({ preventScroll: true });
