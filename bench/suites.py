@@ -51,7 +51,8 @@ def suite_text():
         bodies.append(f"{made}account.withdraw({amount})\n        self.assertEqual(account.balance, {9 - amount})")
         bodies.append(f"{made}with self.assertRaises(Overdrawn):\n            account.withdraw({10 + amount})")
     tests = "".join(f"\n    def test_{number}(self):\n        {body}\n" for number, body in enumerate(bodies))
-    return f"import unittest\nfrom work import Account, Overdrawn, is_leap, word_counts\n\nclass T(unittest.TestCase):{tests}"
+    imports = "import unittest\nfrom work import Account, Overdrawn, is_leap, word_counts\n"
+    return f"{imports}\nclass WorkTest(unittest.TestCase):{tests}"
 
 
 def answer(number, faulty):

@@ -119,7 +119,18 @@ class Scheduler:
                 name
             )  # they can be used only once
             budget = judge.byte_budget
-            jobs.append(Job(name, None if is_ready else calls, budget, is_first, may_call_back, is_mid_call, earlier))
+            jobs.append(
+                Job(
+                    name,
+                    None if is_ready else calls,
+                    budget,
+                    is_first,
+                    may_call_back,
+                    is_mid_call,
+                    earlier,
+                    rounds[judge].is_of_suite,
+                )
+            )
         self.asked = list(rounds)
         answered = self.session.ask(jobs, [round.call_count for round in rounds.values()])
         self.deliver([dialogues[judge] for judge in rounds], answered.replies)

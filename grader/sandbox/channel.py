@@ -17,11 +17,14 @@ class Flooded(Exception):
     """The child has sent more than a response can need."""
 
 
-def exchange(process: Process, request: Request, byte_budget: float, tick: Callable[[], None]) -> memoryview | None:
-    """Returns the encoded response, or None if the child has gone. It calls `tick` while it waits."""
+def exchange(
+    process: Process, request: Request, byte_budget: float, tick: Callable[[], None], wait: float = TICK
+) -> memoryview | None:
+    """Returns the encoded response, or None if the child has gone. It calls `tick` from `wait` seconds on."""
     nonce, received, start = os.urandom(NONCE_BYTES), bytearray(), -1
     process.send(frame(nonce, _encode(request)))
-    while (chunk := process.receive(TICK)) != b"":
+    while (chunk := process.receive(wait)) != b"":
+        wait = TICK
         if chunk:
             received += chunk
             if start < 0:

@@ -80,14 +80,14 @@ class LimitWatcher:
             call = 0
         return Position(step, call) if 0 <= step < len(self.steps) and 0 <= call < self.steps[step] else None
 
-    def tick(self) -> None:
-        """Looks at the child, unless the last look was just now."""
+    def tick(self, is_waiting: bool = False) -> None:
+        """Looks at the child, unless the last look was just now. One that `is_waiting` for the judge is not asleep."""
         now = self.clock()
-        if now - self.looked < TICK:
+        if now - self.looked < (5 * TICK if is_waiting else TICK):
             return
         usage, position = self.process.usage(), self.position()
         wall, self.looked = min(now - self.looked, 1), now  # the grader itself may have been suspended
-        seconds = usage.cpu_seconds - self.cpu_seconds or usage.is_asleep * min(wall, 2 * TICK)
+        seconds = usage.cpu_seconds - self.cpu_seconds or (usage.is_asleep and not is_waiting) * min(wall, 2 * TICK)
         self.cpu_seconds, self.threads = usage.cpu_seconds, usage.threads
         if self.phase is Phase.PREPARING and self.free_spent < FREE_SECONDS:
             self.free_spent += seconds

@@ -214,8 +214,12 @@ class GuestSession:
         budgets = [job.byte_budget for job in jobs]
         slack = MB + self.watcher.limits.output_kb * 4096 * len(jobs)
         try:
-            self.watcher.tick()  # many quick rounds never wait long enough for a tick of their own
-            answered = self.exchange(Ask(jobs), Answered, max(budgets) * min(len(jobs) + 1, 8) + slack)
+            # Many quick rounds never wait long enough for a tick of their own. Between those of a test suite the child
+            # waits for the tests, so it is looked at for sleep soon after each request instead.
+            is_suite = jobs[0].is_of_suite
+            self.watcher.tick(is_waiting=is_suite)
+            wait = channel.TICK / 10 if is_suite else channel.TICK
+            answered = self.exchange(Ask(jobs), Answered, max(budgets) * min(len(jobs) + 1, 8) + slack, wait)
             is_complete = len(answered.replies) == len(answered.printed) == len(jobs)
             if not is_complete or any(
                 len(r) > 2 * most + MB for r, most in zip(answered.replies, budgets, strict=True)
@@ -228,11 +232,11 @@ class GuestSession:
             raise
         return answered
 
-    def exchange(self, request: Request, kind: type[T], byte_budget: float) -> T:
+    def exchange(self, request: Request, kind: type[T], byte_budget: float, wait: float = channel.TICK) -> T:
         """Sends a request and returns its response. If there is none, it ends the child and raises Stopped."""
         assert self.process
         try:
-            payload = channel.exchange(self.process, request, byte_budget, self.watcher.tick)
+            payload = channel.exchange(self.process, request, byte_budget, self.watcher.tick, wait)
             while self.loan and payload and payload[0] in _BYTES_MARKERS:
                 payload = channel.exchange(
                     self.process, self.borrowed(self.loan, payload), byte_budget, self.watcher.tick

@@ -60,7 +60,7 @@ def _run(name: str, start: Start, session: GuestSession) -> _Run:
                 raise CourseError("the reference has no solution for these tests that differs from the stub.")
             while True:
                 round = dialogue.send(reply)  # type: ignore[arg-type]
-                job = Job(name, round.calls, MOST_BYTES, round.is_first, True, round.is_mid_call)
+                job = Job(name, round.calls, MOST_BYTES, round.is_first, True, round.is_mid_call, is_of_suite=True)
                 (reply,) = session.ask([job], [1]).replies
                 run.sent.update(round.calls)
                 run.reply_bytes = max(run.reply_bytes, len(reply))

@@ -1,5 +1,6 @@
 """The messages between the judge and a runner, which is the process that runs a suite's tests. Both are trusted."""
 
+import sys
 from io import RawIOBase
 from typing import TypeVar
 
@@ -10,6 +11,7 @@ from grader.model.result import Counterexample, Status
 from grader.model.settings import Limits
 
 T = TypeVar("T")
+_TESTING = ("unittest", "doctest", "bdb", "pytest", "hypothesis")  # whose exceptions steer a test
 
 
 class Suite(Struct, frozen=True):
@@ -37,6 +39,11 @@ class Start(Struct, frozen=True):
     tests: dict[str, int] | None = None  # the tests to run, each with the messages that the reference needs; None: all
     done: list[str] = []  # the tests that an earlier run has ended
     stops_at_failure: bool = False
+
+    def is_library(self, module: str) -> bool:
+        """Says whether a module is a library that the tests and the student's code may both use."""
+        top = module.partition(".")[0]
+        return (top in ("numpy", *self.libraries) or top in sys.stdlib_module_names) and top not in _TESTING
 
 
 class Test(Struct, frozen=True):

@@ -24,7 +24,6 @@ from grader.wire.decode import Malformed
 from grader.wire.mirrors import MirrorClass, is_mirror
 from grader.wire.peer import OWN_MODULE, Peer, loaded_class
 
-_TESTING = ("unittest", "doctest", "bdb")  # whose exceptions steer a test
 _NEVER_LENT = (types.FrameType, types.CodeType, types.TracebackType)
 _SEEMING = {kind.__name__: kind for kind in (types.FunctionType, types.GeneratorType)}
 
@@ -60,10 +59,6 @@ class StudentLine(Peer):
 
     def is_authored_module(self, name: str) -> bool:
         return self.is_authored(getattr(sys.modules.get(name), "__dict__", {}).get("__file__") or "")
-
-    def is_library(self, module: str) -> bool:
-        top = module.partition(".")[0]
-        return top in ("numpy", *self.start.libraries) or (top in sys.stdlib_module_names and top not in _TESTING)
 
     # Requests, in both directions.
 
@@ -157,7 +152,7 @@ class StudentLine(Peer):
         return import_module(name)
 
     def library_class(self, module: str, name: str) -> type | None:
-        if not self.is_library(module) or not (kind := loaded_class(module, name)):
+        if not self.start.is_library(module) or not (kind := loaded_class(module, name)):
             return None
         is_exception = issubclass(kind, Exception) or kind is SystemExit
         return kind if is_exception or self.allowance.permits(f"has {module}.{name}") else None
@@ -195,7 +190,7 @@ class StudentLine(Peer):
     def path_to(self, value: Any) -> list[str]:
         """Returns the module and the names that lead to something which the student's process has too."""
         if isinstance(value, types.ModuleType):
-            if not (self.is_library(value.__name__) or value.__name__ in self.support):
+            if not (self.start.is_library(value.__name__) or value.__name__ in self.support):
                 raise TypeError(f"{value!r} cannot be sent to a student")
             return [value.__name__]
         if not (inspect.isroutine(value) or isinstance(value, type) or type(value).__module__ == "numpy"):
@@ -203,12 +198,12 @@ class StudentLine(Peer):
         module = getattr(value, "__module__", None) or type(value).__module__
         path = getattr(value, "__qualname__", getattr(value, "__name__", "")).split(".")
         found = functools.reduce(lambda owner, name: getattr(owner, name, None), path, sys.modules.get(module))
-        return [module, *path] if found is value and (self.is_library(module) or module in self.support) else []
+        return [module, *path] if found is value and (self.start.is_library(module) or module in self.support) else []
 
     def read_object(self, tag: str, parts: list[Any], depth: int) -> Any:
         match tag, parts:
             case "module", [int(number), str(name)]:
-                is_common = self.is_library(name) or name in self.support
+                is_common = self.start.is_library(name) or name in self.support
                 if is_common and self.allowance.permits(f"{self.source} is {name}"):
                     return import_module(name)
                 return self.arrived(number, ModuleMirror, lambda: ModuleMirror(self))

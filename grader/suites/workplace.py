@@ -33,7 +33,7 @@ class Workplace:
     """The folder is a copy of the public one, with the hidden tests added."""
 
     def __init__(self, start: Start, folder: str, allowance: Allowance) -> None:
-        self.folder, self.allowance, self.limits = folder, allowance, start.limits
+        self.start, self.folder, self.allowance, self.limits = start, folder, allowance, start.limits
         self.sizes: dict[str, int] = {}  # of the files that the student's code has written
         leave_out = shutil.ignore_patterns("__pycache__", ".*", *(f"{name}.py" for name in start.suite.exercises))
         shutil.copytree(start.public, folder, ignore=leave_out, copy_function=shutil.copyfile)
@@ -84,6 +84,8 @@ class Workplace:
         elif isinstance(owner, type) and not is_mirror(owner):
             key = owner.__module__, (*owner.__qualname__.split("."), name)  # type: ignore[assignment]
         else:
+            return
+        if not (self.start.is_library(key[0]) or key[0] in self.start.suite.support):
             return
         original = vars(owner).get(name, _ABSENT) if original is _ABSENT else original
         self.patches.setdefault(key, [owner, original, original])

@@ -263,6 +263,7 @@ class Job(_Message, frozen=True):
     may_call_back: bool = False  # the job is then one call, and alone in its message
     is_mid_call: bool = False  # an earlier call is waiting for a callback's outcome
     earlier: int = 0  # which replaced definition to call in place of the answer, counting back
+    is_of_suite: bool = False
 
 
 class Ask(_Message, frozen=True, tag=True):

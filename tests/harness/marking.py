@@ -13,7 +13,9 @@ from harness.command import GRADER
 from harness.courses import REFERENCE, RIGHT, SMALL, STUB, TRIPLED, small_course
 
 GUIDE = "Look for the word pelican."
-SCRIPT = r"<script>document.title='ran'</script><img src=x onerror=document.title=1> $\text{<b>x</b>}$ [a](javascript:1)"
+SCRIPT = (
+    r"<script>document.title='ran'</script><img src=x onerror=document.title=1> $\text{<b>x</b>}$ [a](javascript:1)"
+)
 WORK = {
     "ann.py": RIGHT + r"why = r'Since **variance** is $\frac{1}{n}$.'",
     "Søren Müller.py": TRIPLED + "why = 'It just does.'",
