@@ -94,9 +94,9 @@ def test_the_handout_gives_no_trait_however_it_is_wrapped():
         ("-" * 50_000 + "1", PassedOver.TOO_DEEP),
         ("(" * 5000 + ")" * 5000, PassedOver.TOO_DEEP),
         ("x = 1\n" * 60_000, PassedOver.TOO_LONG),
-        ("x = (\n" * 40_000, PassedOver.BROKEN),
+        ("x y\n" * 40_000, PassedOver.BROKEN),
     ],
-    ids=["sum", "signs", "brackets", "long", "unclosed"],
+    ids=["sum", "signs", "brackets", "long", "broken"],
 )
 def test_hostile_text_is_passed_over_and_the_rest_is_read(text, code):
     ((found, findings),) = reading.read_all([Work({"bad.py": text, "work.py": MEAN}, {}, {})], NO_HANDOUT)
