@@ -1,12 +1,14 @@
 """Turns Markdown with mathematics into HTML that holds no script, link or outside picture."""
 
 import re
+from collections.abc import Sequence
 from functools import lru_cache
 from typing import Any
 
 import nh3
 from latex2mathml.converter import convert
 from markdown_it import MarkdownIt
+from markdown_it.token import Token
 from markupsafe import Markup, escape
 from mdit_py_plugins.amsmath import amsmath_plugin
 from mdit_py_plugins.dollarmath import dollarmath_plugin
@@ -35,11 +37,6 @@ def typeset(text: str) -> Markup:
     return Markup(_MARKDOWN.render(_CODE_OR_BRACKETS.sub(_with_dollars, printable(text))))
 
 
-def typeset_line(text: str) -> Markup:
-    """Returns one line of Markdown as HTML, without a paragraph around it."""
-    return Markup(_MARKDOWN.renderInline(printable(text)))
-
-
 def _with_dollars(found: re.Match[str]) -> str:
     r"""Rewrites \(x\) and \[x\], which notebooks also typeset."""
     return (
@@ -63,13 +60,17 @@ def _formula(latex: str, is_block: bool) -> str:
 
 
 def _code(code: str, language: str, _: Any) -> str:
-    return Markup("\n").join(highlighted(code.rstrip("\n"))) if language in ("", "py", "python") else ""
+    return "\n".join(highlighted(code.rstrip("\n"))) if language in ("", "py", "python") else ""
+
+
+def _picture_name(_: Any, tokens: Sequence[Token], index: int, *__: Any) -> str:
+    return f"<small>[Picture: {escape(tokens[index].content)}]</small>"
 
 
 _MARKDOWN = (
     MarkdownIt("commonmark", {"html": False, "highlight": _code})
     .enable(["table", "strikethrough"])
-    .disable(["link", "image", "autolink", "reference"])
+    .disable(["link", "autolink", "reference"])
     .use(
         dollarmath_plugin,
         allow_labels=False,
@@ -78,3 +79,5 @@ _MARKDOWN = (
     )
     .use(amsmath_plugin, renderer=lambda tex: _formula(tex, True))
 )
+# A picture that was pasted into an answer is shown below it, with its plots. Any other is only named.
+_MARKDOWN.add_render_rule("image", _picture_name)

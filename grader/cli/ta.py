@@ -149,8 +149,8 @@ def batch(
     PATH is the bulk download from Canvas, Moodle, Blackboard, Brightspace or GitHub Classroom, nbgrader's submitted/
     folder, or any folder or zip with one file or folder for each student.
 
-    Afterwards, open report.html in the output folder. Enter marks and extensions in its marks.csv, then run `grader
-    publish`, or the same command again: only changed work is regraded.
+    Afterwards, mark and review the class with `grader mark`. Or open report.html in the output folder, enter marks in
+    its marks.csv and run `grader publish`. If you give this command again, only changed work is regraded.
 
     The output folder remembers --due, --late-penalty, --late-limit, --grace, --times and --extensions. Give the value
     "none" to drop one.
@@ -163,11 +163,11 @@ def batch(
           --due '2026-03-02 23:59 Europe/Paris'
     """
     from grader.runs.options import BatchOptions
+    from grader.runs.run import run_batch
 
     publishing, chosen = _publish_options(others), options.chosen_assignment(course, assignment, path)
-    _grade_class(
-        BatchOptions(chosen, path, publishing, "off" if no_sandbox else "required", jobs, cluster, folder, regrade)
-    )
+    asked = BatchOptions(chosen, path, publishing, "off" if no_sandbox else "required", jobs, cluster, folder, regrade)
+    _report(lambda: run_batch(asked))
 
 
 @click.command()
@@ -178,8 +178,9 @@ def batch(
 def publish(uploaded: bool, **others: Any) -> None:
     """Apply marks and the late rule to a graded class.
 
-    OUT is the output folder of `grader batch`. This reads its marks.csv, and rewrites the scores, feedback, report,
-    grade file and feedback zip. It runs no student code, and needs no download, course or sandbox.
+    OUT is the output folder of `grader batch`. This reads its marks.csv and the marks made with `grader mark`, and
+    rewrites the scores, feedback, report, grade file and feedback zip. It runs no student code, and needs no download,
+    course or sandbox.
 
     \b
     Examples:
@@ -202,24 +203,19 @@ def demo(out: Path, jobs: int | None, course: Path | None, assignment: str | Non
     """Try the grader on a class of sample submissions.
 
     This grades the samples that come with the assignment, and writes the same files as `grader batch`. Afterwards, open
-    report.html in the output folder.
+    the output folder with `grader mark`. With the bundled course, it also grades the other assignments' samples, each
+    into a subfolder, as they have written answers to mark.
 
     \b
     Example:
       grader demo --out demo
     """
-    from grader.runs.options import BatchOptions, PublishOptions
+    from grader.runs.demo import run_demo
 
     chosen = options.chosen_assignment(course, assignment, None)
     if not chosen.samples.is_dir():
         raise UsageError(f"{chosen.name} has no samples. Put some submissions in {chosen.samples}.")
-    _grade_class(BatchOptions(chosen, chosen.samples, PublishOptions(out, platform="plain"), "preferred", jobs))
-
-
-def _grade_class(batch_options: "BatchOptions") -> None:
-    from grader.runs.run import run_batch
-
-    _report(lambda: run_batch(batch_options))
+    _report(lambda: run_demo(chosen, out, jobs, with_others=assignment is None))
 
 
 def _report(run: Callable[[], "RunOutcome"]) -> None:

@@ -12,6 +12,7 @@ from grader.marking.lateness import LateRule
 from grader.marking.marks import Marks, MarkSheet, column_parsers
 from grader.marking.store import MarkStore, differing
 from grader.model.findings import Finding
+from grader.model.text import listed
 from grader.model.result import Remarks, RubricLine
 
 _NO_MARKS = Marks()
@@ -99,7 +100,7 @@ class Merger:
         sides += ["marks.csv"] * any(self.disagrees_with_table(each.entry, typed) for each in differing(versions))
         if len(sides) < 2:
             return None
-        return ReviewCode.CONFLICT.found(name=versions[0].entry.key.subject, sides=" and ".join(sides))
+        return ReviewCode.CONFLICT.found(name=versions[0].entry.key.subject, sides=listed(sorted(set(sides))))
 
     def _disputed_item(self, entry: Entry) -> Finding | None:
         question = entry.key.subject
