@@ -20,7 +20,7 @@ from grader.app.context import alias, desk, full_name, marker
 from grader.app.desk import Desk
 from grader.app.guard import HEADERS, guarded
 from grader.app.listings import coloured
-from grader.app.typeset import typeset, typeset_line
+from grader.app.typeset import typeset
 from grader.model.errors import GraderFault, UsageError
 from grader.model.text import counted, points, printable, signed
 from grader.reports.templating import prose
@@ -61,7 +61,7 @@ def make_app(out: Path) -> Flask:
     templates.finalize = lambda value: printable(value) if type(value) is str else value
     templates.globals.update(desk=opened, alias=alias, full_name=full_name, counted=counted)
     templates.filters.update(points=points, signed=signed, prose=prose, printable=printable, coloured=coloured)
-    templates.filters.update(typeset=typeset, typeset_line=typeset_line)
+    templates.filters.update(typeset=typeset)
     templates.filters["exact"] = lambda number: "" if number is None else f"{number:.6f}".rstrip("0").rstrip(".")
     templates.filters["encoded"] = lambda value: msgspec.json.encode(value).decode()
     for name in templates.list_templates():
