@@ -35,6 +35,7 @@ class Note(Code):
     OLD_RUNNER = Audience.TA, "it sets up or starts the old grader, so it is left out."
     KEPT_SECRET = Audience.TA, "it may hold answers, so it is kept secret. If students need it, move it to exercises/."
     VALUE_LEFT_OUT = Audience.TA, "the value of `{name}` may be an answer, so the stub does not have it."
+    NO_TEST_FOUND = Audience.TA, "it defines no test, so it is no question."
     NO_SOLUTION = Audience.TA, "it imports `{name}`, which is neither in the folder nor installed."
     ADD_LIBRARIES = Audience.TA, "add {names} to `libraries`, which permits them in the other assignments too."
     NOT_INSTALLED = Audience.TA, "install {names}, and add to `libraries` there."

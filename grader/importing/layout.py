@@ -55,12 +55,16 @@ class File:
             isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef) and node.name.startswith("test") for node in nodes
         )
         if _TEST_NAME.fullmatch(self.parts[-1]):
-            return has_test
+            return has_test or any(isinstance(node, ast.Assert) for node in self.tree.body)
         return (
             has_test
             and has_case
             and all(isinstance(node, ast.ClassDef) for node in self.tree.body if isinstance(node, DEFINITIONS))
         )
+
+    @property
+    def is_named_as_test(self) -> bool:
+        return bool(_TEST_NAME.fullmatch(self.parts[-1])) and not _HELPER_NAME.fullmatch(self.parts[-1])
 
     @property
     def has_weights(self) -> bool:

@@ -16,7 +16,7 @@ from grader.importing.stubs import make_stub, parse_file
 from grader.model.errors import UsageError
 
 _RUNNERS = ("run_autograder", "run_tests.py", "setup.sh", "requirements.txt", "make_autograder.sh", "Dockerfile")
-_PUBLIC_TESTS = re.compile(r"(?<![a-z])(?:public|visible)(?![a-z])", re.I)
+_PUBLIC_TESTS = re.compile(r"^(?!.*(?:hidden|private|secret|no[nt][_-])).*(?<![a-z])(?:public|visible)(?![a-z])", re.I)
 
 
 def read_modules(folder: Path, paths: list[str], course: Path, starter: Path | None) -> Draft:
@@ -36,6 +36,8 @@ def read_modules(folder: Path, paths: list[str], course: Path, starter: Path | N
     reader = _Reader(draft, code)
     if not reader.tests:
         raise UsageError(f"{folder} holds no test file, such as test_NAME.py, and no nbgrader or otter notebook.")
+    for file in (file for file in code if file.is_named_as_test and not file.has_tests):
+        draft.note(file.path, Note.NO_TEST_FOUND)
     reader.add_modules()
     if not reader.solutions:
         notes = "".join(f"\n  - {place}: {finding}" for place, finding in draft.notes)

@@ -265,6 +265,15 @@ def test_starters_are_told_from_solutions(read, solution, starter):
     assert set(draft.secret) == {"calc.py", "tests/test_calc.py"} and b"4242" in draft.secret["calc.py"]
 
 
+def test_tests_are_hidden_unless_named_as_public(read):
+    files = dict.fromkeys(
+        ["test_public.py", "test_not_public.py", "public/test_hidden.py", "test_publication.py"], TEST
+    )
+    draft = read(files | {"calc.py": MODULE, "tests/test_empty.py": ""})
+    assert set(draft.public) == {"calc.py", "tests/test_public.py"}
+    assert notes(draft) == {("tests/test_empty.py", Note.NO_TEST_FOUND)}
+
+
 def test_a_copy_of_the_solution_is_no_starter(read):
     draft = read({"calc.py": MODULE, "solution/calc.py": MODULE, "test_calc.py": TEST})
     assert draft.public == {"calc.py": b"def f(x):\n    raise NotImplementedError\n"}
