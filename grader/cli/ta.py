@@ -11,7 +11,7 @@ from grader.checker import options
 from grader.model.errors import UsageError
 
 if TYPE_CHECKING:
-    from grader.runs.options import BatchOptions, PublishOptions
+    from grader.runs.options import PublishOptions
     from grader.runs.publish import RunOutcome
 
 FILE = click.Path(dir_okay=False, path_type=Path)

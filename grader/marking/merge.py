@@ -12,8 +12,8 @@ from grader.marking.lateness import LateRule
 from grader.marking.marks import Marks, MarkSheet, column_parsers
 from grader.marking.store import MarkStore, differing
 from grader.model.findings import Finding
-from grader.model.text import listed
 from grader.model.result import Remarks, RubricLine
+from grader.model.text import listed
 
 _NO_MARKS = Marks()
 
