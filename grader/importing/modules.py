@@ -108,7 +108,7 @@ class _Reader:
             raise UsageError(
                 f"{solution.path}: a package's __init__.py cannot be an exercise. Move its code to a module."
             )
-        elif is_tested or starter or name.rpartition(".")[0] + "/__init__.py" in draft.public:
+        elif is_tested or starter:
             draft.public[path], self.solutions[name] = stub.encode(), solution
         else:
             draft.secret[path] = solution.text.encode()
