@@ -3,7 +3,7 @@ BIN := .venv/bin
 # Installs a Debian package where that needs no password; elsewhere says what is missing.
 APT = { [ "$$(id -u)" = 0 ] && apt-get update -qq && apt-get install -y -qq $(1); } || echo "Please install $(1)."
 
-.PHONY: bench demo test lint seccomp browser
+.PHONY: bench parity demo test lint seccomp browser
 
 demo: .venv/installed seccomp
 	$(BIN)/grader demo --out out/demo
@@ -34,6 +34,9 @@ browser:
 
 bench: .venv/installed-dev .venv/peers/installed seccomp
 	$(BIN)/python -m bench .venv/peers
+
+parity: .venv/installed .venv/peers/installed seccomp
+	$(BIN)/python -m bench.parity .venv/peers
 
 .venv/peers/installed: bench/requirements.txt
 	$(PYTHON) -m venv .venv/peers
