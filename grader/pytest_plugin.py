@@ -10,7 +10,7 @@ def _in_assignment(path: Path) -> bool:
 
 
 def pytest_ignore_collect(collection_path: Path) -> bool | None:
-    return True if collection_path.name == "samples" and _in_assignment(collection_path) else None
+    return True if collection_path.name in ("samples", "tests") and _in_assignment(collection_path) else None
 
 
 def pytest_pycollect_makemodule(module_path: Path, parent: pytest.Collector) -> pytest.Module | None:

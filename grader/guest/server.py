@@ -230,7 +230,9 @@ class Server:
             loader, paths = self.loader, {module_name(each): path for each, path in self.suite_files.paths.items()}
             loader.enter(posixpath.dirname(self.suite_files.paths.get(self.setup.suites[job.question].exercise, "")))
             self.suite_caller = SuiteCaller(
-                lambda name: loader.load(paths[name]) if name in paths else loader.importer.own(name), self.surroundings
+                lambda name: loader.load(paths[name]) if name in paths else loader.importer.own(name),
+                self.surroundings,
+                loader.program.statements,
             )
         caller = self.suite_caller
         return caller.perform(caller.ready(job.calls or b""), job.byte_budget, self.position, self.ask_judge)

@@ -9,13 +9,15 @@ import os
 import sys
 import warnings
 from _thread import RLock
-from collections.abc import Callable, MutableSequence
+from collections.abc import Callable, MutableSequence, Sequence
 from contextlib import suppress
-from types import ModuleType
+from types import ModuleType, new_class
 from typing import Any
 
 from grader.guest.calls import AskJudge, Interrupted, Surroundings
 from grader.guest.imports import SOURCE
+from grader.guest.statements import Statement
+from grader.guest.suite_source import source_of
 from grader.guest.synced_folder import SyncedFolder
 from grader.wire.crossing import RAISE, RETURN, Message, decode_message, encode_message
 from grader.wire.mirrors import SPECIAL_METHODS, call_special
@@ -60,9 +62,11 @@ class _Input(io.TextIOBase):
 class SuiteCaller(Peer):
     """The student's end of the line. `exercise` returns the module that answers an exercise."""
 
-    def __init__(self, exercise: Callable[[str], ModuleType], surroundings: Surroundings) -> None:
+    def __init__(
+        self, exercise: Callable[[str], ModuleType], surroundings: Surroundings, statements: Sequence[Statement] = ()
+    ) -> None:
         super().__init__(os.path.realpath(os.getcwd()), 1, surroundings.support)
-        self.exercise, self.surroundings = exercise, surroundings
+        self.exercise, self.surroundings, self.statements = exercise, surroundings, statements
         self.files: SyncedFolder | None = None
         self.printed: list[tuple[bool, str]] = []
         self.printed_size = self.byte_budget = 0
@@ -183,6 +187,26 @@ class SuiteCaller(Peer):
         warnings.simplefilter("always")
         warnings.showwarning = lambda message, *_, **__: self.ask("warn", message)
 
+    def do_pass_logs(self, _: None) -> None:
+        import logging
+
+        def emit(record: logging.LogRecord) -> None:
+            has_own_level = logging.getLogger(record.name).getEffectiveLevel() > 1
+            self.ask("log", record.name, record.levelno, record.getMessage(), has_own_level)
+
+        handler = logging.Handler()
+        vars(handler)["emit"] = emit
+        self.do_patch("logging", ("root", "handlers"), [handler])
+        self.do_patch("logging", ("root", "level"), 1)
+        logging.root.setLevel(1)  # which also clears what loggers remember of it
+
+    def do_source(self, target: Any) -> str:
+        return source_of(target, self.statements)
+
+    def do_derive(self, name: str, bases: tuple[type, ...], members: tuple[Any, ...]) -> type:
+        body = {key: vars(builtins)[form](*parts) if form else parts[0] for key, form, *parts in members}
+        return new_class(name, bases, exec_body=lambda scope: scope.update(body, __module__="__main__"))
+
     def do_copy(self, target: Any) -> Any:
         return copy.copy(target)
 
@@ -246,15 +270,16 @@ class SuiteCaller(Peer):
             return self.streams[parts[0]]
         if tag == "function":
             if parts[0] not in self.mirrors:
-                self.mirrors[parts[0]] = self.remember(parts[0], self.lent_function(parts[1]))
+                self.mirrors[parts[0]] = self.remember(parts[0], self.lent_function(*parts[1:]))
             return self.mirrors[parts[0]]
         return super().read_object(tag, parts, depth)
 
-    def lent_function(self, name: str) -> Callable[..., Any]:
+    def lent_function(self, name: str, doc: str | None) -> Callable[..., Any]:
         """Returns a real function that calls the test's, so that a decorator or a class can treat it as any other."""
 
         def function(*args: Any, **keywords: Any) -> Any:
             return self.ask("call", function, args, tuple(keywords.items()))
 
         function.__name__ = function.__qualname__ = name
+        function.__doc__ = doc
         return function

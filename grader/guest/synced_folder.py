@@ -5,6 +5,7 @@ The two never share a folder, where a link of the student's could lead the suite
 
 import os
 import shutil
+from builtins import sorted
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from io import FileIO

@@ -3,6 +3,7 @@
 import dataclasses
 import inspect
 import io
+import logging
 import random
 import sys
 import warnings
@@ -40,6 +41,11 @@ class Lending:
                 return getattr(sys.stdin, target)(-1 if operands[0] is None else operands[0])
             case "warn", () if issubclass(type(target), Warning):
                 return warnings.warn(target, stacklevel=1)
+            case "log", (int(level), str(text), bool(has_own_level)) if type(target) is str:
+                logger = logging.getLogger(None if target == "root" else target)
+                if has_own_level or logger.isEnabledFor(level):
+                    logger.handle(logger.makeRecord(target, level, "", 0, text, (), None))
+                return None
             case "copy" | "deepcopy", ():
                 return target
             case _ if action in SPECIAL_METHODS - {"__call__"} and not isinstance(target, type):

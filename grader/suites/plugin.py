@@ -141,7 +141,7 @@ class SuitePlugin:
         else:
             finding = (SuiteCode.TEST_FAILED_AFTER if line.transcript.last else SuiteCode.TEST_FAILED).found()
         is_skipped = type(error).__name__ in ("Skipped", "SkipTest", "XFailed") and not is_mirror(error)
-        detail = self.quoted(error, 3000) if self.start.allowed is None else ""
+        detail = f"{self.quoted(error, 3000)} {line.allowance.refusal or ''}" if self.start.allowed is None else ""
         return replace(self.failed(finding), is_skipped=is_skipped, detail=detail)
 
     def failed(self, finding: Finding) -> Outcome:

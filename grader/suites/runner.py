@@ -16,8 +16,9 @@ import pytest
 
 from grader.guest.randomness import SeededRandom
 from grader.model.settings import MB
-from grader.suites import borrowed_names, using  # noqa: F401
+from grader.suites import borrowed_names
 from grader.suites.allowance import Allowance
+from grader.suites.inspecting import share_source
 from grader.suites.messages import Ended, Finished, Outcome, Sent, Start, receive, send
 from grader.suites.modules import ExerciseFinder
 from grader.suites.plugin import SuitePlugin
@@ -105,6 +106,9 @@ def _run(start: Start, text: str, folder: str, requests: FileIO, reports: FileIO
             line.ask("", "sync_files", None)
         if "warn" in text.lower():
             line.ask("", "pass_warnings", None)
+        if "caplog" in text or "Logs(" in text:
+            line.ask("", "pass_logs", None)
+        share_source(line)
         plugin = SuitePlugin(line, random, lambda report: send(reports, report))
         Path(folder, "pytest.ini").touch()
         is_quoted = any(plugin.is_public(Path(workplace.folder, name)) for name in start.suite.files)

@@ -14,10 +14,12 @@ from grader.checks.exceptions import ACCIDENTS
 from grader.guest.calls import Interrupted
 from grader.suites.allowance import Allowance, Refused
 from grader.suites.findings import SuiteCode
+from grader.suites.inspecting import derive
 from grader.suites.lending import Lending
 from grader.suites.messages import Sent, Start
 from grader.suites.modules import ModuleMirror
 from grader.suites.transcript import Transcript
+from grader.suites.using import use
 from grader.suites.workplace import Workplace
 from grader.wire.crossing import RAISE, RETURN, Message, decode_message, encode_message
 from grader.wire.decode import Malformed
@@ -46,13 +48,14 @@ class StudentLine(Peer):
 
     def begin(self, test: str, usual_messages: int | None) -> None:
         """Starts on a test. If it takes far more messages than it does with the reference, it will never end."""
-        self.test, self.is_new_test, self.messages = test, True, 0
+        self.test, self.is_new_test, self.messages = test, bool(test), 0
         self.most_messages = sys.maxsize if usual_messages is None or not test else 20 * usual_messages + 20_000
         self.raised: tuple[BaseException, str] | None = None  # by the latest request, with the student's lines
         self.missing_name = ""
         self.allowance.refusal = None
         self.transcript.begin()
-        self.forget_shared()
+        if test:
+            self.forget_shared()
 
     def is_authored(self, path: str) -> bool:
         return path.startswith((self.folder, self.start.public, str(PurePath(self.start.secret or self.folder).parent)))
@@ -126,7 +129,7 @@ class StudentLine(Peer):
             if self.messages > self.most_messages:
                 self.allowance.refuse(SuiteCode.TOO_MANY_CALLS.found())
             target, *operands = self.take(request, f"a callback's {request.action[:20]}")
-            if id(target) not in self.lent_numbers and request.action not in ("stdin", "warn"):
+            if id(target) not in self.lent_numbers and request.action not in ("stdin", "warn", "log"):
                 raise TypeError("the test has not handed this over")
             self.allowance.callbacks_running += 1
             try:
@@ -144,8 +147,8 @@ class StudentLine(Peer):
     # How objects cross.
 
     def on_mirror(self, action: str, mirror: Any, *operands: Any) -> Any:
-        from grader.suites.using import use
-
+        if type(mirror) is MirrorClass and id(mirror) not in self.mirror_numbers:
+            derive(self, mirror)
         return use(self, action, mirror, operands)
 
     def support_module(self, name: str) -> types.ModuleType:
@@ -173,7 +176,7 @@ class StudentLine(Peer):
         return super().write(value, depth)
 
     def write_object(self, value: Any, depth: int) -> Any:
-        if id(value) in self.mirror_numbers or is_mirror(value):
+        if id(value) in self.mirror_numbers:
             return super().write_object(value, depth)
         if isinstance(value, _NEVER_LENT):
             raise TypeError(f"{value!r} cannot be sent to a student")
@@ -184,7 +187,7 @@ class StudentLine(Peer):
         if path := self.path_to(value):
             return ["named", *path]
         if type(value) in (types.FunctionType, types.MethodType, types.BuiltinFunctionType):
-            return ["function", self.lend(value), value.__name__]
+            return ["function", self.lend(value), value.__name__, value.__doc__]
         return super().write_object(value, depth)
 
     def path_to(self, value: Any) -> list[str]:

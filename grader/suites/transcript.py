@@ -26,6 +26,7 @@ class Transcript(reprlib.Repr):
         self.names: dict[int, str] = {}  # of mirrors, by identity
         self.objects: set[int] = set()  # those that may have a state
         self.begin()
+        vars(reprlib).update(sorted=sorted, min=min, max=max)  # which a test may patch, to see if an answer uses them
 
     def begin(self) -> None:
         self.earlier: deque[str] = deque(maxlen=MOST_LINES)

@@ -5,6 +5,7 @@ import sys
 from typing import TYPE_CHECKING, Any
 
 from grader.suites.findings import SuiteCode
+from grader.suites.inspecting import derive
 from grader.suites.modules import ModuleMirror
 from grader.wire.mirrors import BY_VALUE, COMBINING, COMPARING, READING, MirrorClass, is_mirror
 
@@ -18,6 +19,9 @@ _PASSING_ON = (__name__, "grader.suites.student", "grader.suites.modules", "grad
 def use(line: "StudentLine", action: str, mirror: Any, operands: tuple[Any, ...]) -> Any:
     """Does an action to a student's object, and returns the outcome."""
     is_inert = id(mirror) in line.inert
+    for each in operands[0] if action == "call" else operands:
+        if type(each) is MirrorClass and id(each) not in line.mirror_numbers:
+            derive(line, each)
     if action == "getattr":
         return _attribute(line, mirror, operands[0], is_inert)
     if action in COMPARING or action in COMBINING:

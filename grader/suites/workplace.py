@@ -6,6 +6,7 @@ import random
 import shutil
 import sys
 import tempfile
+from builtins import sorted, sum
 from collections.abc import Callable, Iterator
 from importlib.machinery import all_suffixes
 from types import ModuleType

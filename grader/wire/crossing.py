@@ -6,6 +6,7 @@ other side up to date. Any other object stays where it is, and the other side ge
 
 import operator
 from abc import ABC, abstractmethod
+from builtins import reversed, sum
 from collections.abc import Iterable
 from typing import Any
 
@@ -51,12 +52,18 @@ class Crossing(ABC):
 
     def __init__(self, folder: str, sign: int) -> None:
         self.folder, self.sign = folder, sign
-        self.forget_shared()
-
-    def forget_shared(self) -> None:
+        self.count = 0
+        self.lasting: set[int] | None = None  # those that were shared before the first test, as by an import
         self.shared: dict[int, tuple[Any, str]] = {}  # each value and its form, by number
         self.numbers: dict[int, int] = {}  # by the value's identity
         self.watched: dict[int, list[Any]] = {}  # the parts that the other side knows, oldest first
+
+    def forget_shared(self) -> None:
+        """Starts on a test."""
+        lasting = self.lasting = set(self.watched) if self.lasting is None else self.lasting
+        self.shared = {number: each for number, each in self.shared.items() if number in lasting}
+        self.watched = {number: parts for number, parts in self.watched.items() if number in lasting}
+        self.numbers = {id(value): number for number, (value, _) in self.shared.items()}
 
     @abstractmethod
     def write_object(self, value: Any, depth: int) -> Any:
@@ -99,7 +106,7 @@ class Crossing(ABC):
         room = WATCHED_PARTS
         for number, parts in reversed(list(self.watched.items())):
             room -= 10 + len(parts) + sum(map(_weight, parts[:8]))
-            if room < 0:
+            if room < 0 and number not in (self.lasting or ()):
                 del self.watched[number]
 
     def parts_of(self, number: int) -> list[Any]:
@@ -133,7 +140,8 @@ class Crossing(ABC):
         if not self.sharing(form):
             return self.write_object(value, depth + 1)
         if id(value) not in self.numbers:
-            self.keep(self.sign * (len(self.shared) + 1), value, form)
+            self.count += 1
+            self.keep(self.sign * self.count, value, form)
         if (number := self.numbers[id(value)]) not in self.queued:
             self.queued.add(number)
             self.sending.append(number)

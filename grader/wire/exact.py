@@ -4,6 +4,7 @@ A *fixed* value is rebuilt from its parts. A *shared* one can change, so it is k
 """
 
 import collections
+import dataclasses
 import datetime
 import operator
 import pathlib
@@ -131,6 +132,7 @@ def instances_of(kind: Any) -> Shared:
     return Shared(_fields, _fill_fields, lambda: object.__new__(kind))
 
 
+_FIELD_KINDS = {name: name for name in ("_FIELD", "_FIELD_CLASSVAR", "_FIELD_INITVAR")}
 _TIME = ("hour", "minute", "second", "microsecond", "tzinfo")
 _PATH = Fixed(lambda path: [str(path)], pathlib.Path)
 _fill_mapping = _refill(lambda mapping, parts: mapping.update(_as_dict(parts)))
@@ -158,6 +160,8 @@ FIXED: dict[str, Fixed] = {
     "pathlib.PosixPath": _PATH,
     "pathlib.WindowsPath": _PATH,
     "_pytest.LocalPath": _PATH,
+    "dataclasses._FIELD_BASE": _by_fields(lambda name: vars(dataclasses)[_FIELD_KINDS[name]], "name"),
+    "dataclasses._MISSING_TYPE": Fixed(lambda _: (), lambda: dataclasses.MISSING),
     "re.Pattern": _by_fields(re.compile, "pattern", "flags"),
     "uuid.UUID": _by_fields(uuid.UUID, "hex"),
     "numpy.generic": Fixed(lambda number: _array_parts(np.asarray(number)), lambda *parts: _array(*parts)[()]),

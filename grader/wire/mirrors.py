@@ -4,6 +4,7 @@ A mirror's class has the same name, ancestry and special methods as the real one
 """
 
 from abc import ABCMeta
+from builtins import sorted
 from collections.abc import Callable
 from typing import Any, Protocol
 
@@ -35,7 +36,8 @@ _OTHERS = "call enter exit setitem delitem neg pos abs invert round floor ceil t
 SPECIAL_METHODS = COMPARING | COMBINING | READING | {f"__{name}__" for name in _OTHERS.split()}
 BY_VALUE = (int, float, str, bytes, tuple, frozenset)  # an object of a subclass brings its plain value along
 _TUPLE_METHODS = frozenset({"count", "index"})  # which a named tuple may have as fields
-_OWN_NAMES = ("__name__", "__qualname__", "__doc__", "__dict__", "__wrapped__", "__annotations__", "__signature__")
+_CLASS_NAMES = ("__doc__", "__annotations__", "__slots__", "__members__", "__dataclass_fields__")
+_OWN_NAMES = ("__name__", "__qualname__", "__dict__", "__wrapped__", "__signature__")
 
 
 class Owner(Protocol):
@@ -61,6 +63,11 @@ def _owner(kind: Any) -> Owner:
     return owner
 
 
+def _is_made(kind: type) -> bool:
+    """Says whether `ABCMeta` has finished making a class, which it looks into as it does so."""
+    return "_abc_impl" in type.__getattribute__(kind, "__dict__")
+
+
 class MirrorClass(ABCMeta):
     """The type of a class's mirror."""
 
@@ -68,12 +75,12 @@ class MirrorClass(ABCMeta):
         return _owner(cls).on_mirror("call", cls, args, tuple(keywords.items()))
 
     def __getattribute__(cls, name: str) -> Any:
-        if name == "__doc__" or not (is_special(name) or name in ("_abc_impl", "mro")):
+        if (name in _CLASS_NAMES or not (is_special(name) or name in ("_abc_impl", "mro"))) and _is_made(cls):
             return _owner(cls).on_mirror("getattr", cls, name)
         return super().__getattribute__(name)
 
     def __setattr__(cls, name: str, value: Any) -> None:
-        if name in ("__abstractmethods__", "_abc_impl"):
+        if name == "__abstractmethods__" or not _is_made(cls):
             super().__setattr__(name, value)
         else:
             _owner(cls).on_mirror("setattr", cls, name, value)
@@ -108,7 +115,7 @@ def mirror_class(owner: Owner, name: str, module: str, bases: list[type], specia
     def attribute(self: Any, name: str) -> Any:
         if name == "__class__":
             return owner.seeming_class(self)
-        if name not in _OWN_NAMES and (is_special(name) or (hasattr(held, name) and name not in fields)):
+        if name not in _OWN_NAMES + _CLASS_NAMES and (is_special(name) or (hasattr(held, name) and name not in fields)):
             return object.__getattribute__(self, name)
         return owner.on_mirror("getattr", self, name)
 

@@ -23,6 +23,7 @@ _PLAIN_VALUE: dict[type, Any] = {
     frozenset: lambda items: frozenset(frozenset.__iter__(items)),
 }
 OWN_MODULE = "__student__"  # said to be the module of a student's classes, whatever their file is called
+_CAN_BE_A_BASE = 1 << 10  # among a type's flags
 _SUPPORT = "support:"  # begins the form of an object whose class is in a support module
 
 
@@ -137,10 +138,7 @@ class Peer(Crossing):
         kept = [
             base
             for base in bases
-            if type(base) is MirrorClass
-            or base in BY_VALUE
-            or issubclass(base, BaseException)
-            or (type(base) in (type, abc.ABCMeta) and base.__new__ is object.__new__ and base is not object)
+            if type(base) is MirrorClass or base in BY_VALUE or issubclass(base, BaseException) or _is_stateless(base)
         ]
         left_out = [base for base in bases if base not in kept]
         kept += [plain for plain in BY_VALUE if any(issubclass(base, plain) for base in left_out)]
@@ -171,6 +169,12 @@ class Peer(Crossing):
         if base and type(held) is not base:
             raise Malformed("not its plain value")
         return base.__new__(kind, held) if base else object.__new__(kind)
+
+
+def _is_stateless(kind: Any) -> bool:
+    """Says whether a class can be a mirror's base, since its objects hold nothing but their attributes."""
+    is_final = not kind.__flags__ & _CAN_BE_A_BASE
+    return type(kind) in (type, abc.ABCMeta) and kind.__new__ is object.__new__ and kind is not object and not is_final
 
 
 def _exception(kind: Any, cause: Any, *args: Any) -> Any:

@@ -1,7 +1,9 @@
 """Test suites as questions: ordinary test files, run in the judge against code in the sandbox."""
 
 import json
+import re
 import shutil
+import sys
 
 import pytest
 from harness import ROOT, grade_class, lost, notebook, question, run, unzipped, write
@@ -77,8 +79,8 @@ def failing(result, name=None):
 
 
 def test_right_answers_get_the_points_of_the_files(shop):
-    assert [(each["score"], each["max_score"]) for each in shop["right"]["questions"]] == [(15, 15), (11, 11), (4, 4)]
-    assert shop["right_again"]["score"] == 30 and shop["stub"]["score"] == 0
+    assert [(each["score"], each["max_score"]) for each in shop["right"]["questions"]] == [(15, 15), (13, 13), (4, 4)]
+    assert shop["right_again"]["score"] == 32 and shop["stub"]["score"] == 0
     assert question(shop["right"], "with_unittest")["checks"][0]["title"] == "1.1) Items are added."
 
 
@@ -187,3 +189,30 @@ def double(n):
     (result,) = grade_class(tmp_path, course, {"s/x.py": source}).values()
     assert result["score"] == 0 and not mark.exists()
     assert [check["code"] for check in failing(result).values()] == ["unsafe", "unsafe", "raised"]
+
+
+def test_the_notebook_checks_public_tests_on_its_live_variables(tmp_path):
+    course = small(tmp_path / "course", "def test():\n    assert double(3) == 6")
+    public = """
+from unittest import mock
+import x
+def test():
+    with mock.patch("builtins.input"):
+        assert x.double(1) == 2
+        del x.double
+"""
+    write(course, {"exercises/hw/tests/test_x.py": public})
+    run("release", "--out", tmp_path, "--course", course)
+    script = f"""
+from grader.checker.live import Checker
+check, own_input = Checker({str(tmp_path / "hw/public_checks.data")!r}, globals()), input
+check("tests")
+double = lambda n: n
+check("tests")
+double = lambda n: n + n
+check("tests")
+assert double(1) == 2 and input is own_input
+"""
+    said = run("-c", script, command=[sys.executable], cwd=tmp_path).stdout
+    assert re.findall(r"(not started|FAILING|passing) +tests", said) == ["not started", "FAILING", "passing"]
+    assert "assert 1 == 2" in said

@@ -1,3 +1,4 @@
+import logging
 import random
 import time
 import warnings
@@ -11,6 +12,7 @@ from grader import suite
 
 Line = namedtuple("Line", "item count")
 RATE = 2
+CALLS = []
 
 
 class OutOfStock(LookupError):
@@ -86,6 +88,8 @@ def lucky():
 
 
 def old():
+    CALLS.append("old")
+    logging.warning("old was called")
     warnings.warn("use total", DeprecationWarning, stacklevel=2)
 
 

@@ -8,6 +8,7 @@ import pandas as pd
 import pytest
 import till
 from goods import Item
+from till import CALLS
 
 
 @pytest.fixture
@@ -78,3 +79,22 @@ def test_patched_method(monkeypatch, basket):
         patch.setattr(till.Basket, "add", lambda self, item: item * 2)
         assert basket.add("a") == "aa"
     assert basket.add("a") is None
+
+
+def test_subclass():
+    class Generous(till.Basket):
+        def add(self, item, count=1):
+            super().add(item, count + 1)
+
+    basket = Generous()
+    basket.add("fig")
+    assert isinstance(basket, till.Basket) and basket.items == ["fig", "fig"]
+
+
+def test_how_it_is_written(monkeypatch, caplog):
+    assert "raise" in inspect.getsource(till.Basket.add) and "def lines" not in inspect.getsource(till.Basket.add)
+    before = len(CALLS)
+    with monkeypatch.context() as patch, pytest.warns(DeprecationWarning):
+        patch.setattr("builtins.sorted", lambda *_, **__: pytest.fail("sorted is not allowed"))
+        till.old()
+    assert caplog.messages == ["old was called"] and len(CALLS) == before + 1
