@@ -16,6 +16,7 @@ import numpy as np
 
 from grader.guest.case_folder import CaseFolder
 from grader.guest.observing import events_before, observe, seed_generators
+from grader.guest.randomness import STATES, generator_states, restore_generators
 from grader.wire import calls as wire
 from grader.wire.calls import Call, CallAnswer, Reply, Returned
 from grader.wire.decode import Decoder
@@ -193,6 +194,8 @@ class AnswerCaller:
         args, keywords = list[Any](), dict[str, Any]()
         if isinstance(call, CallAnswer | wire.CallObject):
             args, keywords = list(map(decode, call.args)), {name: decode(arg) for name, arg in call.keywords.items()}
+        if states := keywords.pop(STATES, None):
+            restore_generators(states)
 
         def act() -> Any:
             if isinstance(call, CallAnswer):
@@ -212,6 +215,7 @@ class AnswerCaller:
             elif scene and type(value) is GeneratorType:  # it has not printed or read anything yet
                 value = list(itertools.islice(value, self.byte_budget // ITEM_BYTES + 1))
             value = (self.refer(value), value) if asked.keeps else self.kept_if_own(value)
+            keywords.update({STATES: generator_states()} if states else {})
             return [value, *map(self.echo, (*args, *keywords.values()))] if asked.echoes else value
 
         if scene is None:

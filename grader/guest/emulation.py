@@ -1,7 +1,8 @@
-"""Replaces two parts of the standard library that ordinary code uses, and that need what the sandbox forbids."""
+"""Replaces the parts of the standard library that ordinary code uses, and that need what the sandbox forbids."""
 
 import _multiprocessing
 import os
+from collections.abc import Callable
 from typing import Any
 
 _RECURSIVE = 0  # multiprocessing's word for a lock that its holder may take again
@@ -39,6 +40,17 @@ def truncate(path: Any, length: int) -> None:
         file.truncate(length)
 
 
+def _only_if_present(change: Callable[..., None]) -> Callable[..., None]:
+    """Makes a call that the sandbox fakes fail for a missing file, which is how `Path.touch` knows to create one."""
+
+    def checked(path: Any, *args: Any, **keywords: Any) -> None:
+        os.stat(path, dir_fd=keywords.get("dir_fd"))
+        change(path, *args, **keywords)
+
+    return checked
+
+
 def install() -> None:
+    vars(os).update(utime=_only_if_present(os.utime), chmod=_only_if_present(os.chmod))
     vars(_multiprocessing)["SemLock"] = ThreadSemLock
     vars(os)["truncate"] = truncate

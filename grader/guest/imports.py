@@ -86,9 +86,10 @@ class Importer:
     def own(self, name: str, importer: str = "") -> ModuleType:
         """Returns a file of the submission as a module, or else a stand-in for a folder above one."""
         files = self.program.files_for(name, importer) if name else []
-        if files and (questions := self.program.questions_imported(name, importer)):
+        questions = self.program.questions_imported(name, importer) if files else []
+        if questions and self.program.is_support(importer):
             return exercise_module(name, lambda: self.load_best(files, questions), lambda: self.has_loaded, questions)
-        module = self.load_best(files, []) if files else ModuleType(name)
+        module = self.load_best(files, questions) if files else ModuleType(name)
 
         def member(item: str) -> ModuleType:
             asker = sys._getframe(1).f_globals.get(SOURCE, importer)  # a package's module serves every importer

@@ -4,6 +4,7 @@ import ast
 import builtins
 import os
 import posixpath
+import re
 import sys
 from collections import ChainMap
 from collections.abc import Callable, Collection, MutableMapping, MutableSequence
@@ -197,12 +198,15 @@ class Loader:
     def ends_its_cell(self, statement: Statement, error: BaseException) -> bool:
         """Says whether to skip the rest of a cell, as Jupyter does.
 
-        Only a whole run does, and not for a refused import or for `input()`, which worked for the student.
+        Only a whole run does, and not for what worked for the student: a refused import, `input()`, or a file that
+        lies elsewhere on their own machine.
         """
         if not self.selection.is_whole_run or statement.label == statement.path:
             return False
         if isinstance(error, NameError):
             return all(error.name not in Usage(failure.statement).binds for failure in self.failures)
+        if isinstance(error, OSError):
+            return not re.match(r"[/~]|[A-Za-z]:[/\\]", str(error.filename))
         return not isinstance(error, ImportError | EOFError)
 
 

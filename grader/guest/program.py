@@ -41,6 +41,7 @@ class Program:
         self.sources, self.libraries = sources, libraries
         self.questions: Mapping[str, str] = {}  # each one's exercise; `Selection` fills in these two
         self.support: Collection[str] = ()
+        self.scripts: Collection[str] = ()  # the paths of the files that answer program questions
         # The course's library that each permitted top-level module belongs to.
         self.permitted = {name: library for library in libraries for name in (library, *_COMPANIONS.get(library, ()))}
         self.files = {source.path: ParsedFile(source, codes.get(source.path)) for source in sources}
@@ -90,8 +91,8 @@ class Program:
         return module_name(path) in self.support
 
     def questions_imported(self, module: str, importer: str) -> list[str]:
-        """Returns the questions of the exercise that a support module imports. Any other import has none."""
-        if not self.is_support(importer) or module in self.support:
+        """Returns the questions of the exercise that a support module or program imports. Other imports have none."""
+        if not (self.is_support(importer) or importer in self.scripts) or module in self.support:
             return []
         return [name for name, exercise in self.questions.items() if f".{module_name(exercise)}".endswith(f".{module}")]
 

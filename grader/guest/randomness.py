@@ -2,12 +2,25 @@
 
 import itertools
 import sys
+from importlib import import_module
 from importlib.machinery import ModuleSpec, PathFinder
 from types import ModuleType
 from typing import Any
 
 SEED = 0
+STATES = "generator states"  # the keyword under which a stand-in's call carries them
 _GENERATORS = ("random", "numpy.random")
+
+
+def generator_states() -> list[Any]:
+    """Returns the states of the shared generators."""
+    return [import_module("random").getstate(), import_module("numpy.random").get_state()]
+
+
+def restore_generators(states: list[Any]) -> None:
+    """Gives the shared generators the states that another process left them in."""
+    import_module("random").setstate(states[0])
+    import_module("numpy.random").set_state(states[1])
 
 
 class SeededRandom:

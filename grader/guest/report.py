@@ -1,6 +1,7 @@
 """Writes the analysis for the judge. It is sent before any student code runs, so it cannot be forged."""
 
 import ast
+import re
 from contextlib import suppress
 
 from msgspec.structs import replace
@@ -81,6 +82,7 @@ def _report(graph: FileGraph, usage: Usage, follows: bool, is_skipped: bool, sel
         follows,
         is_skipped,
         _ignores_arguments(usage),
+        _is_filler(usage),
     )
 
 
@@ -89,6 +91,17 @@ def _ignores_arguments(usage: Usage) -> bool:
     return isinstance(node, ast.FunctionDef) and usage.later.reads.isdisjoint(
         each.arg for each in ast.walk(node.args) if isinstance(each, ast.arg)
     )
+
+
+def _is_filler(usage: Usage) -> bool:
+    """Says whether a function uses none of its parameters, or only returns a name or question marks."""
+    node = usage.statement.node
+    if not isinstance(node, ast.FunctionDef):
+        return bool(usage.statement.error and re.search(r"\?\?\s*$", usage.statement.text))
+    match node.body[ast.get_docstring(node) is not None :]:
+        case [ast.Return(ast.Name())]:
+            return True
+    return bool(node.args.args) and _ignores_arguments(usage)
 
 
 def _generators_named(graph: FileGraph, usage: Usage) -> set[str]:

@@ -12,11 +12,11 @@ from contextlib import suppress
 from types import CodeType, ModuleType, TracebackType
 from typing import Any
 
+from grader.guest.answers import Answers
 from grader.guest.imports import SOURCE, Importer
-from grader.guest.loader import syntax_failure
+from grader.guest.loader import Loader, syntax_failure
 from grader.guest.program import Program, likely_name
 from grader.guest.recovery import UNPARSABLE
-from grader.guest.stand_ins import StandIns
 from grader.guest.statements import ParsedFile, Statement
 from grader.guest.stubs import Stubs
 from grader.guest.usage import Usage
@@ -45,6 +45,19 @@ def find_scripts(program: Program, setup: Setup, stubs: Stubs) -> dict[str, list
         if not setup.questions or file.path in scripts:
             file.may_answer &= any(_defines(each, setup) for each in file.statements)
     return found
+
+
+def names_imported(program: Program) -> dict[str, set[str]]:
+    """Returns, for each file of answers that a program imports, the names that the program may take from it."""
+    wanted: dict[str, set[str]] = {}
+    for path in program.scripts:
+        statements = program.files[path].statements
+        words = {word for each in statements for word in re.findall(r"\w+", each.text)}
+        for imported in (one for each in statements for one in each.imports):
+            for other in program.files_imported(imported, path):
+                if program.files[other].may_answer and other != path:
+                    wanted.setdefault(other, set()).update(words)
+    return wanted
 
 
 def _defines(statement: Statement, setup: Setup) -> bool:
@@ -112,8 +125,9 @@ def _rank(name: str, file: ParsedFile, stubs: Stubs) -> tuple[bool, bool, bool, 
 class Script:
     """A student's program. Calling it runs the file as `python FILE` would, with its own modules imported anew."""
 
-    def __init__(self, program: Program, path: str, stand_ins: StandIns | None) -> None:
-        self.program, self.path, self.stand_ins = program, path, stand_ins
+    def __init__(self, loader: Loader, answers: Answers, path: str) -> None:
+        self.program, self.selection, self.stand_ins = loader.program, loader.selection, loader.stand_ins
+        self.answers, self.path = answers, path
         self.root = os.getcwd()
         self.codes: dict[str, list[CodeType]] = {}
         self.modules: dict[str, ModuleType] = {}  # of the present run, by path
@@ -122,7 +136,7 @@ class Script:
     def __call__(self) -> None:
         kept_builtins, depth = dict(vars(builtins)), sys.getrecursionlimit()
         kept: Any = importlib.import_module, time.sleep
-        Importer(self.program, lambda paths, _: self.load(paths[0]))
+        Importer(self.program, self.load_best)
         time.sleep = lambda _: None  # a pause for effect would be waited for in every case
         try:
             self.load(self.path, "__main__")
@@ -141,8 +155,13 @@ class Script:
             if logging := sys.modules.get("logging"):  # or `basicConfig` would keep this case's terminal
                 logging.root.handlers.clear()
 
-    def load(self, path: str, name: str = "") -> ModuleType:
-        """Returns a file's module, running the whole file first if this case has not."""
+    def load_best(self, paths: list[str], questions: list[str]) -> ModuleType:
+        """Loads what an import means. For an exercise, that is the file that answers most of its questions."""
+        homes = [self.answers.found[name].path for name in questions if name in self.answers.found]
+        return self.load(max(paths, key=homes.count), is_exercise=bool(questions))
+
+    def load(self, path: str, name: str = "", is_exercise: bool = False) -> ModuleType:
+        """Returns a file's module, running the file first if this case has not."""
         if path not in self.modules:
             name = name or posixpath.basename(path).partition(".")[0]
             name += "_" * (name != "__main__" and self.program.is_library(name))
@@ -150,9 +169,20 @@ class Script:
             module = self.modules[path] = sys.modules[name] = ModuleType(name)
             vars(module).update({"__builtins__": builtins, SOURCE: path, "__file__": os.path.join(self.root, path)})
             vars(module).update(self.stand_ins.variables() if self.stand_ins else {})
-            for code in self.compiled(path):
-                exec(code, vars(module))
+            if is_exercise:
+                self.run_needed(path, vars(module))
+            else:
+                for code in self.compiled(path):
+                    exec(code, vars(module))
         return self.modules[path]
+
+    def run_needed(self, path: str, scope: dict[str, Any]) -> None:
+        """Runs an exercise as it is run for its own questions, in which an experiment or an error costs nothing."""
+        for statement in filter(self.selection.runs, self.program.files[path].statements):
+            with suppress(Exception):
+                exec(code := statement.compile(), scope)
+                if self.stand_ins:
+                    self.stand_ins.replace(scope, code.co_names)
 
     def compiled(self, path: str) -> list[CodeType]:
         if path not in self.codes:

@@ -117,7 +117,7 @@ class Selection:
 
     def __init__(self, program: Program, setup: Setup, whole: bool = False, strict_from: int | None = None) -> None:
         self.program, self.setup, self.strict_from = program, setup, strict_from
-        self.tested: dict[str, set[str]] = {}  # the names that test suites use, by path
+        self.tested: dict[str, set[str]] = {}  # the names that test suites and programs use, by path
         self.too_late: set[Statement] = set()  # they come after the place at which the tests run
         program.questions, program.support = setup.questions, setup.support
         self.graphs: dict[str, FileGraph] = {}

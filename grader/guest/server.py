@@ -18,7 +18,7 @@ from grader.guest.loader import Loader
 from grader.guest.program import Program
 from grader.guest.randomness import SeededRandom
 from grader.guest.report import report, script_reports, suite_reports
-from grader.guest.scripts import Script, find_scripts, rival_scripts, script_absence
+from grader.guest.scripts import Script, find_scripts, names_imported, rival_scripts, script_absence
 from grader.guest.selection import Selection
 from grader.guest.shortcut import compile_whole
 from grader.guest.stand_ins import StandIns
@@ -134,11 +134,18 @@ class Server:
         self.scripts = find_scripts(program, self.setup, self.stubs) if self.setup.programs else {}
         selection = Selection(program, self.setup, request.whole or self.took_shortcut, request.strict_from)
         self.selection = selection
+        if self.scripts:
+            program.scripts = {
+                paths[0] for name, paths in self.scripts.items() if paths and name not in self.setup.tests
+            }
+            selection.tested = names_imported(program)
         if self.setup.suites:
             from grader.guest.suite_files import SuiteFiles
 
             self.suite_files = files = SuiteFiles(program, self.setup, self.stubs)
-            selection.tested, selection.too_late = files.wanted(request.suite), files.after(request.suite)
+            selection.too_late = files.after(request.suite)
+            for path, names in files.wanted(request.suite).items():
+                selection.tested.setdefault(path, set()).update(names)
         if self.setup.rules:
             from grader.guest.rules import check
 
@@ -193,7 +200,7 @@ class Server:
                 loaded.absent[name] = absence
                 continue
             is_tests = name in self.setup.tests
-            answer = TestFile(self.loader, paths[0]) if is_tests else Script(program, paths[0], self.loader.stand_ins)
+            answer = TestFile(self.loader, paths[0]) if is_tests else Script(self.loader, self.answers, paths[0])
             self.answers.found[name] = Answer(paths[0].removeprefix("written/"), answer)
             if others := rival_scripts([program.files[path] for path in paths], self.stubs):
                 loaded.rivals.append(Rivals(name, paths[0], others))

@@ -15,6 +15,7 @@ import numpy as np
 
 from grader.guest.calls import Surroundings, nearest_exception
 from grader.guest.imports import SOURCE
+from grader.guest.randomness import STATES, generator_states, restore_generators
 from grader.wire import calls as wire
 from grader.wire.decode import Decoder
 from grader.wire.encode import Encoder
@@ -76,11 +77,14 @@ class StandIns:
 
     def call(self, name: str, target: "Remote | None", args: tuple[Any, ...], keywords: dict[str, Any]) -> Any:
         """Calls the real thing or one of its objects, and copies back what it did to the arguments."""
+        keywords = keywords | {STATES: generator_states()} if self.wanted[name].is_seeded else keywords
         trees, named = list(map(self.encode, args)), {key: self.encode(value) for key, value in keywords.items()}
         call = wire.CallAnswer(trees, named) if target is None else wire.CallObject(self.encode(target), trees, named)
         value, *after = self.perform(name, call)
         for argument, now in zip((*args, *keywords.values()), after, strict=True):
             _copy_back(argument, now)
+        if STATES in keywords:
+            restore_generators(after[-1])
         return value
 
     def perform(self, name: str, call: wire.Call) -> Any:

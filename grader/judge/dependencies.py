@@ -5,7 +5,7 @@ from collections.abc import Collection, Mapping
 from functools import cached_property
 
 from grader.guest.aliases import closure
-from grader.guest.effects import is_shared_state, library_state, may_hide_state
+from grader.guest.effects import FIGURES, is_shared_state, library_state, may_hide_state
 from grader.guest.graph import BUILTIN_NAMES
 from grader.guest.usage import INTROSPECTIVE
 from grader.wire.messages import FILES, StatementReport
@@ -55,10 +55,11 @@ class Dependencies:
             found += [number for number, each in pairs if name in each.changes and not each.is_skipped]
         return found
 
-    def may_use(self, question: str) -> set[str]:
+    def may_use(self, question: str, is_figure: bool) -> set[str]:
         """Returns the names that an answer uses, and those that reach it through a change, such as `append`."""
         reads = {name: {*self.reads.get(name, ()), *self.made_from.get(name, ())} for name in self.binders}
-        return set(map(_bare, closure(self.roots(question), reads)))
+        drawn = self.made_from.get(FIGURES, ()) if is_figure else ()
+        return set(map(_bare, closure([*self.roots(question), *drawn], reads)))
 
     def roots(self, question: str) -> list[str]:
         unused = self.unused_files.get(question, ())

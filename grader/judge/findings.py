@@ -69,6 +69,11 @@ class SubmissionCode(Code):
         "To leave an answer as it is, work on a copy.",
     )
     RIVALS = Audience.BOTH, "`{name}` has different answers in {chosen} and {others}. The one in {chosen} counts."
+    NOT_FOLLOWED = (
+        Audience.BOTH,
+        "`{name}` calls `{used}` too often to be graded again with a right one, so it may have lost points for that "
+        "answer's fault. A TA should look at it.",
+    )
     EARLIER_WAS_RIGHT = (
         Audience.BOTH,
         "`{name}` is defined more than once. The last one counts, but an earlier one was right.",

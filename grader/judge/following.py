@@ -7,10 +7,11 @@ from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
+from grader.judge.findings import SubmissionCode
 from grader.judge.lender import Loan
 from grader.judge.scheduler import Scheduler, is_better
 from grader.model.result import CheckResult, QuestionResult
-from grader.questions.base import QuestionCode, QuestionJudge, failed
+from grader.questions.base import Question, QuestionCode, QuestionJudge, failed
 from grader.sandbox.stops import Stopped
 from grader.wire.messages import Lack, StandIn
 
@@ -50,16 +51,23 @@ def follow_through(run: "SubmissionRun") -> None:
         log.info(
             "Trying %s again, with the reference's %s", ", ".join(j.question.name for j in judges), ", ".join(names)
         )
-        stand_ins = [
-            StandIn(each.question.name, each.question.is_variable, each.question.name in run.loaded.absent)
-            for each in wrong
-        ]
-        session = run.session.another(whole, Loan(run.plan.lender, stand_ins, {name: name for name in names}))
+        stand_ins = [_stand_in(each.question, each.question.name in run.loaded.absent) for each in wrong]
+        loan = Loan(run.plan.lender, stand_ins, {name: name for name in names})
+        session = run.session.another(whole, loan)
         with closing(session), run.watcher.half_the_rest(), suppress(Stopped):
             absent = session.load().absent
             again = Scheduler(run.plan, session).score([judge for judge in judges if judge.question.name not in absent])
             for judge, verdict in again.items():
                 _keep_better(run, judge, verdict.result, names)
+        if loan.is_used_up:
+            for judge in (judge for judge in judges if not run.results[judge].has_full_marks):
+                finding = SubmissionCode.NOT_FOLLOWED.found(name=judge.question.name, used=", ".join(names))
+                run.findings.append(finding)
+
+
+def _stand_in(question: Question, is_absent: bool) -> StandIn:
+    is_seeded = bool(question.check_suite and "seed" in question.check_suite.observation.inputs)
+    return StandIn(question.name, question.is_variable, is_absent, is_seeded)
 
 
 def _is_begun(run: "SubmissionRun", judge: QuestionJudge) -> bool:
@@ -78,6 +86,8 @@ def _is_attempt(run: "SubmissionRun", judge: QuestionJudge) -> bool:
     definitions = [graph.binders[name][-1] for name in graph.roots(judge.question.name)]
     if judge.question.is_variable:
         return not all(each.is_fixed for each in definitions)
+    if all(each.is_filler for each in definitions):
+        return False
     if verdict.returns_nothing:
         return not all(each.ignores_arguments for each in definitions)
     return not verdict.is_constant

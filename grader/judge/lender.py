@@ -15,7 +15,7 @@ from grader.questions.reference import Reference
 from grader.questions.solution import mistake_variable, solution_files
 from grader.sandbox.interface import Sandbox
 from grader.sandbox.limits import LimitWatcher
-from grader.sandbox.session import GuestSession
+from grader.sandbox.session import BORROWED_BYTES, GuestSession
 from grader.sandbox.stops import StopCode, Stopped
 from grader.submission.files import Gathered
 from grader.submission.read import Submission, read_submission
@@ -25,6 +25,8 @@ from grader.wire.decode import Malformed
 from grader.wire.messages import Borrow, Job, Setup, StandIn
 
 MEMO_BYTES = 16 * 2**20
+# Of one loan. It is a count, so that every machine gives up alike.
+MAX_CALLS = 100_000
 _STOPPED = wire.encode_replies([wire.describe_exception(TimeoutError("it ran too long, or out of memory"))])
 _REFUSED = wire.encode_replies([wire.describe_exception(TypeError("only plain data can be passed here"))])
 
@@ -68,11 +70,17 @@ class Loan:
 
     def __init__(self, lender: Lender, stand_ins: list[StandIn], given: Mapping[str, str]) -> None:
         self.lender, self.stand_ins, self.given = lender, stand_ins, given
-        self.watcher = LimitWatcher(lender.reference.assignment.settings.limits, {})
+        limits = lender.reference.assignment.settings.limits
+        self.watcher = LimitWatcher(replace(limits, question_seconds=limits.submission_seconds), {})
+        self.watcher.charges_sleep = False  # the reference's child sleeps while the student's works
         self.session: GuestSession | None = None
         self.begun: set[str] = set()
-        self.callbacks_running = 0
+        self.calls = self.callbacks_running = 0
         self.has_lent = self.is_stopped = False
+
+    @property
+    def is_used_up(self) -> bool:
+        return self.calls > MAX_CALLS
 
     @property
     def seconds(self) -> float:
@@ -86,6 +94,9 @@ class Loan:
 
     def answer(self, borrow: Borrow) -> bytes:
         """Returns the encoded reply to a stand-in's call. Raises Stopped if student code has forged the call."""
+        self.calls += 1
+        if self.is_used_up:
+            raise Stopped(StopCode.OUT_OF_TIME, seconds=self.watcher.allowance)
         lender, key = self.lender, (self.given.get(borrow.name, ""), borrow.calls)
         if key in lender.memo:
             return lender.memo[key]
@@ -118,7 +129,7 @@ class Loan:
             suite = question.check_suite
             scene = wire.Scene(argv=[name], seed=None, prints=True) if suite and suite.observation.prints else None
             call = wire.Observe(call, scene, echoes=True)
-        budget = int(self.watcher.limits.reply_mb * 2**20)
+        budget = max(int(self.watcher.limits.reply_mb * 2**20), BORROWED_BYTES)
         job = Job(name, wire.encode_calls([call]), budget, name not in self.begun, self.has_lent, is_mid_call)
         self.begun.add(name)
         try:

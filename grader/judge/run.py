@@ -128,7 +128,8 @@ class SubmissionRun:
         used = asked.union(*(graph.used_by(name) for name in (judge.question.name, *asked) if graph))
         # What may change a variable is a guess that often goes both ways, so it counts only from an earlier question.
         earlier = {other.question.name for other in self.plan.judges[: self.plan.judges.index(judge)]}
-        used |= earlier & graph.may_use(judge.question.name) if graph and judge.question.is_variable else set()
+        if graph and judge.question.is_variable:
+            used |= earlier & graph.may_use(judge.question.name, judge.question.name in self.plan.setup.figures)
         return [other for other in self.plan.judges if other.question.name in used and other is not judge]
 
     def excuses_for(self, judge: QuestionJudge) -> list[QuestionJudge]:

@@ -136,11 +136,19 @@ class CheckedJudge(QuestionJudge):
             results.append(
                 replace(result, hint=result.hint or check.corner.hint) if check.corner and is_only_corner else result
             )
-        # Credit is for making this mistake and no other, so every check must have gone as it does for the mistake.
-        made = (
-            each for each in mistakes if not stopped and all(self.replies_match(each, c, trials[c]) for c in failures)
-        )
-        return with_credit(results, max((each.credit for each in made), default=0))
+        shares = (self.share_kept(each, trials, {*failures, *stopped}) for each in mistakes)
+        return with_credit(results, max(shares, default=0))
+
+    def share_kept(self, mistake: Mistake, trials: TrialsByCheck, lost: set[Check]) -> float:
+        """Returns a mistake's credit, less the corners and further comparisons that a second slip has lost.
+
+        If the main check or a property went otherwise than for the mistake, the answer is wrong in its own way.
+        """
+        others = [each for each in lost if each not in trials or not self.replies_match(mistake, each, trials[each])]
+        if not all(each.corner or (each.function is None and each is not self.suite.checks[0]) for each in others):
+            return 0
+        weights = sum(check.weight for check in self.suite.checks)
+        return mistake.credit * (1 - sum(check.weight for check in others) / weights)
 
     def illustrated(self, result: CheckResult, failure: Failure) -> CheckResult:
         is_whole = failure.status not in ("timeout", "memory")

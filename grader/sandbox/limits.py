@@ -17,6 +17,8 @@ from grader.wire.framing import CALL, NOWHERE, STEP
 from grader.wire.messages import Job
 
 FREE_SECONDS = 60  # that a submission may spend, uncharged, on being parsed and on importing libraries
+# Well above what a child spends on sending one call to a stand-in, and on each byte of the call and its reply.
+BORROW_SECONDS, BORROW_BYTE_SECONDS = 1e-3, 2e-8
 BACKSTOP = 30  # a machine this many times slower than its CPU clock is the grader's problem
 
 
@@ -43,6 +45,7 @@ class LimitWatcher:
         self.deadline = self.allowance  # the value of `spent` at which the present work is stopped
         self.spent = self.free_spent = 0.0
         self.hurry: float | None = None  # a shorter limit on each question
+        self.charges_sleep = True
         self.disk_was_full = False
         self.threads = 1  # at the last look
 
@@ -52,6 +55,7 @@ class LimitWatcher:
         self.scratch_budget = int(self.limits.scratch_mb * MB) + placed_bytes
         self.by_question: dict[str, float] = defaultdict(float)
         self.cpu_seconds, self.looked = 0.0, self.clock()
+        self.excused = 0.0  # since the last look
         self.begin(Phase.PREPARING)
 
     def begin(self, phase: Phase, steps: Sequence[int] = ()) -> None:
@@ -87,13 +91,15 @@ class LimitWatcher:
             return
         usage, position = self.process.usage(), self.position()
         wall, self.looked = min(now - self.looked, 1), now  # the grader itself may have been suspended
-        seconds = usage.cpu_seconds - self.cpu_seconds or (usage.is_asleep and not is_waiting) * min(wall, 2 * TICK)
+        is_idling = usage.is_asleep and self.charges_sleep and not is_waiting
+        seconds = usage.cpu_seconds - self.cpu_seconds or is_idling * min(wall, 2 * TICK)
         self.cpu_seconds, self.threads = usage.cpu_seconds, usage.threads
         if self.phase is Phase.PREPARING and self.free_spent < FREE_SECONDS:
             self.free_spent += seconds
         else:
             self.spent += seconds
-        self.check_time(position, seconds, wall)
+        self.check_time(position, max(seconds - self.excused, 0), 0 if self.excused else wall)
+        self.excused = 0.0
         self.check_total()
         if usage.threads > self.limits.threads:
             raise Stopped(StopCode.TOO_MANY_THREADS, position, count=self.limits.threads)
@@ -120,6 +126,10 @@ class LimitWatcher:
         self.wall_at[position] += wall
         if self.wall_at[position] > BACKSTOP * limit + FREE_SECONDS:
             raise GraderFault("The machine is too busy to run this submission.")
+
+    def excuse_borrowing(self, size: int) -> None:
+        """Keeps the cost of a stand-in's call out of the limits of a call and a question. The total still has it."""
+        self.excused += BORROW_SECONDS + size * BORROW_BYTE_SECONDS
 
     def charge(self, seconds: float) -> None:
         """Adds time that the judge spent on this submission's replies."""

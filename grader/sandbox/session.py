@@ -41,6 +41,7 @@ T = TypeVar("T")
 log = logging.getLogger(__name__)
 START_SECONDS = 300
 MAX_STOPPED_STATEMENTS = 100
+BORROWED_BYTES = 64 * MB  # of a stand-in's call, whose arguments the student chooses
 LOADED_BYTES = 4 * MB  # the most that the response to `Load` can need
 # Past this share of a submission's time, loading starts again with only what the answers surely need.
 SLOW_LOAD_SHARE = 0.1
@@ -235,6 +236,7 @@ class GuestSession:
     def exchange(self, request: Request, kind: type[T], byte_budget: float, wait: float = channel.TICK) -> T:
         """Sends a request and returns its response. If there is none, it ends the child and raises Stopped."""
         assert self.process
+        byte_budget = max(byte_budget, BORROWED_BYTES) if self.loan else byte_budget
         try:
             payload = channel.exchange(self.process, request, byte_budget, self.watcher.tick, wait)
             while self.loan and payload and payload[0] in _BYTES_MARKERS:
@@ -258,7 +260,8 @@ class GuestSession:
         began = time.thread_time() + loan.seconds
         replies = loan.answer(msgspec.msgpack.decode(msgspec.msgpack.decode(payload, type=bytes), type=Borrow))
         self.watcher.charge(time.thread_time() + loan.seconds - began)
-        self.watcher.tick()
+        self.watcher.excuse_borrowing(len(payload) + len(replies))
+        self.watcher.tick(is_waiting=True)
         return Borrowed(replies)
 
     def cause_of_death(self) -> Stopped:

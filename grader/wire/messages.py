@@ -139,6 +139,7 @@ class StatementReport(_Message, frozen=True):
     follows_in_cell: bool  # in Jupyter, an error earlier in its cell would have kept it from running
     is_skipped: bool
     ignores_arguments: bool = False  # it defines a function that reads none of its parameters
+    is_filler: bool = False  # it defines a function that works nothing out, as `return todo` does
     is_stub: bool = False  # it binds a question's name, and is the handout's own
 
 
@@ -158,6 +159,7 @@ class StandIn(_Message, frozen=True):
     name: str
     is_variable: bool = False
     is_given: bool = False  # it is there even if the student has not defined it
+    is_seeded: bool = False  # it draws from the shared generators, whose states go with each call
 
 
 class Borrow(_Message, frozen=True):

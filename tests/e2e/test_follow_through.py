@@ -131,7 +131,7 @@ CLASS = {
     "raises": ({"double": "def double(n): return n * twoo"}, {"double", "strict"}),
     "syntax": ({"double": "def double(n): return n * * 2"}, {"double", "strict"}),
     "no-return": ({"double": "def double(n): n * 2"}, {"double", "strict"}),
-    "endless": ({"double": "def double(n):\n    while True: pass"}, {"double", "strict"}),
+    "endless": ({"double": "def double(n):\n    while n: pass"}, {"double", "strict"}),
     "class": ({"Pile": "class Pile(list):\n    def push(self, item): self.insert(0, item)"}, {"Pile"}),
     "higher-order": ({"apply": "def apply(f, n): return f(f(n))"}, {"apply"}),
     "in-place": ({"grow": "def grow(items): return items + [0]"}, {"grow"}),
@@ -145,6 +145,17 @@ CLASS = {
     "constant": ({"double": "def double(n): return 7"}, USERS - {"sixteen"}),
     "disguised-constant": ({"double": "def double(n): return n * 0 + 7"}, USERS - {"sixteen"}),
     "says-nothing": ({"double": "def double(n): print('later')"}, USERS - {"sixteen"}),
+    "filler": ({"double": "def double(n): return todo"}, USERS - {"sixteen"}),
+    "gives-it-back": ({"double": "def double(n): return n"}, USERS - {"sixteen"}),
+    "question-marks": ({"double": "def double(n): return ???"}, USERS - {"sixteen"}),
+    "many-calls": (
+        WRONG_DOUBLE | {"quadruple": "def quadruple(n): return sum(double(k) for k in range(600)) // 89850 * n"},
+        {"double", "strict"},
+    ),
+    "large-call": (
+        WRONG_DOUBLE | {"quadruple": "def quadruple(n): return len(double('x' * 10**7)) // (5 * 10**6) * n"},
+        {"double", "strict"},
+    ),
     "constant-number": ({"eight": "eight = 1"}, {"eight", "sixteen"}),
     "circle": (
         {"double": "def double(n): return quadruple(n) // 2", "quadruple": "def quadruple(n): return 2 * double(n)"},
@@ -214,6 +225,12 @@ def test_an_endless_loop_is_waited_for_once(tmp_path):
     graded = grade_class(tmp_path, course_in(tmp_path), endless)["endless"]
     waits = {name: question(graded, name)["checks"][0]["message"] for name in ("double", "quadruple")}
     assert "1 s" in waits["double"] and waits["quadruple"] == ""
+
+
+def test_an_answer_that_calls_too_often_to_be_followed_goes_to_the_ta(tmp_path):
+    busy = RIGHT | WRONG_DOUBLE | {"quadruple": "def quadruple(n): return sum(double(1) for _ in range(10**5 + 1)) + n"}
+    graded = grade_class(tmp_path, course_in(tmp_path), {"busy.py": "\n".join(busy.values())})["busy"]
+    assert any("`quadruple` calls `double` too often" in each for each in graded["notes"])
 
 
 def test_a_course_can_turn_it_off(tmp_path):

@@ -45,7 +45,7 @@ CLASS = {
     "extra": ({"bonus": "x + 1"}, 23),
     "corner": ({"mean": "sum(x) / len(x)"}, 17.5),
     "known": ({"mean": "sum(x) // max(len(x), 1)"}, 16),
-    "known-and-corner": ({"mean": "sum(x) // len(x)"}, 10),
+    "known-and-corner": ({"mean": "sum(x) // len(x)"}, 14.5),
     "only-the-corner": ({"mean": "0"}, 10),
     "three-of-four": ({"sign": "1 if x > 1 else -1"}, 19),
     "always-one": ({"sign": "1"}, 16),

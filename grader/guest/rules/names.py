@@ -78,10 +78,17 @@ class Names:
         found, is_bound = self.in_module(owner, name, self.time_of(node))
         # A variable that only a loop or a branch assigns is still the student's own, unless it is called.
         is_called = isinstance(parent, ast.Call) and parent.func is node
-        is_variable = not is_called and any(self.is_assigned(each, name) for each in found)
+        earlier = self.assigned_above(name, node) if name in scope.declared else []
+        is_variable = not is_called and any(self.is_assigned(each, name) for each in (*found, *earlier))
         if name == "__builtins__":
             return [Library("builtins")]
         return found if is_bound or is_variable or name not in BUILTIN_NAMES else [*found, Library(f"builtins.{name}")]
+
+    def assigned_above(self, name: str, node: ast.AST) -> list[ast.AST]:
+        """Returns where a function has bound a `global` name, in statements before the one that holds a node."""
+        scope, line = self.index.places[node].scope, self.index.statement_around(node).lineno
+        own = (each for each in scope.module.binders[name] if self.index.places[each].scope is scope)
+        return [each for each in own if self.index.statement_around(each).lineno < line]
 
     def is_assigned(self, target: Target, name: str) -> bool:
         is_store = isinstance(target, ast.Name) and isinstance(target.ctx, ast.Store)
