@@ -15,7 +15,7 @@ from flask import Flask, Response, g, jsonify, render_template, request
 from waitress.server import create_server
 from werkzeug.exceptions import HTTPException
 
-from grader.app import answers, conflicts, groups, history, publishing, start, students
+from grader.app import answers, conflicts, groups, history, publishing, similar, start, students
 from grader.app.context import alias, desk, full_name, marker
 from grader.app.desk import Desk
 from grader.app.guard import HEADERS, guarded
@@ -26,7 +26,7 @@ from grader.model.text import counted, points, printable, signed
 from grader.reports.templating import prose
 
 MAX_REQUEST = 64 * 2**20  # bytes; the largest is a grade file
-_PAGES = (start, answers, groups, students, conflicts, history, publishing)
+_PAGES = (start, answers, groups, students, conflicts, history, publishing, similar)
 
 
 def serve(out: Path, port: int, announce: Callable[[str], None]) -> None:

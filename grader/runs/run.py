@@ -52,9 +52,8 @@ def run_batch(options: BatchOptions) -> RunOutcome:
 
         with closing(grade_all(task, entries, options.jobs, options.cluster)) as verdicts:
             first = _first_verdict(verdicts, folder)
-            folder.state = replace(
-                folder.state, outline=outline, title=f"{assignment.settings.title}: {assignment.name}"
-            )
+            title = f"{assignment.settings.title}: {assignment.name}"
+            folder.state = replace(folder.state, outline=outline, title=title, stubs=assignment.stubs())
             _make_room(folder, pending, absent)
             publisher = Publisher(publishing, folder, decisions)
             publisher.begin(new_students)

@@ -36,6 +36,7 @@ class OutputState(msgspec.Struct, frozen=True, kw_only=True):
     is_grading: bool = False  # results are being replaced, so they may not all be there
     last_export: LastExport | None = None
     actions_published: int = 0  # how many of the marking app's actions the class's files take in
+    stubs: dict[str, str] = {}  # by exercise, the text that students started from
 
 
 def read_state(root: Path, assignment: str | None) -> OutputState | None:

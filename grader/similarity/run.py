@@ -31,7 +31,7 @@ def compare_class(root: Path) -> Comparison:
     with open_output(root, None) as folder:
         if folder.state.is_grading:
             raise UsageError(f"The grading in {root} is not finished. Run `grader batch` to finish it.")
-        stubs = getattr(folder.state, "stubs", {})
+        stubs = folder.state.stubs
         names, digests, works = {}, {}, {}
         for result in folder.results():
             student = result.student

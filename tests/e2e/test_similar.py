@@ -16,6 +16,11 @@ GIVEN = """def show(table):
         print(str(number).zfill(3), "|".join(cells).rstrip(), sep=": ")
         if number % 5 == 0 and number != len(table):
             print("-" * (sum(widths) + 3 * len(widths) + 4))
+    means = [round(sum(column) / max(len(column), 1), 2) for column in zip(*table)]
+    spans = [abs(max(column) - min(column)) * 100 // (mean or 1) for column, mean in zip(zip(*table), means)]
+    for title, figures in dict(mean=means, span=spans).items():
+        print(title.upper().ljust(5), *(format(figure, "g").center(width) for figure, width in zip(figures, widths)))
+    return {"rows": len(table), "wide": max(widths, default=0) > 12, "flat": not any(map(bool, spans))}
 """
 WHY = "why = 'My loop gives up at the first divisor that it meets, so even inputs finish at once while a prime " + (
     "near one million keeps it busy through every candidate, which felt slow on my old laptop during the lab.'\n"
@@ -113,3 +118,11 @@ def test_a_folder_that_is_not_fully_graded_is_refused(graded, tmp_path):
     state = json.loads((graded[0] / ".state.json").read_bytes())
     write(tmp_path, {".state.json": json.dumps(state | {"is_grading": True})})
     assert "is not finished" in run("similar", tmp_path, status=2).stderr
+
+
+def test_a_folder_without_the_handout_says_so_and_lists_those_who_kept_its_code(graded, tmp_path):
+    out = shutil.copytree(graded[0], tmp_path / "out")
+    state = json.loads((out / ".state.json").read_bytes())
+    del state["stubs"]
+    write(out, {".state.json": json.dumps(state)})
+    assert "does not hold the handout" in run("similar", out).stdout and ("keeps-a", "keeps-b") in rows(out)
