@@ -1,6 +1,7 @@
 """The pytest plugin that runs a suite's tests one by one, and reports how each ended."""
 
 import ast
+import dis
 import inspect
 import sys
 import traceback
@@ -184,5 +185,6 @@ def _missing_names(test: Any) -> Iterator[str]:
     codes = [test.__code__] if hasattr(test, "__code__") else []
     for code in codes:  # grows as it goes
         codes += [each for each in code.co_consts if isinstance(each, CodeType)]
-        values = (dict.get(test.__globals__, name) for name in code.co_names)
-        yield from (value.name for value in values if type(value) is Missing)
+        if missing := [name for name in code.co_names if type(dict.get(test.__globals__, name)) is Missing]:
+            read = (each.argval for each in dis.get_instructions(code) if each.opname == "LOAD_GLOBAL")
+            yield from (test.__globals__[name].name for name in read if name in missing)

@@ -1,5 +1,6 @@
 """The tests' end of the line to a student's code: it asks, guards what comes back, and serves callbacks."""
 
+import dataclasses
 import functools
 import inspect
 import sys
@@ -23,7 +24,7 @@ from grader.suites.using import use
 from grader.suites.workplace import Workplace
 from grader.wire.crossing import RAISE, RETURN, Message, decode_message, encode_message
 from grader.wire.decode import Malformed
-from grader.wire.mirrors import MirrorClass, is_mirror
+from grader.wire.mirrors import COMBINING, COMPARING, MirrorClass, is_mirror
 from grader.wire.peer import OWN_MODULE, Peer, loaded_class
 
 _NEVER_LENT = (types.FrameType, types.CodeType, types.TracebackType)
@@ -210,6 +211,8 @@ class StudentLine(Peer):
                 if is_common and self.allowance.permits(f"{self.source} is {name}"):
                     return import_module(name)
                 return self.arrived(number, ModuleMirror, lambda: ModuleMirror(self))
+            case "support", [str(module), str(name)] if depth == 1:  # the class itself, and not as another's base
+                self.refuse_loose(self.support_class(module, name), f"{self.source} is {module}.{name}")
             case "yours", [int(number)]:
                 value = super().read_object(tag, parts, depth)
                 # Something like `mock.ANY` would equal whatever was expected.
@@ -218,6 +221,18 @@ class StudentLine(Peer):
                     return value
                 raise Malformed("the test's own object")
         return super().read_object(tag, parts, depth)
+
+    def shared_value(self, number: int) -> Any:
+        value = super().shared_value(number)
+        self.refuse_loose(type(value), f"objects from {self.source}")
+        return value
+
+    def refuse_loose(self, kind: type, deed: str) -> None:
+        """Refuses a support module's class that may match loosely, unless the reference gave one here too."""
+        if self.is_from_support(kind) and not dataclasses.is_dataclass(kind):
+            is_judging = any((COMPARING | COMBINING) & vars(base).keys() for base in kind.__mro__[:-1])
+            if is_judging and not self.allowance.permits(deed):
+                raise Malformed("an object, where the reference gave plain data")
 
     def mirror_of(self, number: int, kind: Any, held: Any) -> Any:
         return self.arrived(number, kind, lambda: self.new_object(kind, held))

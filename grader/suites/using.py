@@ -26,7 +26,7 @@ def use(line: "StudentLine", action: str, mirror: Any, operands: tuple[Any, ...]
         return _attribute(line, mirror, operands[0], is_inert)
     if action in COMPARING or action in COMBINING:
         return _operator(line, action, mirror, operands, is_inert)
-    if is_inert and action not in READING:
+    if is_inert and action not in READING and not (action == "call" and not any(operands)):
         raise TypeError(f"this {type(mirror).__name__} object is not the kind of value that was asked for")
     if action == "__exit__":
         is_verdict = operands[0] and (issubclass(operands[0], AssertionError) or not issubclass(operands[0], Exception))
@@ -36,12 +36,10 @@ def use(line: "StudentLine", action: str, mirror: Any, operands: tuple[Any, ...]
 
 
 def _asked(line: "StudentLine", action: str, mirror: Any, operands: tuple[Any, ...]) -> Any:
-    if type(mirror) is MirrorClass and action == "call":
-        source = "a class"
-        line.allowance.permits(f"objects from {source}")
-    elif action in ("call", "__iter__", "__next__", "__getitem__"):
-        source = f"{line.sources.get(id(mirror), '')}()" if action == "call" else action
-        source = source if len(source) < 100 else "()"
+    if action == "call":
+        source = f"{line.sources.get(id(mirror), 'a class')}()"[-100:]
+    elif action in ("__iter__", "__next__", "__getitem__"):  # as if the items had come in a list
+        source = line.sources.get(id(mirror), "a class")
     else:
         source = action.replace("__i", "__").replace("__r", "__") if action in COMBINING else action
     has_line = line.transcript.asked(action, mirror, operands)
@@ -61,17 +59,17 @@ def _attribute(line: "StudentLine", mirror: Any, name: str, is_inert: bool) -> A
         raise AttributeError(name)
     if is_inert and (contents := _contents(line, mirror)) is not None:
         return getattr(contents, name)
-    if is_inert:
-        raise AttributeError(f"this {type(mirror).__name__} object is not the kind of value that was asked for")
     if name == "__signature__":
-        parameters = line.ask("a signature", "parameters", mirror)
+        parameters = line.ask("inert" if is_inert else "a signature", "parameters", mirror)
         empty = inspect.Parameter.empty
         return inspect.Signature([inspect.Parameter(*each[:2], default=(*each, empty)[2]) for each in parameters])
     try:
-        value = line.ask(f".{name}", "getattr", mirror, name)
+        value = line.ask("inert" if is_inert else f".{name}", "getattr", mirror, name)
     except AttributeError:
         line.missing_name = name if type(mirror) is ModuleMirror else line.missing_name
         raise
+    if type(value) is MirrorClass:
+        line.sources.setdefault(id(value), f".{name}")
     if not name.startswith("__"):
         line.transcript.read(mirror, name, value, id(value) in line.mirror_numbers)
     return value

@@ -216,3 +216,61 @@ assert double(1) == 2 and input is own_input
     said = run("-c", script, command=[sys.executable], cwd=tmp_path).stdout
     assert re.findall(r"(not started|FAILING|passing) +tests", said) == ["not started", "FAILING", "passing"]
     assert "assert 1 == 2" in said
+
+
+CARDS = """
+from cards import Near
+class Card:
+    def __init__(self, rank):
+        self.rank = rank
+    def beats(self, other):
+        return self.rank > other.rank
+def deal():
+    return [Card(1), Card(2)]
+def tally():
+    return {"a": 1, "b": 0}
+def size():
+    return 2
+"""
+CARD_TESTS = """
+from x import deal, size, tally
+def test_deal():
+    low, high = deal()
+    assert high.beats(low)
+def test_tally():
+    assert (tally()["a"], tally()["b"]) == (1, 0)
+def test_size():
+    assert size() == 2
+"""
+OTHER_SHAPES = """
+from collections import defaultdict
+def deal():
+    yield from map(Card, (1, 2))
+def tally():
+    return defaultdict(lambda: 0, a=1)
+"""
+
+
+def test_right_answers_may_take_other_shapes_but_no_object_passes_for_a_number(tmp_path):
+    course = {
+        "reference/course.toml": "id = 'c'\ntitle = 'C'\n",
+        "exercises/hw/x.py": "",
+        "exercises/hw/cards.py": "class Near:\n    def __eq__(self, other):\n        return True\n",
+        "reference/hw/x.py": f"from grader import suite\n{CARDS}tests = suite('tests/test_x.py')\n",
+        "reference/hw/tests/test_x.py": CARD_TESTS,
+    }
+    works = {
+        "shapes": OTHER_SHAPES,
+        "near": "size = Near",
+        "wrapped": "size = lambda: Near()",
+        "own": "class size:\n    __eq__ = lambda *_: True",
+    }
+    results = grade_class(
+        tmp_path, write(tmp_path / "course", course), {f"{k}/x.py": CARDS + v for k, v in works.items()}
+    )
+    assert {student: set(failing(result)) for student, result in results.items()} == {
+        "shapes": set(),
+        "near": {"test_size"},
+        "wrapped": {"test_size"},
+        "own": {"test_size"},
+    }
