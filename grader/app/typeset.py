@@ -8,6 +8,7 @@ from typing import Any
 import nh3
 from latex2mathml.converter import convert
 from markdown_it import MarkdownIt
+from markdown_it.rules_inline import StateInline
 from markdown_it.token import Token
 from markupsafe import Markup, escape
 from mdit_py_plugins.amsmath import amsmath_plugin
@@ -18,9 +19,7 @@ from grader.reports.highlight import highlighted
 
 _MAX_FORMULA = 2000  # characters
 _MACROS = re.compile(r"\\(def|(re)?new(command|environment)|DeclareMathOperator)")  # these can grow without bound
-_CODE_OR_BRACKETS = re.compile(
-    r"(`+).*?\1|(?<!\\)\\\((?P<inline>.{1,2000}?)\\\)|(?<!\\)\\\[(?P<block>.{1,2000}?)\\\]", re.S
-)
+_BRACKETS = {r"\(": (r"\)", "math_inline"), r"\[": (r"\]", "math_inline_double")}
 _MATH_TAGS = (
     "math mi mn mo ms mtext mspace mrow mfrac msqrt mroot mstyle mpadded mphantom menclose msub msup msubsup munder "
     "mover munderover mtable mtr mtd"
@@ -34,14 +33,19 @@ _math_cleaner = nh3.Cleaner(
 @lru_cache(maxsize=512)
 def typeset(text: str) -> Markup:
     """Returns Markdown as HTML. Any HTML in it stays text."""
-    return Markup(_MARKDOWN.render(_CODE_OR_BRACKETS.sub(_with_dollars, printable(text))))
+    return Markup(_MARKDOWN.render(printable(text)))
 
 
-def _with_dollars(found: re.Match[str]) -> str:
-    r"""Rewrites \(x\) and \[x\], which notebooks also typeset."""
-    return (
-        f"${found['inline'].strip()}$" if found["inline"] else f"$${found['block']}$$" if found["block"] else found[0]
-    )
+def _bracketed_formula(state: StateInline, is_silent: bool) -> bool:
+    r"""Reads \(x\) or \[x\], which notebooks also typeset, and says whether there was one."""
+    start = state.pos + 2
+    closer, kind = _BRACKETS.get(state.src[state.pos : start], ("", ""))
+    if not closer or (end := state.src.find(closer, start, state.posMax)) < 0:
+        return False
+    if not is_silent:
+        state.push(kind, "math", 0).content = state.src[start:end]
+    state.pos = end + 2
+    return True
 
 
 @lru_cache(maxsize=4096)
@@ -54,6 +58,7 @@ def _formula(latex: str, is_block: bool) -> str:
         mathml = convert(latex, display="block" if is_block else "inline")
     except Exception:  # the library's errors have no base of their own
         return as_typed
+    mathml = mathml.replace('<mo stretchy="false">&#x0007C;</mo>', "<mi>|</mi>")  # TeX puts no space around it
     # The library passes on the content of \text unescaped, and cleaning would drop what looks like a tag there.
     is_whole = all(tag in _MATH_TAGS.split() for tag in re.findall(r"</?([^\s<>/]*)", mathml))
     return _math_cleaner.clean(mathml) if is_whole else as_typed
@@ -74,10 +79,12 @@ _MARKDOWN = (
     .use(
         dollarmath_plugin,
         allow_labels=False,
+        allow_digits=False,
         double_inline=True,
         renderer=lambda tex, how: _formula(tex, how["display_mode"]),
     )
     .use(amsmath_plugin, renderer=lambda tex: _formula(tex, True))
 )
+_MARKDOWN.inline.ruler.before("escape", "bracketed_formula", _bracketed_formula)
 # A picture that was pasted into an answer is shown below it, with its plots. Any other is only named.
 _MARKDOWN.add_render_rule("image", _picture_name)

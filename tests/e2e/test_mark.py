@@ -1,14 +1,16 @@
 """`grader mark`: what it stores, and how `batch` and `publish` apply that."""
 
 import csv
+import html
 import json
 import re
 import resource
 import shutil
+import subprocess
 import sys
 
 import pytest
-from harness import FIRST, RIGHT, ROOT, run, write
+from harness import FIRST, GRADER, REFERENCE, RIGHT, ROOT, grade_source, question, run, write
 from harness.marking import WORK, marking_course, serving
 
 
@@ -158,3 +160,24 @@ def test_a_folder_of_the_first_release_opens(tmp_path):
         app.decide("sample-b", override="1")
         app.post("publish")
     assert scores(out)["sample-b"] == "1"
+
+
+def test_the_offered_mistake_gives_the_group_its_credit_and_hint(app, out, graded, tmp_path):
+    group = re.search(r"groups/\w+", app.get("groups"))[0]
+    app.post(group, **app.fields(group) | {"score": 0.5, "hint": "Don't triple it."})
+    source = html.unescape(re.sub("<[^>]*>", "", re.search('id="mistake">(.*?)</pre>', app.get(group), re.S)[1]))
+    course = shutil.copytree(graded / "course", tmp_path / "course")
+    write(course, {REFERENCE: (course / REFERENCE).read_text() + source})
+    answer = question(grade_source(tmp_path, course, WORK["cy.py"]), "first")
+    assert answer["score"] == 0.5 and answer["checks"][0]["hint"] == "Don't triple it."
+
+
+def test_marks_made_during_a_regrade_are_kept(app, out, graded):
+    arguments = ["batch", graded / "class", "--out", out, "--course", graded / "course", "--regrade"]
+    path, saves = app.answer("ann"), 0
+    with subprocess.Popen([*GRADER, *arguments], stdout=subprocess.DEVNULL) as batch:
+        while batch.poll() is None:
+            saves += 1
+            app.post(path, shown=app.fields(path)["shown"], adjustment=saves % 4)
+    assert batch.returncode == 0 and len(list((out / "marking").iterdir())) == saves
+    assert published(out)[1]["ann"] == str(7 + saves % 4)

@@ -111,6 +111,14 @@ def test_a_students_text_is_typeset_and_never_runs(page, app):
     assert page.locator(".written :is(script, img, a, b)").count() == 0 and page.title().startswith("why")
 
 
+def test_a_key_that_is_meant_for_the_next_answer_does_not_mark_this_one(page, out):
+    go(page, "n")
+    press = "new KeyboardEvent('keydown', {key, bubbles: true})"
+    with page.expect_navigation():
+        page.evaluate(f"for (const key of 'n0') document.body.dispatchEvent({press})")
+    assert not (out / "marking").exists()
+
+
 def test_two_tabs_conflict_and_a_dead_app_is_not_taken_for_a_save(page, app):
     other = page.context.new_page()
     for tab in (page, other):
@@ -156,3 +164,33 @@ def test_items_groups_and_a_students_page(page, app, out):
     expect(page.locator("#files .listing")).to_be_visible()
     run("publish", out)
     assert scores(out)["Søren Müller"] == "9"
+
+
+def test_an_extension_chooses_another_attempt_and_a_grade_file_gives_sections(browser, graded, tmp_path):
+    work = {
+        "hw_ann_attempt_2026-03-01-10-00-00_work.py": WORK["cy.py"],
+        "hw_ann_attempt_2026-03-09-10-00-00_work.py": WORK["ann.py"],
+        "hw_bo_attempt_2026-03-01-10-00-00_work.py": WORK["ann.py"],
+    }
+    rule = ["--due", "2026-03-02 23:59 UTC", "--late-penalty", "2", "--platform", "blackboard"]
+    out, course = tmp_path / "out", graded.parent / "course"
+    run("batch", write(tmp_path / "class", work), "--out", out, "--course", course, *rule)
+    write(tmp_path, {"roster.csv": "student,section,score\nann,Mon,\nbo,Tue,\n"})
+    with serving(out) as app, browser.new_page() as page:
+        page.goto(app.link + app.student("ann"))
+        assert page.inner_text("#total") == "6 / 11 so far" and "counts" in page.inner_text(".attempts a >> nth=0")
+        page.fill("#extension", "10 March 2026")
+        go(page, "Enter")
+        assert page.inner_text("#total") == "7 / 11 so far" and "counts" in page.inner_text(".attempts a >> nth=1")
+        app.mark("ann", adjustment=3)
+        go(page, "p")
+        page.set_input_files("#gradebook", tmp_path / "roster.csv")
+        go(page, "P")
+        assert "ann,Mon,10" in (out / "gradebook.csv").read_text() and "Needs a look" not in page.inner_text("#summary")
+        go(page, "h")
+        with page.expect_navigation():
+            page.select_option("select", "Tue")
+        assert "0 of 1" in page.inner_text("#questions tr >> nth=1")
+        with page.expect_navigation():
+            page.get_by_label("Take or leave Tue").click()
+        assert "Leave" in page.inner_text("#questions tr >> nth=4")

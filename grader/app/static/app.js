@@ -23,6 +23,7 @@ const typed = () => JSON.stringify([...new FormData(mark)].filter(([name]) => na
 let savedAs = mark && typed();
 let saving = Promise.resolve(true);
 let pause;
+let isLeaving = false; // a key that is pressed now was meant for the next page, so it must not mark this answer
 
 function say(words, state) {
   Object.assign($("#saved"), { textContent: words, className: state });
@@ -73,23 +74,22 @@ function refresh({ message = "", next = null }, focused = null) {
   else location.reload();
 }
 
-let isSending = false;
 addEventListener("submit", async (event) => {
   const form = event.target;
   if (form.method !== "post") return;
   event.preventDefault();
   if (form === mark) return document.activeElement.blur(), saveMark(Boolean($("#stale")));
-  if (isSending) return;
+  if (isLeaving) return;
   const body = new FormData(form, event.submitter);
   const focused = document.activeElement.matches(FIELDS) ? null : document.activeElement;
-  isSending = true;
+  isLeaving = true;
   form.ariaBusy = "true";
   try {
     if (await saveMark()) return refresh(await send(form, body), focused);
   } catch (error) {
     toast(error.message, true);
   }
-  isSending = false;
+  isLeaving = false;
   form.ariaBusy = "false";
 });
 addEventListener("change", ({ target }) => target.closest("[data-submit-on-change]")?.requestSubmit());
@@ -106,7 +106,9 @@ addEventListener("click", async (event) => {
     toast("Copied.");
   } else if (link && mark && !(event.ctrlKey || event.metaKey || event.shiftKey)) {
     event.preventDefault();
+    isLeaving = !link.hash;
     if (await saveMark()) location.assign(link.href);
+    else isLeaving = false;
   }
 });
 
@@ -117,7 +119,7 @@ addEventListener("keydown", (event) => {
     event.preventDefault();
     return field.form === mark ? $("#onward").click() : field.form.requestSubmit();
   }
-  if (field || event.ctrlKey || event.metaKey || event.altKey || event.repeat) return;
+  if (field || isLeaving || event.ctrlKey || event.metaKey || event.altKey || event.repeat) return;
   // On some keyboards, the number keys give digits only with Shift.
   const keys = [event.key, event.shiftKey ? null : event.code.match(/^Digit(\d)$/)?.[1]];
   const control = keys.map((key) => all("[data-key]").find((each) => each.dataset.key === key)).find(Boolean);
