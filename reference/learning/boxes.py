@@ -5,6 +5,7 @@ import math
 import numpy as np
 from domains import curves, deltas, epsilons, is_just_above_whole, rounds_up, safe_to_round
 from hypothesis import strategies as st
+from usual_slips import WRONG_FACTOR, WRONG_ORDER, WRONG_STEP, logarithm_slips, rounding_slips
 
 from grader import Picture, dots, expect, question
 from grader import box as outline
@@ -101,7 +102,13 @@ def wrong_axis(points, labels):
     return (positives.min(axis=1), positives.max(axis=1)) if len(positives) else None
 
 
-@tightest_box.mistake("A box is all the lows and then all the highs, not one pair for each axis.", credit=0.7)
+@tightest_box.mistake("Check the order: the lows come first.", credit=WRONG_ORDER)
+def highs_first(points, labels):
+    box = tightest_box(points, labels)
+    return box and box[::-1]
+
+
+@tightest_box.mistake("A box is all the lows and then all the highs, not one pair for each axis.", credit=WRONG_ORDER)
 def pairs_by_axis(points, labels):
     box = tightest_box(points, labels)
     return box and np.transpose(box)
@@ -209,14 +216,33 @@ def just_enough(student, epsilon, delta, n):
     assert strips * math.exp(-(m - 1) * epsilon / strips) > delta, "Fewer points would do."
 
 
-@box_sample_size.mistake("Rounding down leaves the sample just too small for the bound.", credit=0.7)
-def rounded_down(epsilon, delta, n):
-    return math.floor(threshold(epsilon, delta, n))
+rounding_slips(box_sample_size, threshold)
+logarithm_slips(box_sample_size, lambda log, epsilon, delta, n: math.ceil(2 * n / epsilon * log(2 * n / delta)))
 
 
-@box_sample_size.mistake("The nearest whole number may leave the bound just above δ.", credit=0.7)
-def rounded_to_nearest(epsilon, delta, n):
-    return round(threshold(epsilon, delta, n))
+@box_sample_size.mistake(
+    "The bound has a factor in front, for the number of strips. Divide δ by it before you take logarithms.",
+    credit=WRONG_FACTOR,
+)
+def drops_the_factor(epsilon, delta, n):
+    return math.ceil(2 * n / epsilon * math.log(1 / delta))
+
+
+@box_sample_size.mistake("Each axis has two strips, and all of them share δ.", credit=WRONG_FACTOR)
+def factor_without_two(epsilon, delta, n):
+    return box_sample_size(epsilon, 2 * delta, n)
+
+
+@box_sample_size.mistake("Each axis has two strips, and all of them share ε.", credit=WRONG_STEP)
+def exponent_without_two(epsilon, delta, n):
+    return box_sample_size(2 * epsilon, delta, n)
+
+
+@box_sample_size.mistake(
+    "Asking for a smaller δ must make m larger. Check the sign of its logarithm.", credit=WRONG_STEP
+)
+def negative_size(epsilon, delta, n):
+    return math.ceil(-threshold(epsilon, delta, n))
 
 
 @box_sample_size.mistake("Each axis has two faces, and each face has a strip.", credit=0.5)
@@ -225,7 +251,7 @@ def one_strip_an_axis(epsilon, delta, n):
 
 
 @box_sample_size.mistake(
-    "The strips share δ as well as ε, so their number appears inside the logarithm too.", credit=0.5
+    "The strips share δ as well as ε, so their number appears inside the logarithm too.", credit=WRONG_FACTOR
 )
 def four_in_the_logarithm(epsilon, delta, n):
     return math.ceil(2 * n / epsilon * math.log(4 / delta))

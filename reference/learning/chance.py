@@ -42,7 +42,7 @@ def assert_some_reading_fits(readings, runs):
         if all(abs(read(result, trials) - exact) <= room for result, trials, exact, room in runs):
             return read
     yours, right = (" and ".join(f"{run[part]:.3g}" for run in runs) for part in (0, 2))
-    raise AssertionError(f"Your results are {yours}. A right simulation gives about {right}.")
+    raise AssertionError(f"Your simulation gives {yours}. A right one gives about {right}.")
 
 
 def assert_follows_rng(simulate, seed, parts):

@@ -2,6 +2,7 @@
 
 import numpy as np
 from hypothesis import strategies as st
+from usual_slips import OFF_BY_ONE, ROUNDING, WRONG_BASE, WRONG_FACTOR
 
 from grader import expect, number, question
 from grader.strategies import arrays
@@ -49,9 +50,12 @@ conjunction_samples_needed = number(
     149,
     points=4,
     mistakes={
-        148: ("rounded_down", "Put your answer back into the bound. Is the result really at most δ?", 0.7),
-        148.98: ("not_rounded", "A sample has a whole number of examples.", 0.7),
-        156: ("two_sided", "There is only one way to fail here, so δ is not shared between two tails.", 0.6),
+        148: ("rounded_down", "Put your answer back into the bound. Is the result really at most δ?", ROUNDING),
+        148.98: ("not_rounded", "A sample has a whole number of examples.", ROUNDING),
+        156: ("two_sided", "There is only one way to fail here, so δ is not shared between two tails.", WRONG_FACTOR),
+        65: ("base_ten", "ln is the natural logarithm, not the one to base 10.", WRONG_BASE),
+        215: ("base_two", "ln is the natural logarithm, not the one to base 2.", WRONG_BASE),
+        198: ("counts_bits", "ln |H| is a natural logarithm too, not a number of bits.", WRONG_BASE),
         109: ("counts_examples", "|H| counts the conjunctions, not the possible examples.", 0.3),
         111: ("confidence_as_delta", "δ is the chance of failure, not of success.", 0.4),
     },
@@ -198,6 +202,27 @@ class learns_from_negatives(Mistaken):
 class no_negated_literals(Mistaken):
     def literals(self):
         return {literal for literal in super().literals() if literal > 0}
+
+
+LAST_BIT_HINT = "The literals go up to `n` and down to `-n`, both included. Where does your range stop?"
+
+
+@ConjunctionLearner.mistake(LAST_BIT_HINT, credit=OFF_BY_ONE)
+class lacks_the_last_bit(Mistaken):
+    def literals(self):
+        return super().literals() - {self.n, -self.n}
+
+
+@ConjunctionLearner.mistake(LAST_BIT_HINT, credit=OFF_BY_ONE)
+class lacks_the_last_literal(Mistaken):
+    def literals(self):
+        return super().literals() - {self.n}
+
+
+@ConjunctionLearner.mistake(LAST_BIT_HINT, credit=OFF_BY_ONE)
+class lacks_the_last_negation(Mistaken):
+    def literals(self):
+        return super().literals() - {-self.n}
 
 
 @ConjunctionLearner.mistake("A row must meet all the literals, not just one of them.")

@@ -5,11 +5,15 @@ import math
 import numpy as np
 from domains import class_sizes, curves, deltas, epsilons, is_just_above_whole, rounds_up, safe_to_round, sizes_around
 from hypothesis import strategies as st
+from usual_slips import POWER_FORM, WRONG_BASE, WRONG_FACTOR, WRONG_STEP, logarithm_slips, rounding_slips
 
 from grader import choice, close, expect, question
 from grader.strategies import reals, sizes
 
 ORDER = 1
+
+ONE_TAIL_HINT = "There is only one way to fail here, so the bound has no factor 2 for two tails."
+BITS_HINT = "ln |H| is a natural logarithm too, not a number of bits."
 
 
 @st.composite
@@ -42,7 +46,7 @@ def one_term_each(student, m, epsilon, h_size):
 
 
 @consistent_failure_bound.mistake(
-    "|H|(1 − ε)^m is a valid bound, but not what was asked: use the exponential form.", credit=0.5
+    "|H|(1 − ε)^m is a valid bound, but not what was asked: use the exponential form.", credit=POWER_FORM
 )
 def power_form(m, epsilon, h_size):
     return h_size * (1 - epsilon) ** m
@@ -51,6 +55,11 @@ def power_form(m, epsilon, h_size):
 @consistent_failure_bound.mistake("That exponent is Hoeffding's. A consistent hypothesis has a better one.", credit=0.2)
 def hoeffding_exponent(m, epsilon, h_size):
     return h_size * math.exp(-2 * m * epsilon**2)
+
+
+@consistent_failure_bound.mistake(ONE_TAIL_HINT, credit=WRONG_FACTOR)
+def two_tails(m, epsilon, h_size):
+    return 2 * consistent_failure_bound(m, epsilon, h_size)
 
 
 @consistent_failure_bound.mistake("Return the bound as it is, even when it is above 1.", credit=0.8)
@@ -106,28 +115,31 @@ consistent_sample_size.compare(
 )
 
 
-@consistent_sample_size.mistake("Rounding down leaves the sample just too small for the bound.", credit=0.7)
-def rounded_down(epsilon, h_size, delta):
-    return math.floor(threshold(epsilon, h_size, delta))
+rounding_slips(consistent_sample_size, threshold)
+logarithm_slips(
+    consistent_sample_size, lambda log, epsilon, h_size, delta: math.ceil((log(h_size) - log(delta)) / epsilon)
+)
 
 
-@consistent_sample_size.mistake("There is only one way to fail here, so δ is not shared between two tails.", credit=0.6)
+@consistent_sample_size.mistake(
+    "Solving |H|(1 − ε)^m ≤ δ is valid, but not what was asked: use the exponential form.", credit=POWER_FORM
+)
+def solves_power_form(epsilon, h_size, delta):
+    return consistent_sample_size(-math.log(1 - epsilon), h_size, delta)
+
+
+@consistent_sample_size.mistake(ONE_TAIL_HINT, credit=WRONG_FACTOR)
 def two_sided(epsilon, h_size, delta):
     return consistent_sample_size(epsilon, h_size, delta / 2)
 
 
-@consistent_sample_size.mistake("ln |H| is a natural logarithm too, not a number of bits.", credit=0.6)
+@consistent_sample_size.mistake(BITS_HINT, credit=WRONG_BASE)
 def counts_bits(epsilon, h_size, delta):
     return math.ceil((math.log2(h_size) - math.log(delta)) / epsilon)
 
 
-@consistent_sample_size.mistake("The nearest whole number may lie below the threshold.", credit=0.7)
-def rounded_to_nearest(epsilon, h_size, delta):
-    return round(threshold(epsilon, h_size, delta))
-
-
 @consistent_sample_size.mistake(
-    "Asking for a smaller δ must make m larger. Check the sign of its logarithm.", credit=0.5
+    "Asking for a smaller δ must make m larger. Check the sign of its logarithm.", credit=WRONG_STEP
 )
 def wrong_sign_size(epsilon, h_size, delta):
     return consistent_sample_size(epsilon, h_size, 1 / delta)
@@ -138,7 +150,9 @@ def missing_brackets(epsilon, h_size, delta):
     return math.ceil(math.log(h_size) - math.log(delta) / epsilon)
 
 
-@consistent_sample_size.mistake("|H| can be too large for a float. Give it to `math.log` before you divide it.")
+@consistent_sample_size.mistake(
+    "From 2^1024 on, |H| is too large for a float. Give it to `math.log` before you divide it."
+)
 def overflows(epsilon, h_size, delta):
     return math.ceil(math.log(h_size / delta) / epsilon)
 
@@ -172,13 +186,36 @@ def inverts_the_bound(student, m, h_size, delta):
     assert close(bound, delta, rel=2e-3), f"At your ε the failure bound is {bound:.6g}."
 
 
+logarithm_slips(consistent_error_bound, lambda log, m, h_size, delta: (log(h_size) - log(delta)) / m)
+
+
+@consistent_error_bound.mistake(BITS_HINT, credit=WRONG_BASE)
+def error_counts_bits(m, h_size, delta):
+    return (math.log2(h_size) - math.log(delta)) / m
+
+
+@consistent_error_bound.mistake(ONE_TAIL_HINT, credit=WRONG_FACTOR)
+def two_sided_error(m, h_size, delta):
+    return consistent_error_bound(m, h_size, delta / 2)
+
+
+@consistent_error_bound.mistake("Both logarithms are divided by m. Check your brackets.", credit=0.6)
+def error_missing_brackets(m, h_size, delta):
+    return math.log(h_size) - math.log(delta) / m
+
+
+@consistent_error_bound.mistake("Return ε as it is, even when a small sample makes it more than 1.", credit=0.8)
+def clipped_error(m, h_size, delta):
+    return min(consistent_error_bound(m, h_size, delta), 1.0)
+
+
 @consistent_error_bound.mistake("The exponent has ε, not ε², so solving for ε takes no square root.", credit=0.3)
 def square_root(m, h_size, delta):
     return math.sqrt(consistent_error_bound(m, h_size, delta))
 
 
 @consistent_error_bound.mistake(
-    "Asking for a smaller δ must make ε larger. Check the sign of its logarithm.", credit=0.5
+    "Asking for a smaller δ must make ε larger. Check the sign of its logarithm.", credit=WRONG_STEP
 )
 def wrong_sign(m, h_size, delta):
     return (math.log(h_size) + math.log(delta)) / m

@@ -1,6 +1,7 @@
 """Two simulations, judged against exact values. A right one fails a check with probability under 1e-10."""
 
 from bisect import bisect_left
+from contextlib import suppress
 from functools import partial
 
 import numpy as np
@@ -82,10 +83,15 @@ def runs_the_learner(student, seed):
         lambda result, trials: 1 - result / trials,
     ]
     rng, trials = np.random.default_rng(seed), 2000
-    runs = [
-        (student(*setting, trials, rng), trials, failure_probability(*setting), room_for_chance(trials))
-        for setting in (((0.0, 0.9, 0.5, 0.8), 20, 0.11), ((0.15, 0.95, 0.05, 0.7), 30, 0.17))
-    ]
+
+    def run(*setting):
+        return student(*setting, trials, rng), trials, failure_probability(*setting), room_for_chance(trials)
+
+    runs = []
+    # A few trials on this small target have no positive point. The first check has charged for a crash at those.
+    with suppress(Exception):
+        runs.append(run((0.0, 0.9, 0.5, 0.8), 20, 0.11))
+    runs.append(run((0.15, 0.95, 0.05, 0.7), 30, 0.17))
     read = assert_some_reading_fits(readings, runs)
     assert_scatters(lambda trials, rng: read(even_odds(student)(trials, rng), trials), seed, step=1)
 
@@ -95,7 +101,7 @@ def is_a_share(student, m, trials, rng):
     """The rate is a whole number of failures out of `trials`: all of them, when one point is all that is drawn."""
     failures = student(UNIT_SQUARE, m, 0.33, trials, rng) * trials
     assert is_whole(failures) and 0 <= round(failures) <= trials, (
-        f"That would be {failures:.6g} failures in {trials} trials."
+        f"Your rate times `trials` is {failures:.6g}. It should be a whole number from 0 to {trials}."
     )
     expect(student(UNIT_SQUARE, 1, 0.33, trials, rng), 1.0)
 

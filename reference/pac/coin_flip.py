@@ -7,13 +7,13 @@ from hypothesis import assume
 from hypothesis import strategies as st
 from ranges import curves, deltas
 from single_hypothesis import (
-    clipped_interval,
     clips,
     hoeffding_tail,
+    interval_slips,
     is_clipped,
     single_hypothesis_interval,
-    single_hypothesis_radius,
 )
+from slips import OFF_BY_ONE, WRONG_BASE, WRONG_FACTOR, WRONG_STEP
 
 from grader import Picture, expect, line, number, question
 from grader.strategies import reals, sizes
@@ -65,15 +65,7 @@ def counts_tails(flips, delta):
     return coin_interval(1 - flips, delta)
 
 
-@coin_interval.mistake("p is a probability: neither end may leave [0, 1].", credit=0.7)
-def not_clipped(flips, delta):
-    radius = single_hypothesis_radius(len(flips), delta)
-    return flips.mean() - radius, flips.mean() + radius
-
-
-@coin_interval.mistake("The interval is two-sided: both tails share δ.", credit=0.7)
-def one_sided(flips, delta):
-    return clipped_interval(flips.mean(), math.sqrt(math.log(1 / delta) / (2 * len(flips))))
+interval_slips(coin_interval, lambda flips, delta: (flips.mean(), len(flips), delta))
 
 
 @coin_interval.picture
@@ -93,8 +85,9 @@ printed_radius = number(
     decimals=3,
     mistakes={
         0.047: ("cut_off", "Round to three decimals: do not just cut off the others.", 0.8),
-        0.032: ("base_ten", "ln is the natural logarithm, not the one to base 10.", 0.5),
-        0.002: ("no_root", "The square root covers the whole fraction.", 0.3),
+        0.032: ("base_ten", "ln is the natural logarithm, not the one to base 10.", WRONG_BASE),
+        0.058: ("base_two", "ln is the natural logarithm, not the one to base 2.", WRONG_BASE),
+        0.002: ("no_root", "The square root covers the whole fraction.", WRONG_STEP),
     },
 )
 
@@ -105,9 +98,11 @@ corrected_radius = number(
     mistakes={
         0.048: ("misprint", "The printed example has a slip, so do not copy it. Work out 2/δ again."),
         0.067: ("cut_off", "Round to three decimals: do not just cut off the others.", 0.8),
-        0.063: ("one_sided", "The bound is two-sided: both tails share δ.", 0.6),
-        0.045: ("base_ten", "ln is the natural logarithm, not the one to base 10.", 0.6),
-        0.096: ("divides_by_m", "Look again at the denominator under the square root.", 0.5),
+        0.063: ("one_sided", "The bound is two-sided: both tails share δ.", WRONG_FACTOR),
+        0.045: ("base_ten", "ln is the natural logarithm, not the one to base 10.", WRONG_BASE),
+        0.082: ("base_two", "ln is the natural logarithm, not the one to base 2.", WRONG_BASE),
+        0.005: ("no_root", "The square root covers the whole fraction.", WRONG_STEP),
+        0.096: ("divides_by_m", "Look again at the denominator under the square root.", WRONG_STEP),
     },
 )
 
@@ -116,7 +111,11 @@ printed_delta = number(
     points=2,
     decimals=2,
     mistakes={
-        0.1: ("one_sided", "Compare what is inside the two logarithms. The formula has 2/δ there, not 1/δ.", 0.5),
+        0.1: (
+            "one_sided",
+            "Compare what is inside the two logarithms. The formula has 2/δ there, not 1/δ.",
+            WRONG_FACTOR,
+        ),
         0.02: ("stated_delta", "That is the δ that the example states. Does it give the printed logarithm?"),
         5.0: ("upside_down", "δ is a probability. Check which way up your fraction is.", 0.3),
     },
@@ -187,12 +186,12 @@ def chance_of_a_hit(m, p, radius):
     return chance_of(m, p, lambda share: abs(share - p) <= radius)
 
 
-@exact_miss_probability.mistake("All m flips can be heads. Does your range reach k = m?", credit=0.7)
+@exact_miss_probability.mistake("All m flips can be heads. Does your range reach k = m?", credit=OFF_BY_ONE)
 def stops_short(m, p, radius):
     return chance_of(m, p, lambda share: share < 1 and abs(share - p) > radius)
 
 
-@exact_miss_probability.mistake("There may be no heads at all. Does your range start at k = 0?", credit=0.7)
+@exact_miss_probability.mistake("There may be no heads at all. Does your range start at k = 0?", credit=OFF_BY_ONE)
 def starts_at_one(m, p, radius):
     return chance_of(m, p, lambda share: share > 0 and abs(share - p) > radius)
 

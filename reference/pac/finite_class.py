@@ -20,6 +20,7 @@ from ranges import (
     sample_sizes,
 )
 from single_hypothesis import hoeffding_rate, hoeffding_tail, single_hypothesis_radius
+from slips import OFF_BY_ONE, WRONG_BASE, WRONG_FACTOR, WRONG_STEP, logarithm_slips, rounding_slips
 
 from grader import expect, question
 from grader.strategies import arrays, reals
@@ -28,7 +29,9 @@ ORDER = 3
 
 HUGE_TITLE = "A class may have up to 2^2000 hypotheses."
 NUMPY_HINT = "NumPy's integers stop at 64 bits. `math.log` takes a Python int of any size."
-HUGE_HINT = "|H| can be too large for a float. Give it to `math.log` as it is, before you divide or convert."
+HUGE_HINT = (
+    "From 2^1024 on, |H| is too large for a float. Give it to `math.log` as it is, before you divide or convert."
+)
 
 
 @question(points=4, inputs=before_decay(hoeffding_rate, h_size=class_sizes))
@@ -50,9 +53,19 @@ def class_of_one(student, m, epsilon):
     expect(student(m, epsilon, 1), hoeffding_tail(m, epsilon, True))
 
 
-@finite_class_failure_bound.mistake("Each hypothesis can mislead in two directions.", credit=0.6)
+@finite_class_failure_bound.mistake("Each hypothesis can mislead in two directions.", credit=WRONG_FACTOR)
 def one_tail_each(m, epsilon, h_size):
     return h_size * hoeffding_tail(m, epsilon, False)
+
+
+@finite_class_failure_bound.mistake("The exponent is −2mε². Have you kept its 2?", credit=WRONG_STEP)
+def exponent_without_two(m, epsilon, h_size):
+    return finite_class_failure_bound(m / 2, epsilon, h_size)
+
+
+@finite_class_failure_bound.mistake("Look again at the power of ε in the exponent.", credit=WRONG_STEP)
+def epsilon_not_squared(m, epsilon, h_size):
+    return finite_class_failure_bound(m, math.sqrt(epsilon), h_size)
 
 
 @finite_class_failure_bound.mistake("The union bound adds one term for each hypothesis.", credit=0.2)
@@ -107,22 +120,29 @@ def radius_only(empirical_risk, m, h_size, delta):
     return finite_class_bound(0.0, m, h_size, delta)
 
 
-@finite_class_bound.mistake("ln |H| is a natural logarithm too, not a number of bits.", credit=0.6)
+def bound_with(log, empirical_risk, m, h_size, delta):
+    return empirical_risk + math.sqrt((log(h_size) + log(2 / delta)) / (2 * m))
+
+
+logarithm_slips(finite_class_bound, bound_with)
+
+
+@finite_class_bound.mistake("ln |H| is a natural logarithm too, not a number of bits.", credit=WRONG_BASE)
 def counts_bits(empirical_risk, m, h_size, delta):
     return empirical_risk + math.sqrt((math.log2(h_size) + math.log(2 / delta)) / (2 * m))
 
 
-@finite_class_bound.mistake("The bound is two-sided: both tails share δ.", credit=0.6)
+@finite_class_bound.mistake("The bound is two-sided: both tails share δ.", credit=WRONG_FACTOR)
 def one_sided(empirical_risk, m, h_size, delta):
     return empirical_risk + math.sqrt((math.log(h_size) + math.log(1 / delta)) / (2 * m))
 
 
-@finite_class_bound.mistake("You have added ε². One step is left in solving for ε.", credit=0.5)
+@finite_class_bound.mistake("You have added ε². One step is left in solving for ε.", credit=WRONG_STEP)
 def no_root(empirical_risk, m, h_size, delta):
     return empirical_risk + complexity(h_size, delta) / (2 * m)
 
 
-@finite_class_bound.mistake("The exponent is −2mε². Its 2 must move to the other side along with m.", credit=0.5)
+@finite_class_bound.mistake("The exponent is −2mε². Its 2 must move to the other side along with m.", credit=WRONG_STEP)
 def divides_by_m(empirical_risk, m, h_size, delta):
     return empirical_risk + math.sqrt(complexity(h_size, delta) / m)
 
@@ -194,9 +214,29 @@ finite_class_sample_size.compare(
 )
 
 
-@finite_class_sample_size.mistake("Rounding down leaves the failure bound just above δ.", credit=0.7)
-def rounded_down(epsilon, h_size, delta):
-    return math.floor(threshold(epsilon, h_size, delta))
+def size_with(log, epsilon, h_size, delta):
+    return math.ceil((log(h_size) + log(2 / delta)) / (2 * epsilon**2))
+
+
+rounding_slips(finite_class_sample_size, threshold)
+logarithm_slips(finite_class_sample_size, size_with)
+
+
+@finite_class_sample_size.mistake("ln |H| is a natural logarithm too, not a number of bits.", credit=WRONG_BASE)
+def size_counts_bits(epsilon, h_size, delta):
+    return math.ceil((math.log2(h_size) + math.log(2 / delta)) / (2 * epsilon**2))
+
+
+@finite_class_sample_size.mistake("The exponent is −2mε². Its 2 must move along with ε².", credit=WRONG_STEP)
+def drops_the_two(epsilon, h_size, delta):
+    return math.ceil(2 * threshold(epsilon, h_size, delta))
+
+
+@finite_class_sample_size.mistake(
+    "Asking for a smaller δ must make m larger. Check the sign of its logarithm.", credit=WRONG_STEP
+)
+def wrong_sign_size(epsilon, h_size, delta):
+    return math.ceil((math.log(h_size) + math.log(delta / 2)) / (2 * epsilon**2))
 
 
 @finite_class_sample_size.mistake(
@@ -211,17 +251,12 @@ def missing_brackets(epsilon, h_size, delta):
     return math.ceil(math.log(h_size) + math.log(2 / delta) / (2 * epsilon**2))
 
 
-@finite_class_sample_size.mistake("The nearest whole number may leave the failure bound just above δ.", credit=0.7)
-def rounded_to_nearest(epsilon, h_size, delta):
-    return round(threshold(epsilon, h_size, delta))
-
-
-@finite_class_sample_size.mistake("The bound is two-sided: both tails share δ.", credit=0.6)
+@finite_class_sample_size.mistake("The bound is two-sided: both tails share δ.", credit=WRONG_FACTOR)
 def one_sided_size(epsilon, h_size, delta):
     return finite_class_sample_size(epsilon, h_size, 2 * delta)
 
 
-@finite_class_sample_size.mistake("The exponent has ε², so that is what you divide by.", credit=0.4)
+@finite_class_sample_size.mistake("The exponent has ε², so that is what you divide by.", credit=WRONG_STEP)
 def linear_in_epsilon(epsilon, h_size, delta):
     return math.ceil(complexity(h_size, delta) / (2 * epsilon))
 
@@ -269,7 +304,10 @@ def erm(predictions, labels):
 
 def assert_is_best(index, predictions, labels):
     counts = errors(predictions, labels)
-    assert isinstance(index, int) and 0 <= index < len(counts), f"Return one row's index, 0 to {len(counts) - 1}."
+    allowed = f"a whole number from 0 to {len(counts) - 1}" if len(counts) > 1 else "0, since there is only one"
+    assert isinstance(index, int) and 0 <= index < len(counts), (
+        f"Return the index of the best row. Here that is {allowed}."
+    )
     assert counts[index] == counts.min(), f"Errors of row {index}: {counts[index]}. Of the best row: {counts.min()}."
 
 
@@ -306,6 +344,11 @@ def most_errors(predictions, labels):
 @erm.mistake("Return which row is best, not how many errors it makes.", credit=0.5)
 def returns_the_count(predictions, labels):
     return int(errors(predictions, labels).min())
+
+
+@erm.mistake("Rows are counted from 0, so the first row has index 0.", credit=OFF_BY_ONE)
+def counts_from_one(predictions, labels):
+    return erm(predictions, labels) + 1
 
 
 @erm.mistake("When you subtract labels, errors in opposite directions cancel. Each should count as one.", credit=0.3)

@@ -16,6 +16,16 @@ from ranges import (
     sample_sizes,
 )
 from scenes import guesses, holds, rectangle_pairs, roomy_targets, scene, scenes, unit_rectangles, without
+from slips import (
+    POWER_FORM,
+    ROUNDING,
+    WRONG_BASE,
+    WRONG_FACTOR,
+    WRONG_ORDER,
+    WRONG_STEP,
+    logarithm_slips,
+    rounding_slips,
+)
 
 from grader import Picture, box, close, dots, expect, number, question
 
@@ -43,6 +53,12 @@ CORNER_CASES = [
 
 EDGE_TITLE = "Counts a point on an edge as inside."
 EDGE_HINT = "The rectangle is closed. What label does a point on an edge get?"
+ORDER_HINT = "Check the order of the four edges: both x coordinates come first."
+CORNERS_HINT = "A rectangle is (left, right, bottom, top), not a pair of corners."
+
+
+def as_corners(edges):
+    return edges and (edges[0], edges[2], edges[1], edges[3])
 
 
 def has_point_on_edge(rectangle, points):
@@ -95,10 +111,9 @@ def ignores_labels(points, labels):
     return tightest_rectangle(points, np.full_like(labels, labels.any()))
 
 
-@tightest_rectangle.mistake("Check the order of the four edges: both x coordinates come first.", credit=0.6)
+@tightest_rectangle.mistake(ORDER_HINT, credit=WRONG_ORDER)
 def corner_order(points, labels):
-    edges = tightest_rectangle(points, labels)
-    return edges and (edges[0], edges[2], edges[1], edges[3])
+    return as_corners(tightest_rectangle(points, labels))
 
 
 @tightest_rectangle.mistake("Coordinates can be negative. What does your running maximum start from?", credit=0.6)
@@ -166,9 +181,9 @@ def either_coordinate(rectangle, points):
     return [int(left <= x <= right or bottom <= y <= top) for x, y in points]
 
 
-@rectangle_predict.mistake("A rectangle is (left, right, bottom, top), not a pair of corners.", credit=0.6)
+@rectangle_predict.mistake(CORNERS_HINT, credit=WRONG_ORDER)
 def reads_corners(rectangle, points):
-    return rectangle_predict(rectangle and (rectangle[0], rectangle[2], rectangle[1], rectangle[3]), points)
+    return rectangle_predict(as_corners(rectangle), points)
 
 
 @rectangle_predict.picture
@@ -225,6 +240,11 @@ def ignores_negatives(rectangle, points, labels):
 @is_consistent.mistake("The points labelled 1 count too: none of them may be outside.", credit=0.3)
 def ignores_positives(rectangle, points, labels):
     return not holds(rectangle, points)[labels == 0].any()
+
+
+@is_consistent.mistake(CORNERS_HINT, credit=WRONG_ORDER)
+def judges_by_corners(rectangle, points, labels):
+    return is_consistent(as_corners(rectangle), points, labels)
 
 
 @is_consistent.mistake("One right label is not enough: every point must get its own.", credit=0.3)
@@ -302,7 +322,7 @@ def areas_balance(student, target, hypothesis):
 
 
 @rectangle_risk.mistake(
-    "A false negative is a point of the target that the hypothesis leaves out. Check the order.", credit=0.7
+    "A false negative is a point of the target that the hypothesis leaves out. Check the order.", credit=WRONG_ORDER
 )
 def errors_swapped(target, hypothesis):
     return rectangle_risk(target, hypothesis)[::-1]
@@ -384,6 +404,11 @@ def wrong_side(target, epsilon):
     return inset(target, epsilon / 4 / width, epsilon / 4 / height)
 
 
+@edge_strips.mistake(ORDER_HINT, credit=WRONG_ORDER)
+def strips_in_corner_order(target, epsilon):
+    return as_corners(edge_strips(target, epsilon))
+
+
 @edge_strips.mistake("The four strips share ε between them.", credit=0.5)
 def whole_epsilon(target, epsilon):
     return edge_strips(target, 4 * epsilon)
@@ -411,15 +436,20 @@ def doubling_squares(student, m, epsilon):
 
 
 @rectangle_failure_bound.mistake(
-    "4(1 − ε/4)^m is a valid bound, but not what was asked: use the exponential form.", credit=0.5
+    "4(1 − ε/4)^m is a valid bound, but not what was asked: use the exponential form.", credit=POWER_FORM
 )
 def power_form(m, epsilon):
     return 4 * (1 - epsilon / 4) ** m
 
 
-@rectangle_failure_bound.mistake("Any of the four strips may be the one that the sample misses.", credit=0.5)
+@rectangle_failure_bound.mistake("Any of the four strips may be the one that the sample misses.", credit=WRONG_FACTOR)
 def one_strip(m, epsilon):
     return math.exp(-m * epsilon / 4)
+
+
+@rectangle_failure_bound.mistake("Each strip has area ε/4, and that is what goes into the exponent.", credit=WRONG_STEP)
+def exponent_without_quarter(m, epsilon):
+    return rectangle_failure_bound(m, 4 * epsilon)
 
 
 @rectangle_failure_bound.mistake("Return the bound as it is, even when it is above 1.", credit=0.8)
@@ -465,34 +495,25 @@ def just_enough(student, epsilon, delta):
     assert rectangle_failure_bound(m - 1, epsilon) > delta, "Fewer points would do."
 
 
-@rectangle_sample_size.mistake("Rounding down leaves the sample just too small for the bound.", credit=0.7)
-def rounded_down(epsilon, delta):
-    return math.floor(threshold(epsilon, delta))
-
-
-@rectangle_sample_size.mistake("The nearest whole number may lie below the threshold.", credit=0.7)
-def rounded_to_nearest(epsilon, delta):
-    return round(threshold(epsilon, delta))
-
-
-@rectangle_sample_size.mistake("A sample has a whole number of points.", credit=0.7)
-def not_rounded(epsilon, delta):
-    return threshold(epsilon, delta)
+rounding_slips(rectangle_sample_size, threshold)
+logarithm_slips(rectangle_sample_size, lambda log, epsilon, delta: math.ceil(4 / epsilon * log(4 / delta)))
 
 
 @rectangle_sample_size.mistake(
-    "Solving 4(1 − ε/4)^m ≤ δ is valid, but not what was asked: use the exponential form.", credit=0.6
+    "Solving 4(1 − ε/4)^m ≤ δ is valid, but not what was asked: use the exponential form.", credit=POWER_FORM
 )
 def solves_power_form(epsilon, delta):
     return math.ceil(math.log(delta / 4) / math.log(1 - epsilon / 4))
 
 
-@rectangle_sample_size.mistake(WHOLE_DELTA_HINT, credit=0.5)
+@rectangle_sample_size.mistake(WHOLE_DELTA_HINT, credit=WRONG_FACTOR)
 def drops_the_factor(epsilon, delta):
     return rectangle_sample_size(epsilon, 4 * delta)
 
 
-@rectangle_sample_size.mistake("The exponent is −mε/4. Its 4 must move to the other side along with ε.", credit=0.5)
+@rectangle_sample_size.mistake(
+    "The exponent is −mε/4. Its 4 must move to the other side along with ε.", credit=WRONG_STEP
+)
 def drops_the_quarter(epsilon, delta):
     return rectangle_sample_size(4 * epsilon, delta)
 
@@ -502,14 +523,9 @@ def multiplies_by_the_rate(epsilon, delta):
     return math.ceil(epsilon / 4 * math.log(4 / delta))
 
 
-@rectangle_sample_size.mistake(SIGN_HINT, credit=0.5)
+@rectangle_sample_size.mistake(SIGN_HINT, credit=WRONG_STEP)
 def negative_size(epsilon, delta):
     return math.ceil(-threshold(epsilon, delta))
-
-
-@rectangle_sample_size.mistake("The logarithm that undoes e is the natural one, not the one to base 10.", credit=0.6)
-def base_ten_size(epsilon, delta):
-    return math.ceil(4 / epsilon * math.log10(4 / delta))
 
 
 @rectangle_sample_size.picture
@@ -534,14 +550,12 @@ def inverts_the_bound(student, m, delta):
     assert close(bound, delta, rel=1e-3), f"At your ε the failure bound is {bound:.6g}."
 
 
-@rectangle_error_bound.mistake(WHOLE_DELTA_HINT, credit=0.5)
+logarithm_slips(rectangle_error_bound, lambda log, m, delta: 4 / m * log(4 / delta))
+
+
+@rectangle_error_bound.mistake(WHOLE_DELTA_HINT, credit=WRONG_FACTOR)
 def whole_delta(m, delta):
     return 4 / m * math.log(1 / delta)
-
-
-@rectangle_error_bound.mistake("ln is the natural logarithm, not the one to base 10.", credit=0.6)
-def base_ten(m, delta):
-    return 4 / m * math.log10(4 / delta)
 
 
 @rectangle_error_bound.mistake("Return ε as it is, even when a small sample makes it more than 1.", credit=0.8)
@@ -549,7 +563,9 @@ def clipped_error(m, delta):
     return min(rectangle_error_bound(m, delta), 1.0)
 
 
-@rectangle_error_bound.mistake("The exponent is −mε/4. Its 4 must move to the other side along with m.", credit=0.5)
+@rectangle_error_bound.mistake(
+    "The exponent is −mε/4. Its 4 must move to the other side along with m.", credit=WRONG_STEP
+)
 def error_drops_the_quarter(m, delta):
     return rectangle_error_bound(4 * m, delta)
 
@@ -559,7 +575,7 @@ def grows_with_m(m, delta):
     return m / 4 * math.log(4 / delta)
 
 
-@rectangle_error_bound.mistake(SIGN_HINT, credit=0.5)
+@rectangle_error_bound.mistake(SIGN_HINT, credit=WRONG_STEP)
 def negative_error(m, delta):
     return -rectangle_error_bound(m, delta)
 
@@ -573,14 +589,16 @@ samples_needed = number(
     176,
     points=3,
     mistakes={
-        175: ("rounded_down", "Put your answer back into the bound. Is the result really at most δ?", 0.7),
-        175.28: ("not_rounded", "A sample has a whole number of points.", 0.7),
+        175: ("rounded_down", "Put your answer back into the bound. Is the result really at most δ?", ROUNDING),
+        175.28: ("not_rounded", "A sample has a whole number of points.", ROUNDING),
         174: (
             "power_form",
             "That comes from 4(1 − ε/4)^m, which is valid but not what was asked: use the exponential.",
-            0.6,
+            POWER_FORM,
         ),
-        120: ("whole_delta", "The four strips share δ, so each gets a quarter of it.", 0.5),
-        77: ("base_ten", "ln is the natural logarithm, not the one to base 10.", 0.6),
+        120: ("whole_delta", "The four strips share δ, so each gets a quarter of it.", WRONG_FACTOR),
+        77: ("base_ten", "ln is the natural logarithm, not the one to base 10.", WRONG_BASE),
+        253: ("base_two", "ln is the natural logarithm, not the one to base 2.", WRONG_BASE),
+        44: ("drops_the_quarter", "The exponent is −mε/4. Its 4 must move to the other side along with ε.", WRONG_STEP),
     },
 )

@@ -1,6 +1,7 @@
 """Hoeffding's inequality for one fixed hypothesis."""
 
 import math
+from functools import partial
 
 from hypothesis import strategies as st
 from ranges import (
@@ -16,6 +17,7 @@ from ranges import (
     safe_to_round,
     sample_sizes,
 )
+from slips import WRONG_FACTOR, WRONG_ORDER, WRONG_STEP, logarithm_slips, rounding_slips
 
 from grader import close, expect, question
 
@@ -45,12 +47,22 @@ def two_equal_tails(student, m, epsilon):
     expect(student(m, epsilon, True), 2.0 * one_tail, rel=1e-5, abs=1e-8)
 
 
-@hoeffding_tail.mistake("`two_sided` decides whether one tail counts or both do.", credit=0.5)
+@hoeffding_tail.mistake("`two_sided` decides whether one tail counts or both do.", credit=WRONG_FACTOR)
 def always_two_sided(m, epsilon, two_sided):
     return hoeffding_tail(m, epsilon, True)
 
 
-@hoeffding_tail.mistake("Look again at the power of ε in the exponent.", credit=0.5)
+@hoeffding_tail.mistake("`two_sided` decides whether one tail counts or both do.", credit=WRONG_FACTOR)
+def always_one_sided(m, epsilon, two_sided):
+    return hoeffding_tail(m, epsilon, False)
+
+
+@hoeffding_tail.mistake("The exponent is −2mε². Have you kept its 2?", credit=WRONG_STEP)
+def exponent_without_two(m, epsilon, two_sided):
+    return hoeffding_tail(m / 2, epsilon, two_sided)
+
+
+@hoeffding_tail.mistake("Look again at the power of ε in the exponent.", credit=WRONG_STEP)
 def epsilon_not_squared(m, epsilon, two_sided):
     return hoeffding_tail(m, math.sqrt(epsilon), two_sided)
 
@@ -85,7 +97,7 @@ def meets_hoeffding(student, m, delta):
 
 
 @single_hypothesis_radius.mistake(
-    "The bound is two-sided: both tails share δ, so keep the factor 2 in front.", credit=0.6
+    "The bound is two-sided: both tails share δ, so keep the factor 2 in front.", credit=WRONG_FACTOR
 )
 def one_sided(m, delta):
     return math.sqrt(math.log(1 / delta) / (2 * m))
@@ -96,17 +108,21 @@ def times_m(m, delta):
     return math.sqrt(math.log(2 / delta) / 2 * m)
 
 
-@single_hypothesis_radius.mistake("ln is the natural logarithm, not the one to base 10.", credit=0.6)
-def base_ten(m, delta):
-    return math.sqrt(math.log10(2 / delta) / (2 * m))
+def radius_with(log, m, delta):
+    return math.sqrt(log(2 / delta) / (2 * m))
 
 
-@single_hypothesis_radius.mistake("That is ε². One step is left in solving for ε.", credit=0.5)
+logarithm_slips(single_hypothesis_radius, radius_with)
+
+
+@single_hypothesis_radius.mistake("That is ε². One step is left in solving for ε.", credit=WRONG_STEP)
 def no_root(m, delta):
     return math.log(2 / delta) / (2 * m)
 
 
-@single_hypothesis_radius.mistake("The exponent is −2mε². Its 2 must move to the other side along with m.", credit=0.5)
+@single_hypothesis_radius.mistake(
+    "The exponent is −2mε². Its 2 must move to the other side along with m.", credit=WRONG_STEP
+)
 def divides_by_m(m, delta):
     return math.sqrt(math.log(2 / delta) / m)
 
@@ -137,6 +153,54 @@ def clips(question, when):
     """Sets apart the cases whose interval reaches 0 or 1, which a slip in clipping alone fails."""
     hint = "Neither end may leave [0, 1]. Clip each end by itself: one of them may need it, or both."
     question.corner("Clips the interval to [0, 1].", when=when, weight=3, hint=hint)
+
+
+def interval_slips(question, estimate):
+    """Adds the slips of an interval. `estimate` turns the question's arguments into its centre, m and δ."""
+
+    def unclipped(radius_of, *case):
+        centre, m, delta = estimate(*case)
+        return centre - radius_of(m, delta), centre + radius_of(m, delta)
+
+    def around(radius_of, *case):
+        low, high = unclipped(radius_of, *case)
+        return max(low, 0.0), min(high, 1.0)
+
+    @question.mistake("The interval is for a probability: neither end may leave [0, 1].", credit=0.7)
+    def not_clipped(*case):
+        return unclipped(single_hypothesis_radius, *case)
+
+    @question.mistake("The high end needs clipping too.", credit=0.8)
+    def clips_only_low(*case):
+        low, high = not_clipped(*case)
+        return max(low, 0.0), high
+
+    @question.mistake("The low end needs clipping too.", credit=0.8)
+    def clips_only_high(*case):
+        low, high = not_clipped(*case)
+        return low, min(high, 1.0)
+
+    @question.mistake("Check the order: the low end comes first.", credit=WRONG_ORDER)
+    def ends_swapped(*case):
+        return around(single_hypothesis_radius, *case)[::-1]
+
+    @question.mistake("The interval reaches a whole radius to each side.", credit=WRONG_STEP)
+    def half_radius(*case):
+        return around(lambda m, delta: single_hypothesis_radius(m, delta) / 2, *case)
+
+    @question.mistake("The radius is two-sided: both tails share δ.", credit=WRONG_FACTOR)
+    def one_sided_interval(*case):
+        return around(one_sided, *case)
+
+    @question.mistake("Your radius is ε². One step is left in solving for ε.", credit=WRONG_STEP)
+    def radius_without_root(*case):
+        return around(no_root, *case)
+
+    @question.mistake("The exponent is −2mε². Has your radius kept its 2?", credit=WRONG_STEP)
+    def radius_without_two(*case):
+        return around(divides_by_m, *case)
+
+    logarithm_slips(question, lambda log, *case: around(partial(radius_with, log), *case))
 
 
 def is_clipped(interval):
@@ -174,26 +238,7 @@ def surrounds_the_estimate(student, empirical_risk, m, delta):
     expect((low + high) / 2, empirical_risk, abs=2e-6)
 
 
-@single_hypothesis_interval.mistake("A risk is a probability: neither end may leave [0, 1].", credit=0.7)
-def not_clipped(empirical_risk, m, delta):
-    radius = single_hypothesis_radius(m, delta)
-    return empirical_risk - radius, empirical_risk + radius
-
-
-@single_hypothesis_interval.mistake("The high end needs clipping too.", credit=0.8)
-def clips_only_low(empirical_risk, m, delta):
-    radius = single_hypothesis_radius(m, delta)
-    return max(empirical_risk - radius, 0.0), empirical_risk + radius
-
-
-@single_hypothesis_interval.mistake("The interval reaches a whole radius to each side.", credit=0.5)
-def half_radius(empirical_risk, m, delta):
-    return clipped_interval(empirical_risk, single_hypothesis_radius(m, delta) / 2)
-
-
-@single_hypothesis_interval.mistake("The radius is two-sided: both tails share δ.", credit=0.7)
-def one_sided_interval(empirical_risk, m, delta):
-    return clipped_interval(empirical_risk, one_sided(m, delta))
+interval_slips(single_hypothesis_interval, lambda *case: case)
 
 
 @single_hypothesis_interval.picture
@@ -230,34 +275,30 @@ def just_enough(student, epsilon, delta):
     assert hoeffding_tail(m - 1, epsilon, True) > delta, "Fewer examples would do."
 
 
-@single_hypothesis_sample_size.mistake("Rounding down leaves the radius just above ε.", credit=0.7)
-def rounded_down(epsilon, delta):
-    return math.floor(threshold(epsilon, delta))
+rounding_slips(single_hypothesis_sample_size, threshold)
+logarithm_slips(single_hypothesis_sample_size, lambda log, epsilon, delta: math.ceil(log(2 / delta) / (2 * epsilon**2)))
 
 
-@single_hypothesis_sample_size.mistake("The radius is two-sided: both tails share δ.", credit=0.6)
+@single_hypothesis_sample_size.mistake("The radius is two-sided: both tails share δ.", credit=WRONG_FACTOR)
 def one_sided_size(epsilon, delta):
     return math.ceil(threshold(epsilon, 2 * delta))
 
 
-@single_hypothesis_sample_size.mistake("To undo the square root, square both sides, ε included.", credit=0.4)
+@single_hypothesis_sample_size.mistake("To undo the square root, square both sides, ε included.", credit=WRONG_STEP)
 def linear_in_epsilon(epsilon, delta):
     return math.ceil(math.log(2 / delta) / (2 * epsilon))
 
 
-@single_hypothesis_sample_size.mistake("A sample has a whole number of examples.", credit=0.7)
-def not_rounded(epsilon, delta):
-    return threshold(epsilon, delta)
-
-
-@single_hypothesis_sample_size.mistake("The nearest whole number may leave the radius just above ε.", credit=0.7)
-def rounded_to_nearest(epsilon, delta):
-    return round(threshold(epsilon, delta))
-
-
-@single_hypothesis_sample_size.mistake("The exponent is −2mε². Its 2 must move along with ε².", credit=0.5)
+@single_hypothesis_sample_size.mistake("The exponent is −2mε². Its 2 must move along with ε².", credit=WRONG_STEP)
 def drops_the_two(epsilon, delta):
     return math.ceil(2 * threshold(epsilon, delta))
+
+
+@single_hypothesis_sample_size.mistake(
+    "ln(δ/2) is below 0, and so is the exponent. Have you lost a minus sign?", credit=WRONG_STEP
+)
+def negative_size(epsilon, delta):
+    return math.ceil(-threshold(epsilon, delta))
 
 
 @single_hypothesis_sample_size.picture

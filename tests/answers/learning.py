@@ -11,7 +11,7 @@ NUMPY, LOOPS = "vectorised", "loops"
 FAULTS = {
     "consistent_failure_bound": [
         (NUMPY, "h_size *", "(h_size - 1) *"),
-        (NUMPY, "h_size *", "2 * h_size *"),
+        (NUMPY, "h_size *", "4 * h_size *"),
         (NUMPY, "-m * epsilon", "max(-m * epsilon, -25)"),
     ],
     "consistent_sample_size": [
@@ -24,7 +24,7 @@ FAULTS = {
     "conjunction_count": [(NUMPY, "3**n", "3**n - 1"), (NUMPY, "3**n", "np.power(3, n)"), (NUMPY, "3**n", "n**3")],
     "conjunction_samples_needed": [(LOOPS, "149", "148.5"), (LOOPS, "149", "150")],
     "ConjunctionLearner": [
-        (LOOPS, "range(-n, n + 1)", "range(-n, n)"),
+        (LOOPS, "range(-n, n + 1)", "range(-n, n - 1)"),
         (LOOPS, "range(len(examples))", "range(len(examples) - 1)"),
         (LOOPS, "range(len(examples))", "range(min(len(examples), 64))"),
         (LOOPS, "row[abs(literal) - 1]", "row[abs(literal) % len(row)]"),

@@ -85,14 +85,14 @@ FAULTS = {
     ],
     "rectangle_error_bound": [
         (MATH, "4 / m", "4 / (m + 1)"),
-        (MATH, "math.log(", "math.log2("),
+        (MATH, "math.log(", "math.log1p("),
         (MATH, "4 / delta", "4 / (delta + 1e-9)"),
     ],
     "samples_needed": [(MATH, "176", "177"), (MATH, "176", "175.5"), (MATH, "176", "176.0001")],
     "hoeffding_tail": [
         (MATH, "2 if two_sided else 1", "1 if two_sided else 2"),
         (MATH, "2 if two_sided else 1", "1 if two_sided else 0.5"),
-        (MATH, "-2 * m", "-m"),
+        (MATH, "-2 * m", "-4 * m"),
         (MATH, "m * epsilon**2", "(m * epsilon) ** 2"),
     ],
     "single_hypothesis_radius": [
@@ -106,7 +106,7 @@ FAULTS = {
         (LOOPS, "low = 0", "low = -low"),
         (LOOPS, "high = empirical_risk + radius", "high = max(low, 0) + 2 * radius"),
         (MATH, "2 / delta", "4 / delta"),
-        (MATH, "max(0, empirical_risk - radius)", "empirical_risk - radius"),
+        (MATH, "max(0, empirical_risk - radius)", "empirical_risk"),
     ],
     "single_hypothesis_sample_size": [
         (MATH, "math.ceil(", "1 + round("),
@@ -134,7 +134,7 @@ FAULTS = {
         (LOOPS, "> epsilon", "> epsilon and m < 100_000"),
     ],
     "erm": [
-        (MATH, "min(errors))", "min(errors)) + 1"),
+        (MATH, "min(errors))", "min(errors)) - 1"),
         (MATH, "errors.index(min(errors))", "errors.index(min(errors)) - len(errors)"),
         (MATH, "errors.index(min(errors))", "errors.index(0) if 0 in errors else 0"),
         (MATH, "a != b", "a < b"),
@@ -148,7 +148,7 @@ FAULTS = {
     "coin_interval": [
         (MATH, "(2 * m)", "(2 * max(sum(flips), 1))"),
         (MATH, "sum(flips.tolist()) / m", "round(sum(flips.tolist()) / m, 3)"),
-        (MATH, "min(1, share + radius)", "share + radius"),
+        (MATH, "min(1, share + radius)", "max(1, share + radius)"),
         (NUMPY, "flips.mean()", "flips[:100].mean()"),
         (NUMPY, "flips.mean()", "np.median(flips)"),
     ],

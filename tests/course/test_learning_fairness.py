@@ -41,6 +41,13 @@ UNSIMULATED = {
     "noise": "rng.random()",
     "constant": "0.5",
 }
+# It takes the extremes of no points at all.
+NO_POSITIVE = """
+def rectangle_failure_rate(target, m, epsilon, trials, rng):
+    lows, highs = np.reshape(target, (2, 2)).T
+    samples = [points[((lows <= points) & (points <= highs)).all(axis=1)] for points in rng.random((trials, m, 2))]
+    return np.mean([(highs - lows).prod() - np.ptp(inside, axis=0).prod() > epsilon for inside in samples])
+"""
 SLIPS = {
     "open": edited("box_predict", "<=", "<"),
     "no-positive": edited("tightest_box", "return None", "pass"),
@@ -68,7 +75,7 @@ def best_coin_gap(m, coins, trials, rng):
 def results(tmp_path_factory):
     sources = {student: source for student, (_, source) in SLIPS.items()}
     sources |= {student: unsimulated(result) for student, result in UNSIMULATED.items()}
-    sources |= {"share-for-gap": SHARE_FOR_GAP, "other-orders": OTHER_ORDERS}
+    sources |= {"share-for-gap": SHARE_FOR_GAP, "other-orders": OTHER_ORDERS, "no-positive-trial": NO_POSITIVE}
     files = {f"{student}.py": compose([source]) for student, source in sources.items()}
     return grade_class(tmp_path_factory.mktemp("fairness"), ROOT, files, "--assignment", "learning")
 
@@ -92,6 +99,10 @@ def test_an_answer_that_simulates_nothing_earns_at_most_1_of_11(results, student
 
 def test_right_trials_that_are_reported_wrongly_keep_over_half(results):
     assert question(results["share-for-gap"], GAP)["score"] == 6
+
+
+def test_a_simulation_that_crashes_when_no_point_is_positive_loses_one_check(results):
+    assert question(results["no-positive-trial"], RATE)["score"] == 7
 
 
 def test_simulations_that_draw_in_other_ways_lose_nothing(results):

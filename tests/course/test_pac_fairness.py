@@ -30,7 +30,7 @@ SLIPS = {
     "no-positive-infinite": (*no_positive("return math.inf, -math.inf, math.inf, -math.inf"), "no point labelled 1"),
     "no-positive-empty": (*no_positive("return ()"), "no point labelled 1"),
     "no-hypothesis": (*edited("rectangle_risk", " or (0, 0, 0, 0)", ""), "holds no point"),
-    "one-end-clipped": (*edited("coin_interval", "max(0, share - radius)", "share - radius"), "Clip each end"),
+    "one-end-clipped": (*edited("coin_interval", "max(0, share - radius)", "share - radius"), "low end needs clipping"),
     "overflows": (*edited("hoeffding_tail", "* math.exp(-2", "/ math.exp(2"), "overflows"),
     "rounded-down": ("samples_needed", "samples_needed = 175\n", "back into the bound"),
     "cut-off": ("printed_radius", "printed_radius = 0.047\n", "Round to three"),
