@@ -29,7 +29,8 @@ class EvidenceCode(Code):
     SHOULD_AGREE = Audience.STUDENT, "Two things should have agreed:\n1. {one}\n2. {other}"
     OWN_RESULT = Audience.STUDENT, "Your `{call}`, which gave `{value}`."
     FROM_RESULTS = Audience.STUDENT, "A value worked out from what your code did: `{value}`."
-    FROM_CHECK = Audience.STUDENT, "The value that the check compares it with: `{value}`."
+    NOT_AS_EXPECTED = Audience.STUDENT, "Your `{call}` gave `{got}`, but the check expected `{expected}`."
+    WORKED_OUT = Audience.STUDENT, "From what your code did, the check got `{got}`, but expected `{expected}`."
     WITH_TRUTH = Audience.STUDENT, "{problem} It should be {truth}."
 
 
@@ -137,14 +138,15 @@ def _should_agree(suite: CheckSuite, trial: Trial, compared: Compared, right: di
     if second < 0 and first in right and _differ(suite, right[first], compared.expected):
         first = -1  # likewise, since the reference's result there is not what the check wanted
     values = values_shown(*compared, suite.rel, suite.abs).tidied()
-
-    def named(index: int, value: str, otherwise: EvidenceCode) -> Finding:
-        if index < 0:
-            return otherwise.found(value=clipped(value, MAX_QUOTED))
-        call = clipped(calls[index], MAX_QUOTED) + values.part
-        return EvidenceCode.OWN_RESULT.found(call=call, value=clipped(value, MAX_QUOTED))
-
-    return EvidenceCode.SHOULD_AGREE.found(
-        one=named(first, values.got, EvidenceCode.FROM_RESULTS),
-        other=named(second, values.expected, EvidenceCode.FROM_CHECK),
-    )
+    got, expected = clipped(values.got, MAX_QUOTED), clipped(values.expected, MAX_QUOTED)
+    one, other = (clipped(calls[index], MAX_QUOTED) + values.part if index >= 0 else "" for index in (first, second))
+    if other:
+        return EvidenceCode.SHOULD_AGREE.found(
+            one=EvidenceCode.OWN_RESULT.found(call=one, value=got)
+            if one
+            else EvidenceCode.FROM_RESULTS.found(value=got),
+            other=EvidenceCode.OWN_RESULT.found(call=other, value=expected),
+        )
+    if one:
+        return EvidenceCode.NOT_AS_EXPECTED.found(call=one, got=got, expected=expected)
+    return EvidenceCode.WORKED_OUT.found(got=got, expected=expected)

@@ -189,7 +189,8 @@ class CheckSuite:
             mean.corner("Gives 0 for an empty list.", {"items": []})
         """
         require(
-            isinstance(title, str) and (cases or when), 'Write a title and the cases: f.corner("Handles 0.", {"n": 0})'
+            isinstance(title, str) and (cases or when) and all(isinstance(case, dict) for case in cases),
+            'Write a title, and each case as a dict of arguments by name: f.corner("Handles 0.", {"n": 0})',
         )
         require(self.checks, "With compare=False, write `corner` below the question's first check, which it repeats.")
         first, name = self.checks[0], f"corner_{1 + sum(bool(check.corner) for check in self.checks)}"

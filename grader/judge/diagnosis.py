@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from msgspec.structs import replace
 
 from grader.checks.failures import Failure
+from grader.checks.plots import PlotCode
 from grader.judge.excerpts import StudentCode
 from grader.judge.findings import AnswerCode, SubmissionCode
 from grader.judge.loading import failure_finding, loading_notes
@@ -47,6 +48,16 @@ class Diagnosis:
                     return failure_finding(failure, self.run.session.stopped)[1]
         return None
 
+    def failure_before(self, judge: QuestionJudge) -> Finding | None:
+        """Returns the first failed statement that should have bound something from which a variable is made."""
+        if graph := self.dependencies:
+            used = graph.may_use(judge.question.name)
+            for failure in self.run.loaded.failures:
+                statements = graph.statements[failure.statement.number :][:1]
+                if any(name.rpartition(":")[2] in used for each in statements for name in each.binds):
+                    return failure_finding(failure, self.run.session.stopped)[1]
+        return None
+
     def result_of(self, judge: QuestionJudge) -> QuestionResult:
         """Returns a result with its code, and what to fix first: another answer, a statement or an import."""
         result = self.run.results[judge]
@@ -56,6 +67,9 @@ class Diagnosis:
         fix_first = tuple(other.question.name for other in self.lost if other in used)
         checks, exceptions = list(result.checks), self.exceptions_of(judge)
         for index, check in enumerate(checks):
+            if check.code == PlotCode.NO_PLOT.key and (cause := self.failure_before(judge)):
+                because = AnswerCode.BECAUSE.found(message="Nothing was drawn", statement=cause)
+                checks[index] = failed(check, check.status, because, check.counterexample)
             if check.name not in exceptions or "NameError" not in exceptions[check.name].ancestry:
                 continue
             if judge in self.causes:

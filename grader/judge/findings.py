@@ -9,13 +9,18 @@ class AnswerCode(Code):
     NOT_STARTED = Audience.STUDENT, "Not started."
     GAVE_NONE = Audience.STUDENT, "`{name}` ends up as None, which is what a call gives if it returns nothing."
     NOT_FOUND = Audience.STUDENT, "No answer named `{name}` was found."
-    NO_FILE = Audience.STUDENT, "No file named `{name}.py` was found. The program must be in a file of that name."
+    NO_FILE = Audience.STUDENT, "No file named `{name}.py` was found. This answer must be in a file of that name."
     MISNAMED = Audience.STUDENT, "No answer named `{name}` was found. You have `{similar}`: if that is it, rename it."
     UNDER_MAIN_GUARD = Audience.STUDENT, "`{name}` is under `if __name__ == '__main__'`, which grading does not run."
     IN_PROSE = Audience.BOTH, "`{name}` is in a Markdown or raw cell, which is not run. Make it a code cell."
     FAILED_TO_LOAD = Audience.STUDENT, "{statement}."
     STOPPED = Audience.STUDENT, "It {how}."
     BECAUSE = Audience.STUDENT, "{message}. This may be because {statement}."
+    KEEPS_STATE = (
+        Audience.STUDENT,
+        "Your code gave different results for the same call, and the grader made other calls before this one, so a "
+        "fresh run may give another result. Does it keep anything between calls, in a global or a default argument?",
+    )
     NOT_IMPORTED = (
         Audience.STUDENT,
         "`{name}` is known in {home}, but not in {file}: each file has its own names. "

@@ -7,6 +7,7 @@ from msgspec.structs import replace
 
 from grader.judge.diagnosis import Diagnosis, is_answered
 from grader.judge.findings import FaultCode, SubmissionCode
+from grader.judge.kept_state import point_out_kept_state
 from grader.judge.plan import GradingPlan
 from grader.judge.run import SubmissionRun
 from grader.model.errors import GraderFault
@@ -64,6 +65,7 @@ def grade_submission(plan: GradingPlan, sandbox: Sandbox, submission: Submission
     if other := _other_handout(plan, submission):
         return _with_findings(blank, [other])
     run = _run(plan, sandbox, submission)
+    point_out_kept_state(run)
     diagnosis = Diagnosis(run, is_confined=bool(sandbox.protections))
     results = {judge: diagnosis.result_of(judge) for judge in plan.judges}
     if submission.unread and not any(map(is_answered, results.values())):

@@ -28,7 +28,7 @@ def _code(tree: Any, names: Mapping[int, str]) -> str:
         return repr(tree)
     tag, *rest = tree
     if tag == "handle":
-        return names.get(rest[0]) or f"<{rest[1]} object>"
+        return names.get(rest[0]) or ("<a class itself>" if rest[1] == "type" else f"<{rest[1]} object>")
     if tag == "lent":
         return f"<the check's {rest[1]}>"
     if tag == "plot":

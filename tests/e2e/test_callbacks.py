@@ -151,7 +151,7 @@ WRONG = {
     "thrice": ("twice", "def twice(f, n): return f(f(f(n)))", "is not right"),
     "uncalled": ("twice", "def twice(f, n): return f", "Wrong type"),
     "miscalled": ("twice", "def twice(f, n): return f(n, n)", "TypeError"),
-    "repeats": ("total", "def total(f, n): return sum(f(i) and f(i) for i in range(n))", "should have agreed"),
+    "repeats": ("total", "def total(f, n): return sum(f(i) and f(i) for i in range(n))", "but expected `[0, 1]`"),
     "no_note": ("pay", "def pay(account, n): return account.deposit(n) or n", "The deposit is wrong."),
     "forgets": ("memoize", "def memoize(f): return lambda n: f(n)", "computed twice"),
     "subtracts": ("with_adder", "def with_adder(f, n): return f(lambda m: m - n)", "is not right"),
