@@ -38,7 +38,10 @@ class CheckCode(Code):
     SHOULD_RAISE = Audience.STUDENT, "This should raise {exception}."
     DID_NOT_RAISE = Audience.STUDENT, "No exception was raised."
     RAISED = Audience.STUDENT, "It raised {exception}"
-    NOT_FINISHED = Audience.STUDENT, "Not finished: it raised NotImplementedError."
+    NOT_FINISHED = (
+        Audience.STUDENT,
+        "It raised NotImplementedError: this answer, or code that it calls, is not finished.",
+    )
 
     AUTHORS_MESSAGE = Audience.STUDENT, "{message}"
     DOES_NOT_HOLD = Audience.STUDENT, "This does not hold for your answer."

@@ -21,6 +21,10 @@ _HEADINGS = {
 _OWN_CHECKS = ("value", "written")  # their titles say no more than that the answer should be right
 _NOT_SHOWN = "The details are not shown for this question."
 _ABOUT_A_VARIABLE = ("not_right", "not_an_option", "wrong_type")  # the messages that do not quote its value
+_HINT_AFTER_FOLLOWING = (
+    "The hint is about what was still wrong then. "
+    "The call below ran all your own code, so it may show the other mistake."
+)
 _TOO_SLOW = "Look for a loop that never ends, or that does far more work than it needs to."
 _NO_REMARKS = Remarks()
 _AT_A_GLANCE = 40  # characters of two values whose difference needs no pointing out
@@ -56,18 +60,20 @@ def feedback_on(result: Result, question: QuestionResult) -> QuestionFeedback:
     """Returns what to say of one question, at its own level of feedback or else the course's."""
     if question.is_dropped:
         return QuestionFeedback(question, [dropped_remark([question])], [], ())
-    remarks = remarks_by_ta(result, question.name)
-    remarks += [followed_remark([question])] if question.followed else []
+    remarks = [followed_remark(result, [question])] if question.followed else []
+    remarks += [*_marks_over_checks(result, question), *remarks_by_ta(result, question.name)]
     reveal = question.reveal or result.reveal
     if reveal == "scores" or question.has_full_marks:
         return QuestionFeedback(question, remarks, [], ())
-    if causes := [name for name in question.fix_first if name not in question.followed]:
+    if causes := [name for name in _still_wrong(result, question.fix_first) if name not in question.followed]:
         remarks.append(f"Fix {_names(causes)} first: this answer uses {'it' if len(causes) == 1 else 'them'}.")
     if question.score is None and question.written is not None:
         is_settled = result.score is not None
         remarks.append("Your TA set your total without marking this." if is_settled else "Your TA will mark this.")
     groups = _grouped(question)
     explanations = _without_repeated_hints([_explanation(question, checks, reveal) for checks in groups])
+    if question.followed and any(each.hint and each.example for each in explanations):
+        remarks.append(_HINT_AFTER_FOLLOWING)
     further_cost = _cost(question, [check for checks in groups[1:] for check in checks])
     return QuestionFeedback(question, remarks, explanations, question.excerpts, further_cost)
 
@@ -99,20 +105,41 @@ def reprieves(result: Result) -> list[str]:
         if question.followed and question.has_full_marks and not question.is_dropped:
             by_cause[question.followed].append(question)
     dropped = [question for question in result.questions if question.is_dropped]
-    return [*map(followed_remark, by_cause.values()), *([dropped_remark(dropped)] if dropped else [])]
+    return [followed_remark(result, each) for each in by_cause.values()] + (
+        [dropped_remark(dropped)] if dropped else []
+    )
 
 
-def followed_remark(questions: Sequence[QuestionResult]) -> str:
+def followed_remark(result: Result, questions: Sequence[QuestionResult]) -> str:
     """Explains follow-through, for answers that use the same wrong ones."""
-    causes, is_one = questions[0].followed, len(questions) == 1
+    first, is_one = questions[0], len(questions) == 1
     users = f"{_names([question.name for question in questions])} {'uses' if is_one else 'use'}"
+    again = f"{'it was' if is_one else 'they were'} graded again with"
+    has_passed = all(check.status == "passed" for check in first.checks)
+    outcome = "scored better" if not has_passed else "got full marks" if first.has_full_marks else "passed every check"
+    if not (causes := _still_wrong(result, first.followed)):
+        return f"{users} your {_names(first.followed)}, so {again} the course's own, and {outcome}."
     right = f"a correct `{causes[0]}`" if len(causes) == 1 else "correct ones"
-    outcome = "got full marks" if questions[0].has_full_marks else "scored better"
     return (
         f"{users} your {_names(causes)}, which {'is' if len(causes) == 1 else 'are'} wrong. "
-        f"One mistake should not cost you twice, so {'it was' if is_one else 'they were'} graded again with {right}, "
-        f"and {outcome}."
+        f"One mistake should not cost you twice, so {again} {right}, and {outcome}."
     )
+
+
+def _still_wrong(result: Result, names: Sequence[str]) -> list[str]:
+    """Leaves out the answers that lost nothing in the end, by follow-through, a TA's mark or being dropped."""
+    spared = {question.name for question in result.questions if question.has_full_marks or question.is_dropped}
+    return [name for name in names if name not in spared]
+
+
+def _marks_over_checks(result: Result, question: QuestionResult) -> list[str]:
+    """Says so if a TA's mark took the place of another score from the checks."""
+    return [
+        f"The checks gave this {counted(mark.automatic, 'point')}, and your TA changed that to {points(mark.score)}."
+        for mark in (result.marking.marks if result.marking else ())
+        if mark.question == question.name and mark.counts and question.written is None
+        if mark.automatic is not None and mark.automatic != mark.score
+    ]
 
 
 def dropped_remark(questions: Sequence[QuestionResult]) -> str:
@@ -168,6 +195,8 @@ def _explanation(question: QuestionResult, checks: Sequence[CheckResult], reveal
     if example and message and not example.expected and example.code.endswith(f"  # {example.got}"):
         example = replace(example, got="")
     heading = "Wrong answer" if first.status == "failed" and first.name == "value" else _HEADINGS[first.status]
+    if first.code == "not_finished":  # an answer that was written, or it would not have been called
+        heading = _HEADINGS["error"]
     is_about_all = first.status != "failed" and len(checks) == len(question.checks)
     titles = [] if is_about_all else [check.title for check in checks if check.name not in _OWN_CHECKS]
     hint = first.hint or (_TOO_SLOW if first.status == "timeout" else "")
@@ -182,13 +211,13 @@ def _only_repeats(check: CheckResult, example: Counterexample) -> bool:
 
 def _cost(question: QuestionResult, checks: Sequence[CheckResult]) -> str:
     """Words what some checks cost, unless the score was not theirs to decide."""
-    cost, kept = sum(check.cost for check in checks), sum(check.earned for check in checks)
+    cost = sum(check.cost for check in checks)
     by_checks = question.max_score - sum(check.cost for check in question.checks)
     if not cost or question.score is None or abs(question.score - by_checks) > 0.001:
         return ""
     if question.is_extra_credit:
         return f"missed {counted(cost, 'extra point')}"
-    return f"lost {points(cost)} of {counted(cost + kept, 'point')}" if kept else f"lost {counted(cost, 'point')}"
+    return f"lost {counted(cost, 'point')}"
 
 
 def _without_repeated_hints(explanations: Sequence[Explanation]) -> list[Explanation]:

@@ -10,11 +10,14 @@ data, and never on its wording.
     str(finding)  # "hw.py is empty."
 """
 
+import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from enum import Enum
 
 from grader.model.result import FindingRecord
+
+_FIELD_AND_STOP = re.compile(r"\{(\w+)\}\.(?= |$)")
 
 
 class Audience(Enum):
@@ -49,7 +52,11 @@ class Finding:
     data: Mapping[str, object]
 
     def __str__(self) -> str:
-        return self.code.template.format(**self.data)
+        return _FIELD_AND_STOP.sub(self._with_one_end_mark, self.code.template).format(**self.data)
+
+    def _with_one_end_mark(self, field: re.Match[str]) -> str:
+        """Drops the full stop after a value that ends its own sentence, as Python's messages may."""
+        return field[0][:-1] if str(self.data[field[1]]).endswith((".", "?", "!")) else field[0]
 
     def record(self) -> FindingRecord:
         """Returns the finding as a result stores it."""

@@ -43,6 +43,8 @@ def _decisions(result: Result, marking: Marking) -> Iterator[str]:
     if marking.override is not None:
         is_free = " No late penalty is taken off that." if marking.penalty else ""
         yield f"Your TA set the score to {points(marking.override)}.{is_free}"
+    elif marking.penalty and marking.penalty == marking.raw_score:
+        yield f"Your work was {counted(marking.days_late or 0, 'day')} late, so by the late rule it earns nothing."
     elif marking.penalty:
         cost = f"{'up to ' if result.score is None else ''}{counted(marking.penalty, 'point')}"
         yield f"Your work was {counted(marking.days_late or 0, 'day')} late, which costs {cost}."

@@ -45,13 +45,14 @@ def page(result: Result) -> str:
         _Row(each.exercise, each.name, score_words(each), _state(each), each.name in explained)
         for each in result.questions
     )
+    scored = [each for each in result.questions if each.max_score and not each.is_extra_credit]
     return render(
         "feedback.html",
         result=result,
         headline=headline(result),
         percent=min(100, round(100 * score_so_far(result) / (result.max_score or 1))),
-        full_count=sum(row.state == "full" for row in rows),
-        question_count=sum(row.state != "untried" for row in rows),
+        full_count=sum(_state(each) == "full" for each in scored),
+        question_count=len(scored),
         adjustments=adjustments(result),
         reprieves=reprieves(result),
         sections=[each for each in sections if not _is_blank(each)],

@@ -7,8 +7,10 @@ import pytest
 from msgspec.structs import replace
 
 from grader import Picture, box, dots, line
+from grader.checks.findings import CheckCode
+from grader.judge.findings import AnswerCode, StatementCode
 from grader.model.feedback import text
-from grader.model.result import CheckResult, CodeExcerpt, Counterexample, Marking, QuestionResult, Result
+from grader.model.result import CheckResult, CodeExcerpt, Counterexample, Mark, Marking, QuestionResult, Result
 from grader.model.rounding import tidy_pair
 from grader.reports.feedback import page
 from grader.reports.plot import worth_showing
@@ -59,7 +61,7 @@ def test_no_heading_says_that_a_lost_answer_is_right(read, status):
 
 
 def test_partial_credit_is_told_unless_a_mark_replaced_it(read):
-    assert "lost 3 of 10 points" in read(result_of(one(7, replace(FAILED, earned=7))))
+    assert "lost 3 points" in read(result_of(one(7, replace(FAILED, earned=7))))
     assert "lost" not in read(result_of(one(9, replace(FAILED, earned=7))))
 
 
@@ -87,6 +89,52 @@ def test_follow_through_is_told_even_at_full_marks(read):
     said = read(result_of(one(0, FAILED), *users, partly))
     assert "g and h use your f, which is wrong." in said and "a correct f, and got full marks." in said
     assert "a correct f, and scored better." in said and "Fix f first" not in said
+
+
+def test_only_answers_that_lost_points_are_called_wrong(read):
+    chain = one(10, PASSED, name="g", followed=("f",)), one(10, PASSED, name="h", followed=("f", "g"))
+    assert "h uses your f, which is wrong." in read(result_of(one(0, FAILED), *chain))
+    assert "wrong" not in read(result_of(one(10, FAILED, is_dropped=True), *chain))
+
+
+def test_a_dropped_question_need_not_be_fixed_first(read):
+    user = one(0, FAILED, name="g", fix_first=("f",))
+    assert "Fix f first" in read(result_of(one(0, FAILED), user))
+    assert "Fix f first" not in read(result_of(one(10, FAILED, is_dropped=True), user))
+
+
+def test_a_mark_that_lowers_a_followed_answer_is_told_beside_it(read):
+    lowered = one(4, PASSED, name="g", followed=("f",))
+    said = read(result_of(one(0, FAILED), lowered, marking=Marking(marks=(Mark("g", 4, 10),))))
+    assert "and passed every check." in said and "gave this 10 points, and your TA changed that to 4." in said
+
+
+def test_a_hint_after_follow_through_is_not_passed_off_as_about_the_call(read):
+    check = replace(FAILED, earned=9, hint="It overflows.", counterexample=Counterexample("g(1)", "2", "3"))
+    assert "may show the other mistake" in read(result_of(one(0, FAILED), one(9, check, name="g", followed=("f",))))
+    assert "may show the other mistake" not in read(result_of(one(9, check)))
+
+
+def test_an_answer_that_reaches_unfinished_code_is_not_called_unanswered(read):
+    said = read(result_of(one(0, replace(FAILED, status="missing", code=CheckCode.NOT_FINISHED.key))))
+    assert "stopped with an error" in said and "Not answered" not in said
+
+
+@pytest.mark.parametrize("extra", [one(10, PASSED), one(0, FAILED), one(0, replace(FAILED, status="missing"))])
+def test_the_count_of_full_marks_is_of_the_questions_that_make_up_the_maximum(extra):
+    others = replace(extra, name="g", is_extra_credit=True), one(0, replace(PASSED, points=0), name="h")
+    assert ">1 of 2 questions<" in page(result_of(one(10, PASSED), one(0, FAILED, name="k"), *others))
+
+
+def test_a_late_penalty_that_takes_everything_is_not_given_as_a_price(read):
+    said = read(result_of(one(10, PASSED), score=0, marking=Marking(raw_score=10, days_late=7, penalty=10)))
+    assert "7 days late, so by the late rule it earns nothing." in said and "costs" not in said
+
+
+@pytest.mark.parametrize(("message", "end"), [("Did you mean '=='?", "'=='?"), ("invalid syntax", "syntax.")])
+def test_a_sentence_has_one_end_mark(message, end):
+    statement = StatementCode.UNPARSABLE.found(line=1, message=message)
+    assert str(AnswerCode.FAILED_TO_LOAD.found(statement=statement)).endswith(end)
 
 
 def test_a_dropped_question_is_not_explained(read):
