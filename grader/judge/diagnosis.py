@@ -7,6 +7,7 @@ from msgspec.structs import replace
 
 from grader.checks.failures import Failure
 from grader.checks.plots import PlotCode
+from grader.guest.effects import FIGURES
 from grader.judge.excerpts import StudentCode
 from grader.judge.findings import AnswerCode, SubmissionCode
 from grader.judge.loading import failure_finding, loading_notes
@@ -48,14 +49,13 @@ class Diagnosis:
                     return failure_finding(failure, self.run.session.stopped)[1]
         return None
 
-    def failure_before(self, judge: QuestionJudge) -> Finding | None:
-        """Returns the first failed statement that should have bound something from which a variable is made."""
-        if graph := self.dependencies:
-            used = graph.may_use(judge.question.name)
-            for failure in self.run.loaded.failures:
-                statements = graph.statements[failure.statement.number :][:1]
-                if any(name.rpartition(":")[2] in used for each in statements for name in each.binds):
-                    return failure_finding(failure, self.run.session.stopped)[1]
+    def failure_behind_drawing(self) -> Finding | None:
+        """Returns the first failure of a needed statement, if one that should have drawn something failed."""
+        statements = self.dependencies.statements if self.dependencies else []
+        drawing = {number for number, each in enumerate(statements) if FIGURES in each.changes}
+        failures = [each for each in self.run.loaded.failures if each.is_needed]
+        if any(each.statement.number in drawing for each in failures):
+            return failure_finding(failures[0], self.run.session.stopped)[1]
         return None
 
     def result_of(self, judge: QuestionJudge) -> QuestionResult:
@@ -67,7 +67,11 @@ class Diagnosis:
         fix_first = tuple(other.question.name for other in self.lost if other in used)
         checks, exceptions = list(result.checks), self.exceptions_of(judge)
         for index, check in enumerate(checks):
-            if check.code == PlotCode.NO_PLOT.key and (cause := self.failure_before(judge)):
+            if (
+                check.code == PlotCode.NO_PLOT.key
+                and judge.question.is_variable
+                and (cause := self.failure_behind_drawing())
+            ):
                 because = AnswerCode.BECAUSE.found(message="Nothing was drawn", statement=cause)
                 checks[index] = failed(check, check.status, because, check.counterexample)
             if check.name not in exceptions or "NameError" not in exceptions[check.name].ancestry:
