@@ -270,7 +270,7 @@ def test_right_answers_may_take_other_shapes_but_no_object_passes_for_a_number(t
     )
     assert {student: set(failing(result)) for student, result in results.items()} == {
         "shapes": set(),
-        "near": {"test_size"},
+        "near": {"test_deal", "test_tally", "test_size"},  # the import itself is refused
         "wrapped": {"test_size"},
         "own": {"test_size"},
     }
