@@ -55,6 +55,10 @@ class Slice:
         self.follow_imports(path, graph.usages, names | graph.attributes)
 
     def slice_file(self, path: str) -> None:
+        if self.selection.needs_no_graph(path):
+            statements = self.program.files[path].statements
+            self.needed.update(each for each in statements if each.role is not Role.MAIN_GUARD)
+            return
         graph = self.selection.graph(path)
         answers = self.setup.questions.keys() & {*graph.binders, *graph.declared}
         hidden = {(each.statement, each.name) for each in self.selection.rebound_in(path)}
@@ -148,6 +152,13 @@ class Selection:
                 return False
         return BUILTIN_NAMES.isdisjoint([*defined, *imported]) and defined.isdisjoint(imported)
 
+    def needs_no_graph(self, path: str) -> bool:
+        """Says whether a file holds only definitions, and imports none of the submission's other files."""
+        program = self.program
+        imports = (each for statement in program.files[path].statements for each in statement.imports)
+        is_plain = not self.is_support(path) and self.only_defines(path)
+        return is_plain and all(program.means_library(each, path) for each in imports)
+
     def is_support(self, path: str) -> bool:
         return self.program.is_support(path)
 
@@ -184,6 +195,8 @@ class Selection:
 
     def rebound_in(self, path: str) -> list[Rebound]:
         """Finds the built-ins and imports that a file rebinds after an answer that uses them was defined."""
+        if path not in self.rebound and self.needs_no_graph(path):
+            self.rebound[path] = []
         if path not in self.rebound:
             self.rebound[path] = _find_rebound(self.graph(path), self.setup, self.tested.get(path, set()))
         return self.rebound[path]
