@@ -15,7 +15,7 @@ def statements_of(reference: Reference) -> dict[str, Statement]:
     texts = {exercise: dict(_texts(stubs[exercise], kinds)) for exercise in {q.exercise for q in reference.questions}}
     for question in reference.questions:
         text = texts[question.exercise].get(question.name, "")
-        if question.is_script:
+        if question.is_script or question.name not in texts[question.exercise]:  # it is about the whole file
             text = ast.get_docstring(ast.parse(stubs[question.exercise])) or ""
         found[question.name] = Statement(text, getattr(question, "guide", ""), question.kind)
     return found
