@@ -34,6 +34,10 @@ browser:
 
 bench: .venv/installed-dev .venv/peers/installed seccomp
 	$(BIN)/python -m bench .venv/peers
+	$(BIN)/python -m bench.programs
+	$(BIN)/python -m bench.suites .venv/peers
+	$(BIN)/python -m bench.marking
+	PYTHONPATH=tests $(BIN)/python -m bench.similar .venv/peers
 
 parity: .venv/installed .venv/peers/installed seccomp
 	$(BIN)/python -m bench.parity .venv/peers

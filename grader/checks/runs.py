@@ -1,7 +1,8 @@
 """Compares two runs: what they printed, returned, wrote and drew, and how they ended."""
 
+import re
 import shlex
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from typing import Any
 
 from msgspec.structs import replace
@@ -79,7 +80,9 @@ class RunComparison:
         events, right = _tidied(got.events), _tidied(self.expected.events)
         likely = _without_printed_prompts(events, (":", "?", ">"))
         readings = [_printed(events), likely, _printed(events, with_long_prompts=True)]
-        readings += [_without_printed_prompts(events, ("",))] * any(self.expected.prompts)
+        readings += [_without_printed_prompts(events, ("",), set(map(_words, self.expected.lines)))] * any(
+            self.expected.prompts
+        )
         expected = dict.fromkeys([_printed(right), _printed(right, with_long_prompts=True)])
         if any(self.rules.agree(reading, text) for reading in dict.fromkeys(readings) for text in expected):
             return None
@@ -166,10 +169,11 @@ def _printed(events: list[Event], with_long_prompts: bool = False) -> str:
     )
 
 
-def _without_printed_prompts(events: list[Event], endings: tuple[str, ...]) -> str:
+def _without_printed_prompts(events: list[Event], endings: tuple[str, ...], results: Collection[str] = ()) -> str:
     """Returns the output without the prompts that were printed just before reading, and not given to `input`.
 
-    Such a prompt is an unfinished line; or a whole one with one of these endings, if `input` was given none.
+    Such a prompt is an unfinished line; or a whole one with one of these endings, if `input` was given none. A
+    whole line with the words of one of the `results` is no prompt.
     """
     parts: list[str] = []
     may_be_prompt, has_prompt = False, False
@@ -181,9 +185,14 @@ def _without_printed_prompts(events: list[Event], endings: tuple[str, ...]) -> s
             has_prompt = bool(text.strip("> "))
         elif kind in (TYPED, END_OF_INPUT) and may_be_prompt:
             may_be_prompt, (before, _, last) = False, parts[-1].removesuffix("\n").rpartition("\n")
-            if not parts[-1].endswith("\n") or (not has_prompt and last.rstrip().endswith(endings)):
+            is_asking = not has_prompt and last.rstrip().endswith(endings) and _words(last) not in results
+            if not parts[-1].endswith("\n") or is_asking:
                 parts[-1] = before + "\n" * ("\n" in parts[-1].removesuffix("\n"))
     return "".join(parts)
+
+
+def _words(line: str) -> str:
+    return " ".join(re.findall(r"[^\W\d]+", line.lower()))
 
 
 def wrong_type(reply: WrongType, observation: Observation) -> Finding:

@@ -159,9 +159,10 @@ class _Reader:
         return tuple(values.tolist())
 
     def label(self, artist: Any, *names: str) -> str:
-        """Returns the legend's entry for an artist: by its name, or by colour if the legend was given its own texts."""
+        """Returns the legend's entry for an artist. A legend may be given texts of its own, so colour counts first."""
         named = [text for text, _ in self.legend if text in (artist.get_label(), *names)]
-        matches = named or [text for text, colour in self.legend if colour and colour == _colour(artist)]
+        coloured = [text for text, colour in self.legend if colour and colour == _colour(artist)]
+        matches = [text for text in named if text in coloured] or (coloured if len(coloured) == 1 else named)
         return matches[0] if len(matches) == 1 else ""
 
 

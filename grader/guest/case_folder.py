@@ -1,11 +1,14 @@
 """Gives each case its own files in the working folder, sees what it writes there, and puts the folder back."""
 
+import io
 import os
+import sys
 import time
 from collections.abc import Collection, Mapping
 from contextlib import suppress
 
 from grader.guest import scratch
+from grader.guest.imports import SOURCE
 from grader.wire.encode import PastBudget
 
 # A file's time moves in ticks, so a change within this long of its last one may not show.
@@ -18,6 +21,7 @@ class CaseFolder:
     """The working folder, for one round of cases. It remembers what the folder held at the start."""
 
     def __init__(self) -> None:
+        _flush_open_files()
         self.top = os.getcwd()
         self.listed = self.listing()
         self.original = {name: self.read(name) for name, state in self.listed.items() if state != _FOLDER}
@@ -63,6 +67,7 @@ class CaseFolder:
 
     def end(self, byte_budget: float) -> dict[str, bytes | None]:
         """Puts the folder back. Returns the files that the case made, changed or, as None, deleted."""
+        _flush_open_files()
         os.chdir(self.top)
         now = self.listing()
         moved = {name for name in now.keys() | self.listed.keys() if now.get(name) != self.listed.get(name)}
@@ -81,3 +86,12 @@ class CaseFolder:
         if byte_budget < 0:
             raise PastBudget
         return dict(reversed(changed.items()))
+
+
+def _flush_open_files() -> None:
+    """Writes out the files that the student's top-level variables hold open, as Python would at its exit."""
+    scopes = [scope for each in list(sys.modules.values()) if SOURCE in (scope := getattr(each, "__dict__", {}))]
+    for value in [value for scope in scopes for value in scope.values()]:
+        if isinstance(value, io.TextIOWrapper | io.BufferedWriter):
+            with suppress(OSError, ValueError):
+                value.flush()

@@ -1,16 +1,12 @@
 """Runs one call in a scene, with its own input, arguments, files and seed, and records what it does."""
 
-import io
-import sys
 from collections.abc import Callable
-from contextlib import suppress
 from typing import Any
 
 import numpy as np
 
 from grader.guest import figures
 from grader.guest.case_folder import CaseFolder
-from grader.guest.imports import SOURCE
 from grader.guest.terminal import Terminal
 from grader.wire.calls import Scene
 from grader.wire.run import ERROR, Event, Run
@@ -44,23 +40,12 @@ def observe(action: Callable[[], Any], scene: Scene, folder: CaseFolder | None, 
         raise
     finally:
         figures.stop_recording()
-        if folder:
-            _flush_open_files()
         written = folder.end(byte_budget) if folder else {}
     if scene.is_for_picture:
         return Run([], status, {}, figures.picture(value), [])
     plots, is_plot = figures.take_plots(value) if scene.plots else ([], False)
     files = {name: _text_if_it_is(data) for name, data in written.items()}
     return Run(terminal.events(), status, files, None if is_plot else value, plots)
-
-
-def _flush_open_files() -> None:
-    """Writes out the files that the student's top-level variables hold open, as Python would at its exit."""
-    scopes = [scope for each in list(sys.modules.values()) if SOURCE in (scope := getattr(each, "__dict__", {}))]
-    for value in [value for scope in scopes for value in scope.values()]:
-        if isinstance(value, io.TextIOWrapper | io.BufferedWriter):
-            with suppress(OSError, ValueError):
-                value.flush()
 
 
 def events_before(error: BaseException) -> list[Event]:

@@ -84,7 +84,7 @@ class Program:
         others = [path for path in self.files if path != importer]
         named = [path for path in others if f"/{path}".endswith((f"{tail}.py", f"{tail}/__init__.py"))]
         renamed = [path for path in others if likely_name(path) == likely_name(tail)]
-        answering = self.files_answering(self.questions_imported(module, importer))
+        answering = [path for path in self.files_answering(self.questions_imported(module, importer)) if path in others]
         return list(dict.fromkeys([*self.files_beside(module, importer), *named, *renamed, *answering]))
 
     def is_support(self, path: str) -> bool:

@@ -206,6 +206,10 @@ class Script:
             match ast.parse(last).body:
                 case [ast.Expr(ast.Call(ast.Name("input")))]:
                     return True
+                case [ast.Assign([ast.Name(name)], ast.Call(ast.Name("input")))]:
+                    statements = self.program.files[self.path].statements
+                    mentions = sum(re.findall(r"\w+", each.text).count(name) for each in statements)
+                    return mentions == 1 or statements[-1].text.strip() == last
         return False
 
 

@@ -91,11 +91,14 @@ class Terminal:
         self.catch_up()
         Terminal.current, sys.stdin = self, self.stdin
         sys.stdout, sys.stderr, sys.argv, builtins.input = stdout, stderr, argv, input
+        originals = {name: vars(sys)[name] for name in ("__stdin__", "__stdout__", "__stderr__")}
+        vars(sys).update(__stdin__=self.stdin, __stdout__=stdout, __stderr__=stderr)
         try:
             yield
             self.catch_up()
         finally:
             Terminal.current = None
+            vars(sys).update(originals)
             replacement = sys.stdout  # code may have wrapped the stream in a buffer of its own
             (sys.stdin, sys.stdout, sys.stderr, sys.argv), builtins.input = saved, ask
             if replacement is not stdout and isinstance(replacement, io.TextIOWrapper) and not replacement.closed:

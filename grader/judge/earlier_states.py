@@ -20,8 +20,10 @@ def try_earlier_states(run: "SubmissionRun") -> None:
     ]
     if not wrong or not (graph := run.dependencies):
         return
-    used = {other for judge in run.plan.judges for other in run.answers_used_by(judge)}
-    changes = {judge: graph.changes_to(judge.question.name)[:MAX_EARLIER] for judge in wrong if judge in used}
+    used = {name for judge in run.plan.judges for name in graph.used_by(judge.question.name)}
+    changes = {
+        judge: graph.changes_to(judge.question.name)[:MAX_EARLIER] for judge in wrong if judge.question.name in used
+    }
     if not (changes := {judge: numbers for judge, numbers in changes.items() if numbers}):
         return
     session = run.session.another(whole=False)

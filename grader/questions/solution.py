@@ -92,9 +92,10 @@ def _run_by_scripts(bodies: dict[str, list[ast.stmt]], reference: Reference) -> 
 
 
 def _one_name_each(node: ast.stmt) -> list[ast.stmt]:
-    """Splits an import into one for each name, leaving out those of the grader."""
+    """Splits an import into one for each name, leaving out those of the grader and Hypothesis."""
     if isinstance(node, ast.ImportFrom):
-        return [ast.ImportFrom(node.module, [each], node.level) for each in node.names if node.module != "grader"]
+        is_ours = (node.module or "").partition(".")[0] in ("grader", "hypothesis")
+        return [] if is_ours else [ast.ImportFrom(node.module, [each], node.level) for each in node.names]
     return [ast.Import([each]) for each in node.names] if isinstance(node, ast.Import) else [node]
 
 

@@ -12,6 +12,8 @@ def pair(): raise NotImplementedError
 def log(line): raise NotImplementedError
 def biggest(items): raise NotImplementedError
 def mean(items): raise NotImplementedError
+def evens(items): raise NotImplementedError
+def both(): raise NotImplementedError
 heights = None
 chart = None
 total = None
@@ -47,6 +49,15 @@ mean.corner("Gives 0 for no items.", {"items": []})
 @mean.mistake("Do not round down.", credit=0.6)
 def floored(items): return sum(items) // len(items) if items else 0
 
+@question(points=1, inputs=ITEMS, cases=9, forbid=["for"])
+def evens(items): return [n for n in items if n % 2 == 0]
+
+@question(points=1, plots=True)
+def both():
+    plt.plot([1, 2], label="A")
+    plt.plot([3, 4], label="B")
+    plt.legend()
+
 heights = value([2, 4], points=1)
 figure, axes = plt.subplots()
 axes.plot([1, 2], [2, 4])
@@ -56,11 +67,24 @@ total = value(3, points=1)
 CONVERT = """
 from hypothesis import strategies as st
 from grader import program
-from grader.strategies import lines
+from grader.strategies import *
+from work import to_f
 
-@program(points=1, stdin=lines(st.integers(-40, 100)), cases=9)
-def convert(): print(int(input()) * 9 / 5 + 32)
+@program(points=1, stdin=lines(st.integers(-40, 100)), cases=9, require=["to_f"])
+def convert(): print(to_f(int(input())))
 """
+ADDER = """
+from grader import program
+
+@program(points=1, pinned=[{"stdin": "1\\n2\\n"}, {"stdin": "5\\n7\\n"}])
+def adder(): print("Total:", int(input("Number: ")) + int(input("Number: ")))
+"""
+ADDS = "total = 0\nfor _ in 'ab':\n    total += int(input())\n"
+SHOWS = "print('Total:', total)\n"
+BOTH = "import matplotlib.pyplot as plt\n"
+BOTH += "def both(): plt.plot([1, 2], label={}), plt.plot([3, 4], label={}), plt.legend({})"
+LOGS = "def log(line): print(line, file=open('log.txt', 'a'))\n"
+KEEPS = "def evens(items):\n    global kept\n    kept = [n for n in items if n % 2 == 0]\n    return kept\n"
 TO_F = "def to_f(c): return c * 9 / 5 + 32\n"
 IMPORTS = "from work import to_f\nprint(to_f(int(input())))\n"
 DRAWS = "import matplotlib.pyplot as plt\nheights = [3 * x for x in (1, 2)]\n"
@@ -78,9 +102,9 @@ CLASS = {
     "own-helper": (
         {
             "work.py": "STEP = 9\ndef scaled(c): return c * STEP / 5 + 32",
-            "convert.py": IMPORTS.replace("to_f", "scaled"),
+            "convert.py": IMPORTS.replace("import to_f", "import scaled\ndef to_f(c): return scaled(c)"),
         },
-        {"convert"},
+        {"to_f", "convert"},
     ),
     "wrong-die": (
         {"work.py": "import random\ndef roll(): return random.randint(0, 6)\npair = lambda: roll() + roll()"},
@@ -108,6 +132,22 @@ CLASS = {
     "drawn-on-axes": ({"work.py": f"{DRAWS}chart, axes = plt.subplots()\naxes.plot([1, 2], heights)"}, {"chart"}),
     "drawn-first": ({"work.py": f"{DRAWS}plt.plot([1, 2], heights)\nchart = plt.gcf()"}, {"chart"}),
     "reads-again": ({"hw.ipynb": notebook("data = [1, 2]", "data = open('/content/x')\ntotal = sum(data)")}, {"total"}),
+    "only-a-test-uses-it": (
+        {"work.py": f"{TO_F}assert to_f(0) == 32", "convert.py": "import work\nprint(int(input()) * 9 / 5 + 32)"},
+        {"to_f"},
+    ),
+    "prints-in-the-loop": ({"adder.py": f"{ADDS}    {SHOWS}"}, set()),
+    "prints-its-prompts": ({"adder.py": ADDS.replace(":\n", ":\n    print('A number, please')\n") + SHOWS}, {"adder"}),
+    "pauses": ({"adder.py": f"{ADDS}{SHOWS}done = input('Press Enter')"}, {"adder"}),
+    "restores-its-output": ({"adder.py": f"import sys\nsys.stdout = sys.__stdout__\n{ADDS}{SHOWS}"}, {"adder"}),
+    "swaps-the-legend": ({"work.py": BOTH.format("'A'", "'B'", "['B', 'A']")}, set()),
+    "mends-the-legend": ({"work.py": BOTH.format("'B'", "'A'", "['A', 'B']")}, {"both"}),
+    "leaves-a-file-open": ({"work.py": f"{LOGS}f = open('log.txt', 'w')\nf.write('first')"}, {"log"}),
+    "tests-in-a-loop": ({"work.py": f"{KEEPS}for each in [[1], [2]]:\n    kept = evens(each)"}, {"evens"}),
+    "spoils-its-own": (
+        {"work.py": "data = [[2, 4], 3]\nheights = data[0]\nheights[0] = 9\ntotal = data[1]"},
+        {"total"},
+    ),
     "two-slips": ({"work.py": "def mean(items): return sum(items) // len(items)"}, set()),
 }
 
@@ -117,6 +157,7 @@ def results(tmp_path_factory):
     folder = tmp_path_factory.mktemp("context")
     files = {"exercises/hw/work.py": STUB, "reference/hw/work.py": WORK}
     files |= {"exercises/hw/convert.py": '"""Convert a temperature."""\n', "reference/hw/convert.py": CONVERT}
+    files |= {"exercises/hw/adder.py": '"""Add two numbers."""\n', "reference/hw/adder.py": ADDER}
     course = small_course(folder / "course", files, ("numpy", "matplotlib"))
     return grade_class(folder, course, {f"{who}/{name}": text for who in CLASS for name, text in CLASS[who][0].items()})
 

@@ -85,7 +85,7 @@ class RuleChecker:
         return found
 
     def script_statements(self, path: str) -> list[ast.stmt]:
-        """Returns the statements of a program, and of the student's modules that it imports."""
+        """Returns the statements of a program, and of the modules that it imports, but for other exercises."""
         program = self.program
         imports = {
             file.path: {
@@ -93,6 +93,7 @@ class RuleChecker:
                 for one in file.statements
                 for each in one.imports
                 for other in program.files_imported(each, file.path)[:1]
+                if not program.questions_imported(each.module, file.path)
             }
             for file in program.files.values()
         }

@@ -75,10 +75,13 @@ class Names:
         if owner.parent:
             self.spend(len(owner.binders[name]))
             return [*owner.binders[name]]
+        earlier = self.assigned_above(name, node) if name in scope.declared else []
+        plain = [each for each in getattr(scope.node, "body", ()) if isinstance(each, ast.Assign)] if earlier else []
+        if any(self.index.places[each].parent in plain for each in earlier):  # what it held before is gone
+            return [*earlier]
         found, is_bound = self.in_module(owner, name, self.time_of(node))
         # A variable that only a loop or a branch assigns is still the student's own, unless it is called.
         is_called = isinstance(parent, ast.Call) and parent.func is node
-        earlier = self.assigned_above(name, node) if name in scope.declared else []
         is_variable = not is_called and any(self.is_assigned(each, name) for each in (*found, *earlier))
         if name == "__builtins__":
             return [Library("builtins")]
