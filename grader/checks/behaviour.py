@@ -67,6 +67,9 @@ def _is_same_slip(one: Reply, other: Reply) -> bool:
     undefined = [_is_undefined(reply) for reply in (one, other)]
     if any(undefined):
         return all(undefined) or isinstance(one, Raised) or isinstance(other, Raised)
+    if isinstance(one, Returned) and isinstance(other, Returned) and tag_of(other.value) == "set":
+        ours, theirs = (sorted(map(repr, leaves(normal(inert_value(each.value))))) for each in (one, other))
+        return ours == theirs  # a check may take a set's members in any container and order
     return bool(object_in(one) and object_in(other))
 
 

@@ -51,7 +51,8 @@ def _provided_code(stub: str, reference: Reference, module: str) -> list[str]:
     """Returns what a stub provides and its reference lacks, if a worked example needs any of that."""
     if is_in_cells(stub):  # its solution is the whole notebook
         return []
-    body, defined = ast.parse(stub).body, vars(reference.secret_modules[module])
+    body, whole = ast.parse(stub).body, ast.parse(reference.modules.files[module].read_bytes()).body
+    defined = {*vars(reference.secret_modules[module]), *dict(named_statements(whole))}  # the sandbox's lines too
     lacking = {name: node for name, node in named_statements(body) if name not in defined}
     if provided_by((stub,)).in_examples.isdisjoint(lacking):
         return []

@@ -66,6 +66,8 @@ def _places_of(cell: Cell) -> tuple[list[str], list[str]]:
     match cell.metadata:
         case {"nbgrader": {"grade_id": str(name)} as marks} if name.isprintable():
             return ([], [name]) if marks.get("solution") else ([name], [])
+        case {"otter": {"tests": list(names)}}:  # where otter leaves out the cell that checks
+            return [], [name for name in names if isinstance(name, str) and name.isprintable()]
     return [], []
 
 

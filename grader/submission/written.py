@@ -162,7 +162,7 @@ class _Reader:
         if not self.owner or not text or text.split() == self.handout.prompts.get(self.owner):
             return
         if self.handout.kinds[self.owner] == WRITTEN:
-            if passage.kind != "comment" or self.is_export:
+            if passage.kind != "comment" or (self.is_export and not self.is_handouts(passage)):
                 self.keep(self.owner, passage, text)
         elif passage.kind == "text" and self.owner not in self.handout.functions:
             self.keep(self.owner, passage, text)

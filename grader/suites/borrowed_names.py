@@ -54,6 +54,8 @@ def install() -> None:
             "partial_credit": lambda weight: _giving("set_score", scores.append, weight=weight),
             "leaderboard": lambda *_, **__: _giving("set_leaderboard_value", lambda _: None, weight=0),
         },
+        # A test runs only once its exercise's code has been found, under whatever name.
+        "gradescope_utils.autograder_utils.files": {"check_submitted_files": lambda paths, base="": []},
         "otter.test_files": {"test_case": _marking(test=False)(_test_case)},
         "nose.tools": _nose_tools(),
     }

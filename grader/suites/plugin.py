@@ -71,6 +71,8 @@ class SuitePlugin:
     def described(self, items: list[pytest.Item]) -> Iterator[tuple[pytest.Item, Test]]:
         """Yields each test with a name that holds nothing of its parameters."""
         seen = Counter[str]()
+        # gradescope-utils gives nothing for a test that has no weight.
+        weighted = {item.path for item in items if hasattr(getattr(item, "obj", None), "__weight__")}
         for item in items:
             path = item.nodeid.partition("[")[0].removeprefix("tests/")
             seen[path] += 1
@@ -79,7 +81,8 @@ class SuitePlugin:
             title = getattr(function, "__title__", None) or summary or f"`{path.rpartition('::')[2]}`"
             number = f"{function.__number__}) " if function and hasattr(function, "__number__") else ""
             is_visible = getattr(function, "__visibility__", "visible") == "visible"
-            yield item, Test(path + case, number + title + case, float(getattr(function, "__weight__", 1)), is_visible)
+            weight = float(getattr(function, "__weight__", item.path not in weighted))
+            yield item, Test(path + case, number + title + case, weight, is_visible)
 
     # Running.
 

@@ -37,8 +37,13 @@ def read_suite(
     secret = assignment.secret_modules()
     own = {module_name(each) for each in assignment.exercises()} | {name.partition(".")[0] for name in secret}
     names, imports, shared = {}, {}, set[str]()
+    solutions = (ast.parse((assignment.secret / f"{each}.py").read_bytes()) for each in assignment.exercises())
+    lines = (
+        ast.unparse(node) for tree in solutions for node in tree.body if isinstance(node, ast.Import | ast.ImportFrom)
+    )
+    reached = words.union(re.findall(r"\w+", " ".join(lines)))  # an exercise may be tested only through another
     for each in assignment.exercises():
-        if each != exercise and each.rpartition("/")[2] not in words:
+        if each != exercise and each.rpartition("/")[2] not in reached:
             continue
         stub, solution = (ast.parse((at / f"{each}.py").read_bytes()) for at in (assignment.public, assignment.secret))
         libraries = dict(_imports([*stub.body, *solution.body], own | {"grader", "otter", "__future__"}))

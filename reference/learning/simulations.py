@@ -228,6 +228,9 @@ def averages_first(m, coins, trials, rng):
     return shares(m, coins, trials, rng).mean(axis=0).max() - 0.5
 
 
-# Marking: 3 for "the choice depends on the sample, so its errors are no longer independent draws with mean R";
-# 2 for "each coin is unlikely to stray, but some coin is likely to"; 3 for the union bound and its cost, ln |H|.
-why_choosing_misleads = written(points=8)
+why_choosing_misleads = written(
+    points=8,
+    guide="- **3** for: the choice depends on the sample.\n"
+    "- **2** for: each coin is unlikely to stray, but some coin is likely to.\n"
+    "- **3** for the union bound and its cost, $\\ln |H|$.",
+)

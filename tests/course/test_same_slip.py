@@ -23,7 +23,7 @@ def ends_swapped(name):
     return "\n".join([*body, last.replace("return ", "return (") + ")[::-1]\n"])
 
 
-LEARNER = learning.STYLES["loops"]["ConjunctionLearner"].replace("return self.kept", "return set(self.kept)")
+LEARNER = learning.STYLES["loops"]["ConjunctionLearner"]
 # Each slip: its share, the number of questions that it is made in, and the answers that make it.
 SLIPS = {
     "floor": (0.7, 5, wherever((".ceil(", ".floor("))),

@@ -79,8 +79,8 @@ def failing(result, name=None):
 
 
 def test_right_answers_get_the_points_of_the_files(shop):
-    assert [(each["score"], each["max_score"]) for each in shop["right"]["questions"]] == [(15, 15), (13, 13), (4, 4)]
-    assert shop["right_again"]["score"] == 32 and shop["stub"]["score"] == 0
+    assert [(each["score"], each["max_score"]) for each in shop["right"]["questions"]] == [(9, 9), (13, 13), (4, 4)]
+    assert shop["right_again"]["score"] == 26 and shop["stub"]["score"] == 0
     assert question(shop["right"], "with_unittest")["checks"][0]["title"] == "1.1) Items are added."
 
 

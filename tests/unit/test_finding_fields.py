@@ -44,7 +44,11 @@ def findings_made():
     for path, tree in TREES.items():
         for node in ast.walk(tree):
             match node:
-                case ast.Call(ast.Attribute(code, "found")) | ast.Call(ast.Name("Stopped"), [code, *_]):
+                case (
+                    ast.Call(ast.Attribute(code, "found"))
+                    | ast.Call(ast.Name("Stopped"), [code, *_])
+                    | ast.Call(ast.Attribute(attr="note"), [_, code, *_])
+                ):
                     for each in codes_in(code, classes):
                         yield f"{path}:{node.lineno}", each, set(fields_given(node, path))
 

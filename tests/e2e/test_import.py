@@ -1,0 +1,147 @@
+"""`grader import`, on a sample assignment for each tool and the class that worked on that tool's handout."""
+
+import json
+
+import pytest
+from harness import grade_class, question, run, unzipped, write
+from moving import automatic_score, with_gradescope, with_nbgrader, with_otter
+
+from grader.checker.describe import describe
+from grader.course.layout import open_course
+from grader.course.modules import deactivate
+from grader.handout.release import write_handout
+from grader.questions.reference import load_reference
+
+SAMPLES = {"nbgrader": with_nbgrader, "otter": with_otter, "gradescope": with_gradescope}
+
+
+class Imported:
+    """A sample, imported into an empty folder and released, with its class graded."""
+
+    def __init__(self, sample, folder):
+        self.sample, self.folder, self.course = sample, folder, folder / "course"
+        self.course.mkdir()
+        self.said = run("import", write(folder / "source", sample.SOURCE), "--assignment", "hw", cwd=self.course).stdout
+        # As `release` does, without verifying it a second time.
+        write_handout(describe(load_reference(open_course(self.course).assignment())), folder / "handouts")
+        deactivate()
+        self.handout = folder / "handouts/hw"
+        self.cells = json.loads((self.handout / "hw.ipynb").read_bytes())["cells"][1:]
+        self.texts = ["".join(cell["source"]) for cell in self.cells]
+        files = {f"{student}/{path}": text for student, work in sample.CLASS.items() for path, text in work.items()}
+        self.results = grade_class(folder, self.course, files)
+
+    def filled_in(self, *answers):
+        """The new handout's notebook, with each answer in place of the first cell that holds its stub."""
+        notebook = json.loads((self.handout / "hw.ipynb").read_bytes())
+        for stub, answer in answers:
+            next(cell for cell in notebook["cells"][1:] if stub in "".join(cell["source"]))["source"] = answer
+        return write(self.folder / "new", {"hw.ipynb": json.dumps(notebook)}) / "hw.ipynb"
+
+
+@pytest.fixture(scope="module")
+def imported(tmp_path_factory):
+    done = {}
+    return lambda tool: done.get(tool) or done.setdefault(tool, Imported(SAMPLES[tool], tmp_path_factory.mktemp(tool)))
+
+
+@pytest.mark.parametrize("tool", SAMPLES)
+def test_the_class_gets_the_real_tools_scores_and_its_cheats_get_nothing(imported, tool):
+    sample, results = SAMPLES[tool], imported(tool).results
+    assert all(sample.SCORES[student] > 0 for student in sample.CHEATS)
+    expected = sample.SCORES | dict.fromkeys(sample.CHEATS, 0)
+    assert {student: automatic_score(result) for student, result in results.items()} == expected
+
+
+@pytest.mark.parametrize("tool", SAMPLES)
+def test_no_secret_is_handed_out(imported, tool):
+    hw = imported(tool)
+    public = [path.read_bytes() for path in (hw.course / "exercises").rglob("*") if path.is_file()]
+    text = b"\n".join([*public, *unzipped(hw.folder / "handouts/hw.zip").values()]).decode(errors="replace")
+    source = "\n".join(hw.sample.SOURCE.values())
+    assert all(secret in source for secret in hw.sample.SECRETS)
+    assert [secret for secret in hw.sample.SECRETS if secret in text] == []
+
+
+@pytest.mark.parametrize(
+    ("tool", "answers"),
+    [
+        ("nbgrader", {"why": "It is a straight line.", "chart": "print(count)"}),
+        ("otter", {"q5": "They are quick to say."}),
+    ],
+)
+def test_written_answers_are_found_in_the_old_handout_and_its_prompts_are_none(imported, tool, answers):
+    results = imported(tool).results
+    assert {each["name"]: each["written"] for each in results["essay"]["questions"] if each.get("written")} == answers
+    assert results["essay"]["score"] is None
+    assert results["right"]["score"] == SAMPLES[tool].SCORES["right"]
+
+
+def test_the_handout_reads_like_the_notebook(imported):
+    hw = imported("nbgrader")
+    assert hw.texts[:5] == [
+        "# Weather\n\n![A sky](pictures/weather-1-sky.png)",
+        "import numpy as np\nfrom numpy.testing import assert_allclose",
+        "# One a morning, in Fahrenheit.\nreadings = [int(line) for line in open('readings.txt')]",
+        "---\n## Part A\n\nConvert to Celsius: $C = \\frac59 (F - 32)$.",
+        "def celsius(fahrenheit):\n    # YOUR CODE HERE\n    raise NotImplementedError()",
+    ]
+    assert (hw.handout / "pictures/weather-1-sky.png").read_bytes().startswith(b"\x89PNG")
+    assert (hw.handout / "readings.txt").read_text() == with_nbgrader.SOURCE["readings.txt"]
+
+
+def test_work_on_the_new_handout_is_checked_and_graded_at_each_place(imported):
+    hw, right = imported("otter"), with_otter.RIGHT
+    stubs = ("q1 = ...", "def lengths", "def spread", "words = ...", "Your answer to")
+    work = hw.filled_in(*zip(stubs, [*right.values(), "Less to say."], strict=True))
+    result = json.loads(run("grade", work, "--json", cwd=hw.course).stdout)
+    assert automatic_score(result) == with_otter.SCORES["right"]
+    assert question(result, "q5")["written"] == "Less to say."
+    run("check", write(hw.handout, {"hw.ipynb": work.read_bytes()}) / "hw.ipynb", cwd=hw.handout)
+
+
+def test_what_is_left_behind_is_listed(imported):
+    said = imported("gradescope").said
+    assert all(f"- {name}: it sets up or starts the old grader" in said for name in ("setup.sh", "run_tests.py"))
+    assert "hw is sound." in said
+
+
+def test_a_pytest_project_is_imported_where_it_lies(tmp_path):
+    files = {
+        "shop/__init__.py": "",
+        "shop/cart.py": "from .tax import rate\n\ndef total(prices):\n    return sum(prices) * rate()\n",
+        "shop/tax.py": "def rate():\n    return 2\n",
+        "starter/shop/tax.py": "def rate():\n    raise NotImplementedError\n",
+        "poems.py": 'print("loud")\n\ndef words():\n    """Count.\n\n    >>> words()\n    3\n    """\n'
+        '    return len(open("poem.txt").read().split())\n',
+        "poem.txt": "a b c",
+        "tests/conftest.py": "import pytest\n\n@pytest.fixture\ndef prices():\n    return [1, 2]\n",
+        "tests/test_cart.py": "from shop.cart import total\n\ndef test_total(prices):\n    assert total(prices) == 6\n",
+        "tests/test_poems.py": "import poems\n\ndef test_words():\n    assert poems.words() == 3\n",
+    }
+    said = run("import", ".", "--assignment", "hw", cwd=write(tmp_path, files)).stdout
+    assert "questions: 2, points: 2" in said and "loud" not in said
+    run("release", "--out", "out", cwd=tmp_path)
+    assert (tmp_path / "out/hw/shop/tax.py").read_text().endswith(files["starter/shop/tax.py"])
+
+
+def test_it_imports_again_but_never_replaces_an_edit_or_another_assignment(tmp_path):
+    files = {
+        "one.py": "def one():\n    return 1\n",
+        "test_one.py": "import one\n\ndef test():\n    assert one.one() == 1\n",
+    }
+    source, course = write(tmp_path / "source", files | {"test_old.py": files["test_one.py"]}), tmp_path / "course"
+    command = ("import", source, "--assignment", "hw", "--course", course)
+    run(*command)
+    (source / "test_old.py").unlink()
+    run(*command)
+    assert [path.name for path in (course / "reference/hw/tests").glob("*.py")] == ["test_one.py"]
+    write(course, {"exercises/hw/one.py": "# Mine.\n"})
+    write(source, {"one.py": "def one():\n    return 2 - 1\n"})
+    assert "exercises/hw/one.py was not written by `import`, or has been changed" in run(*command, status=2).stderr
+    assert (course / "exercises/hw/one.py").read_text() == "# Mine.\n"
+    assert "2 - 1" not in (course / "reference/hw/one.py").read_text()
+    other = write(
+        tmp_path / "other", {path.replace("one", "two"): text.replace("one", "two") for path, text in files.items()}
+    )
+    assert "already has another assignment hw" in run("import", other, *command[2:], status=2).stderr
