@@ -157,7 +157,10 @@ def _problems_running_stubs(task: GradingTask) -> Iterator[str]:
                 for judge, verdict in Scheduler(plan, session).score(present).items():
                     if verdict.result.has_full_marks:
                         path = task.assignment.public / f"{judge.question.exercise}.py"
-                        yield f"{path}: the stub of `{judge.question.name}` holds a whole solution. Take it out."
+                        advice = (
+                            "Take it out, or add a test that it fails." if judge.question.target else "Take it out."
+                        )
+                        yield f"{path}: the stub of `{judge.question.name}` holds a whole solution. {advice}"
 
 
 def _short_of_full(reference: Reference, result: Result, where: str) -> Iterator[str]:

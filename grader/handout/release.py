@@ -13,12 +13,8 @@ from grader.handout.wheel import build_wheel, distributions, package_files
 from grader.model.errors import UsageError
 from grader.model.public import PublicAssignment
 from grader.reports.templating import render
-from grader.submission.read import HANDOUT_MARK
+from grader.submission.read import HANDOUT_MARK, HANDOUT_TESTS
 from grader.submission.sheet import MARKED_BY_HAND
-
-_TESTS = (
-    b'"""Lets plain `pytest` run the public checks."""\n\nfrom grader.checker.pytest_tests import *  # noqa: F403\n'
-)
 
 
 def handout_files(public: PublicAssignment) -> dict[str, bytes]:
@@ -37,7 +33,7 @@ def handout_files(public: PublicAssignment) -> dict[str, bytes]:
         **{f"{name}.py": f"{mark}\n{text}".encode() for name, text in public.stubs.items()},
         **public.support,
         f"{public.assignment}.ipynb": notebook(public, mark, needs, carried),
-        "test_answers.py": _TESTS,
+        "test_answers.py": HANDOUT_TESTS,
         PUBLIC_FILE: described,
         wheel_name: wheel,
     }

@@ -6,6 +6,7 @@ set up are copied to its top, where no submission can change them.
 
 import ast
 import builtins
+import copy
 import itertools
 from collections.abc import Iterable, Iterator
 from typing import Literal
@@ -51,7 +52,7 @@ class Prelude:
             if isinstance(node, ast.Import | ast.ImportFrom):
                 self.add_import(node, role)
             elif role == "test":
-                self.keep(node, self.set_up_by(node))
+                self.keep(node, self.set_up_by(node), self.may_change(node))
             elif role == "given" and isinstance(node, ast.FunctionDef) and self.is_helper(node):
                 self.keep(node, {node.name})
             else:
@@ -78,9 +79,23 @@ class Prelude:
                 earlier = self.known.get(name, {}) if "." in alias.name and not alias.asname else {}
                 self.known[name] = earlier | {next(self.order): one}
 
-    def keep(self, node: ast.stmt, names: set[str]) -> None:
-        if names:
-            self.known |= dict.fromkeys(names, self.needs(free_names([node])) | {next(self.order): node})
+    def keep(self, node: ast.stmt, names: set[str], touched: Iterable[str] = ()) -> None:
+        """Makes a statement part of what these names take. For those that it only `touched`, it may fail."""
+        if names or touched:
+            needs, number = self.needs(free_names([node])), next(self.order)
+            self.known |= dict.fromkeys(touched, needs | {number: _without_verdict(node)})
+            self.known |= dict.fromkeys(names, needs | {number: node})
+
+    def may_change(self, node: ast.stmt) -> set[str]:
+        """Returns the tests' variables whose method a statement calls, or that it hands to the student's code."""
+        parts: list[ast.expr] = []
+        for part in () if isinstance(node, DEFINITIONS) else ast.walk(node):
+            match part:
+                case ast.Call(ast.Attribute(owner)):
+                    parts.append(owner)
+                case ast.Call(ast.Name(name), arguments) if name in self.students or name == "next":
+                    parts += arguments
+        return {name for name in map(_root_name, parts) if name in self.known and self.is_variable(name)}
 
     def set_up_by(self, node: ast.stmt) -> set[str]:
         """Returns the names that a statement of a test defines or changes for later tests."""
@@ -144,7 +159,22 @@ def _changed_names(node: ast.stmt) -> Iterator[str]:
                 pass
             case ast.Attribute(root, ctx=ast.Store()) | ast.Subscript(root, ctx=ast.Store()):
                 pass
-        while isinstance(root, ast.Attribute | ast.Subscript):
-            root = root.value
-        if isinstance(root, ast.Name):
-            yield root.id
+        yield _root_name(root)
+
+
+def _root_name(node: ast.AST | None) -> str:
+    """Returns the variable that a chain of attributes and subscripts starts from, or ""."""
+    while isinstance(node, ast.Attribute | ast.Subscript):
+        node = node.value
+    return node.id if isinstance(node, ast.Name) else ""
+
+
+class _WithoutAsserts(ast.NodeTransformer):
+    def visit_Assert(self, node: ast.Assert) -> ast.stmt:
+        return ast.Expr(node.test)
+
+
+def _without_verdict(node: ast.stmt) -> ast.stmt:
+    """Returns a statement that does what this one does, and cannot fail. Else one fault would cost two tests."""
+    handler = ast.ExceptHandler(ast.Name("Exception", ast.Load()), None, [ast.Pass()])
+    return ast.Try([_WithoutAsserts().visit(copy.deepcopy(node))], [handler], [], [])

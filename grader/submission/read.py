@@ -23,6 +23,9 @@ HANDOUT_MARK = "# handout: "
 _HANDOUT = re.compile(re.escape(HANDOUT_MARK) + r"([\w.-]+)/([^\s/]+)")
 # These files of the handout name questions without answering them. A student may still write answers in a README.
 _HANDOUT_DATA = ("requirements.txt", "public_checks.data", "pac_grader_checker-")
+HANDOUT_TESTS = (
+    b'"""Lets plain `pytest` run the public checks."""\n\nfrom grader.checker.pytest_tests import *  # noqa: F403\n'
+)
 _HANDOUT_README = "README.md"
 _MAX_FILES_NAMED = 5
 _SEARCHED_BYTES = 10 * MB  # shared equally by the files, when questions' names are looked for in them
@@ -112,7 +115,8 @@ class _Reader:
             known = max((known for known in support if f"/{path}".endswith(f"/{known}")), key=len, default=None)
             original = unpacked.get(path, support[known] if known else None)
             if original is None:
-                if not posixpath.basename(path).startswith(_HANDOUT_DATA):
+                is_pytest_file = data[:200].replace(b"\r", b"") == HANDOUT_TESTS
+                if not is_pytest_file and not posixpath.basename(path).startswith(_HANDOUT_DATA):
                     self.files[path] = data
             elif kind_of(path) is Kind.CODE and data.split() != original.split():
                 self.findings.append(FileCode.SUPPORT_FILE_CHANGED.found(file=path))

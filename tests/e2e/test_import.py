@@ -11,6 +11,7 @@ from grader.course.layout import open_course
 from grader.course.modules import deactivate
 from grader.handout.release import write_handout
 from grader.questions.reference import load_reference
+from grader.submission.read import HANDOUT_TESTS
 
 SAMPLES = {"nbgrader": with_nbgrader, "otter": with_otter, "gradescope": with_gradescope}
 
@@ -145,3 +146,23 @@ def test_it_imports_again_but_never_replaces_an_edit_or_another_assignment(tmp_p
         tmp_path / "other", {path.replace("one", "two"): text.replace("one", "two") for path, text in files.items()}
     )
     assert "already has another assignment hw" in run("import", other, *command[2:], status=2).stderr
+
+
+def test_what_an_assertion_does_to_an_object_reaches_the_later_tests(tmp_path):
+    def cell(source, name, **role):
+        marks = {"schema_version": 3, "grade_id": name, "grade": False, "solution": False, "locked": False} | role
+        return {"cell_type": "code", "source": source, "metadata": {"nbgrader": marks}, "outputs": []}
+
+    answer = "def last(items):\n    ### BEGIN SOLUTION\n    return items[-1]\n    ### END SOLUTION"
+    cells = [
+        cell(answer, "answer", solution=True),
+        cell("pile = [1, 2]\nassert last(pile) == 2", "gives", grade=True, points=1),
+        cell("assert len(pile) == 2 and last(pile)", "keeps", grade=True, points=2),
+    ]
+    source = write(tmp_path / "source", {"ps.ipynb": json.dumps({"nbformat": 4, "metadata": {}, "cells": cells})})
+    run("import", source, "--assignment", "hw", "--course", tmp_path / "course")
+    files = {"pops/ps.py": "def last(items): return items.pop()", "first/ps.py": "def last(items): return items[0]"}
+    files["first/test_answers.py"] = HANDOUT_TESTS.decode()
+    results = grade_class(tmp_path, tmp_path / "course", files)
+    assert {name: each["score"] for name, each in results.items()} == {"pops": 1, "first": 2}
+    assert "test_answers" not in str(results["first"].get("notes"))
