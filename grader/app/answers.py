@@ -13,7 +13,8 @@ from grader.app.conflicts import conflict_at
 from grader.app.context import Shown, desk, entry_from_form, page_of, points_field, save, shown, student_of, text_field
 from grader.app.definitions import definitions_in
 from grader.app.listings import graded_text, work_of
-from grader.marking.entries import AnswerMark, Entry, Key, RubricItem, answer_digest
+from grader.app.mark_form import mark_from_form, mark_to_show
+from grader.marking.entries import Entry, Key, RubricItem, answer_digest
 from grader.model.result import Result
 from grader.model.text import points
 
@@ -76,7 +77,7 @@ def answer(name: str, handle: str) -> str:
         abort(404, "Nothing could be read of this student's work. Give an override on their page.")
     at = next((index for index, each in enumerate(queue) if each.student == student), None)
     version = next(reversed(desk().store.versions(key)), None)
-    mark = version.entry.value if version and isinstance(version.entry.value, AnswerMark) else AnswerMark()
+    mark = mark_to_show(key, question.score or 0)
     visitor = _other_visitor(name, student)
     desk().visits[g.marker.browser] = (name, student, g.marker.name, time.monotonic())
     text = {} if question.excerpts or question.written is not None else graded_text(desk().result(student))
@@ -103,12 +104,9 @@ def answer(name: str, handle: str) -> str:
 @blueprint.post("/answer/<handle>")
 def mark_answer(name: str, handle: str) -> Response:
     """Saves a mark. If the answer was marked elsewhere meanwhile, both are kept, and the page shows the conflict."""
-    student, most = student_of(handle), desk().worth[name]
-    key, items = Key("mark", student, name), tuple(sorted(set(request.form.getlist("item"))))
-    if not desk().store.of("item", name).keys() >= set(items):
-        abort(400, "The rubric has no such item.")
-    mark = AnswerMark(items, points_field("adjustment", -most, most), text_field("comment"))
-    entry = entry_from_form(key, None if mark == AnswerMark() else mark)
+    student = student_of(handle)
+    key = Key("mark", student, name)
+    entry = mark_from_form(key)
     now = Shown((save([entry]),), entry.seen)
     return jsonify(
         shown=msgspec.json.encode(now).decode(),
@@ -157,8 +155,7 @@ def _standing(name: str, student: str, queue: Sequence[Answer]) -> dict[str, obj
 
 
 def _score(student: str, name: str) -> str:
-    score = next((each.score for each in desk().result(student).questions if each.name == name), None)
-    return points(score) or "\N{EN DASH}"
+    return points(desk().score(student, name)) or "\N{EN DASH}"
 
 
 def _item_keys(name: str) -> list[Key]:

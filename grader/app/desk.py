@@ -146,6 +146,10 @@ class Desk:
         """Returns the verdict on the attempt that counts now, which an extension can change before it is published."""
         return remove_marking(self.result(student))
 
+    def score(self, student: str, question: str) -> float | None:
+        """Returns the score that publishing would give an answer now."""
+        return next((each.score for each in self.result(student).questions if each.name == question), None)
+
     def is_waiting(self, answer: Answer) -> bool:
         """Says whether an answer has no mark, and no override has made one needless."""
         row = self.row(answer.student)

@@ -3,13 +3,15 @@
 from typing import NamedTuple
 
 from flask import Blueprint, Response, abort, jsonify, render_template, request
+from msgspec.structs import replace
 
 from grader.app.alike import Answer, Group
 from grader.app.context import desk, page_of, points_field, save, shown, text_field
 from grader.app.listings import work_of
 from grader.app.mistakes import mistake_source
 from grader.course.layout import digest
-from grader.marking.entries import AnswerMark, Entry, Key, answer_digest
+from grader.marking.entries import AnswerMark, Entry, Key, Version, answer_digest
+from grader.model.text import points
 
 blueprint = Blueprint("groups", __name__)
 MEMBERS_SHOWN = 4
@@ -26,6 +28,12 @@ class Standing(NamedTuple):
     @property
     def is_done(self) -> bool:
         return len(self.marked) + len(self.apart) == len(self.group.members)
+
+    @property
+    def scores(self) -> str:
+        """Returns what the members score now: one number, or the least and the most."""
+        found = {desk().score(each.student, self.group.question) or 0 for each in self.group.members}
+        return " to ".join(dict.fromkeys(map(points, (min(found), max(found)))))
 
 
 def all_groups() -> list[Standing]:
@@ -46,7 +54,7 @@ def group(key: str) -> str:
     page = page_of(distinct, MEMBERS_SHOWN)
     members = [each for each in distinct if each in page.rows]
     mark = standing.entry.value if standing.entry and isinstance(standing.entry.value, AnswerMark) else AnswerMark()
-    score = desk().merger.score(standing.entry) if standing.entry else None
+    score = desk().score(standing.entry.key.owner, found.question) if standing.entry and mark.gives_score else None
     statement = desk().state.outline.statements.get(found.question)
     return render_template(
         "group.html",
@@ -66,7 +74,7 @@ def group(key: str) -> str:
 
 @blueprint.post("/groups/<key>")
 def mark_group(key: str) -> Response:
-    """Gives one score and one hint to each member who has no mark of their own."""
+    """Gives one score and one hint to each member who has no mark of their own. Their own comments stay."""
     standing = _find(key)
     found, apart = standing.group, {each.student for each in standing.apart}
     score, hint = points_field("score", 0, desk().worth[found.question]), text_field("hint")
@@ -77,7 +85,9 @@ def mark_group(key: str) -> Response:
     for student, question in (each for each in found.members if each.student not in apart):
         own = Key("mark", student, question.name)
         now = shown(own, answer_digest(desk().roll.verdicts[student], question), found.score)
-        entries.append(Entry(own, mark if hint or score is not None else None, now.replaces, now.seen))
+        comment = _own_comment(own)
+        value = replace(mark, own_comment=comment) if hint or mark.gives_score else AnswerMark(comment=comment)
+        entries.append(Entry(own, None if value == AnswerMark() else value, now.replaces, now.seen))
     if not entries:
         abort(409, "Each of these answers has a mark of its own.")
     save(entries)
@@ -91,16 +101,24 @@ def _find(key: str) -> Standing:
 def _standing(found: Group) -> Standing:
     newest, marked, apart = None, [], []
     for member in found.members:
-        versions = [
-            each for each in desk().store.of("mark", member.student).get(found.question, ()) if each.entry.value
-        ]
-        is_own = any(not isinstance(each.entry.value, AnswerMark) or not each.entry.value.group for each in versions)
+        marks = _marks(Key("mark", member.student, found.question))
+        versions = [version for version, mark in marks if mark.group]
+        is_own = any(mark.gives_score and not mark.group for _, mark in marks)
         if is_own or found.question in desk().typed(member.student).scores:
             apart.append(member)
         elif versions:
             marked.append(member)
             newest = max(versions[-1], newest or versions[-1], key=lambda each: each.action.id)
     return Standing(found, newest.entry if newest else None, marked, apart)
+
+
+def _marks(key: Key) -> list[tuple[Version, AnswerMark]]:
+    return [(each, each.entry.value) for each in desk().store.versions(key) if isinstance(each.entry.value, AnswerMark)]
+
+
+def _own_comment(key: Key) -> str:
+    comments = (mark.own_comment if mark.group else mark.comment for _, mark in _marks(key))
+    return "\n".join(dict.fromkeys(filter(None, comments)))
 
 
 def _fingerprint(found: Group) -> str:

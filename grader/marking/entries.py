@@ -36,6 +36,15 @@ class AnswerMark(Struct, frozen=True, tag="mark", omit_defaults=True):
     adjustment: float | None = None
     comment: str = ""
     group: str = ""  # the key of the group of alike answers that it was given to
+    own_comment: str = ""  # in a group's mark, whose `comment` is the hint: what was written for this answer alone
+
+    @property
+    def gives_score(self) -> bool:
+        return bool(self.items) or self.adjustment is not None
+
+    @property
+    def whole_comment(self) -> str:
+        return "\n".join(filter(None, [self.comment, self.own_comment]))
 
 
 class RubricItem(Struct, frozen=True, tag="item", omit_defaults=True):

@@ -1,6 +1,6 @@
 """Merges the marking app's entries into the rows of marks.csv. Where two disagree, neither counts."""
 
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import Any
 
 from msgspec.structs import replace
@@ -50,8 +50,8 @@ class Merger:
                 conflicts.append(conflict)
                 scores.pop(question, None)
             elif isinstance(entry.value, AnswerMark):
-                if entry.value.items or entry.value.comment:
-                    remarks[question] = Remarks(self.lines(question, entry.value), entry.value.comment)
+                if entry.value.items or entry.value.whole_comment:
+                    remarks[question] = Remarks(self.lines(question, entry.value), entry.value.whole_comment)
                 if (score := self.score(entry)) is not None:
                     scores[question], seen[title_of(question)] = score, entry.seen
         for column, versions in self.store.of("column", student).items():
@@ -73,12 +73,13 @@ class Merger:
             conflicts.append(ReviewCode.BONUS_AND_OVERRIDE.found())
         return replace(row, conflicts=tuple(sorted(conflicts, key=str))) if conflicts else row
 
-    def score(self, entry: Entry) -> float | None:
-        """Returns the score that an entry gives its answer, or None if it gives none."""
+    def score(self, entry: Entry, lines: Sequence[RubricLine] | None = None) -> float | None:
+        """Returns the score that an entry gives its answer, or None if it gives none. `lines` replace its items."""
         mark, question = entry.value, entry.key.subject
-        if not isinstance(mark, AnswerMark) or (not mark.items and mark.adjustment is None):
+        if not isinstance(mark, AnswerMark) or not mark.gives_score:
             return None
-        total = entry.seen.automatic + sum(line.points for line in self.lines(question, mark)) + (mark.adjustment or 0)
+        lines = self.lines(question, mark) if lines is None else lines
+        total = entry.seen.automatic + sum(line.points for line in lines) + (mark.adjustment or 0)
         return round(min(max(total, 0.0), self.max_points[question]), 6)
 
     def lines(self, question: str, mark: AnswerMark) -> tuple[RubricLine, ...]:

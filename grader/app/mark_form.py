@@ -1,0 +1,39 @@
+"""Turns a stored mark into the fields of an answer's page, and back. Saving them as they are changes no score."""
+
+from flask import abort, request
+from msgspec.structs import replace
+
+from grader.app.context import desk, entry_from_form, points_field, text_field
+from grader.marking.entries import AnswerMark, Entry, Key
+
+
+def mark_to_show(key: Key, automatic: float) -> AnswerMark:
+    """Returns an answer's mark, restated so that with `automatic`, the checks' score, it adds up to what counts."""
+    entry = next((each.entry for each in reversed(desk().store.versions(key))), None)
+    if entry is None or not isinstance(mark := entry.value, AnswerMark):
+        return AnswerMark()
+    score = desk().score(key.owner, key.subject)
+    if score is None or not mark.gives_score or entry.seen.automatic == automatic:
+        return mark
+    if score != desk().merger.score(entry):  # the checks have overtaken it, so its items are no longer true
+        return replace(mark, items=(), adjustment=0.0)
+    return replace(mark, adjustment=round(score - automatic - _item_points(key, mark.items), 6))
+
+
+def mark_from_form(key: Key) -> Entry:
+    """Returns the entry that the page's form asks for. A group's mark that only gains a comment stays the group's."""
+    entry, most = entry_from_form(key, None), desk().worth[key.subject]
+    items = tuple(sorted(set(request.form.getlist("item"))))
+    if not desk().store.of("item", key.subject).keys() >= set(items):
+        abort(400, "The rubric has no such item.")
+    so_far = entry.seen.automatic + _item_points(key, items)
+    adjustment = points_field("adjustment", min(-most, round(-so_far, 6)), max(most, round(most - so_far, 6)))
+    comment, was = text_field("comment"), mark_to_show(key, entry.seen.automatic)
+    if was.group and (items, adjustment) == (was.items, was.adjustment) and was.comment in comment:
+        return replace(entry, value=replace(was, own_comment=comment.replace(was.comment, "", 1).strip()))
+    mark = AnswerMark(items, adjustment, comment)
+    return replace(entry, value=None if mark == AnswerMark() else mark)
+
+
+def _item_points(key: Key, items: tuple[str, ...]) -> float:
+    return sum(line.points for line in desk().merger.lines(key.subject, AnswerMark(items)))
