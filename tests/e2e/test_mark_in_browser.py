@@ -88,6 +88,7 @@ def test_a_question_is_marked_and_published_by_keyboard(page, app, out):
     expect(page.locator("#score")).to_have_text("4")
 
     page.go_back(), page.go_back()
+    expect(page.locator("#score")).to_have_text("2")
     assert page.url == first and page.locator("#mark :checked").count() == 2 and page.inner_text("#score") == "2"
     fill_in(page, "e\t2.5")
     go(page, "Enter")
@@ -111,12 +112,42 @@ def test_a_students_text_is_typeset_and_never_runs(page, app):
     assert page.locator(".written :is(script, img, a, b)").count() == 0 and page.title().startswith("why")
 
 
-def test_a_key_that_is_meant_for_the_next_answer_does_not_mark_this_one(page, out):
+def test_keys_that_are_pressed_while_an_answer_loads_act_on_it_in_order(page):
     go(page, "n")
-    press = "new KeyboardEvent('keydown', {key, bubbles: true})"
-    with page.expect_navigation():
-        page.evaluate(f"for (const key of 'n0') document.body.dispatchEvent({press})")
-    assert not (out / "marking").exists()
+    add_item(page, 3, "Names the variance")
+    first, waiting = page.url, []
+    page.route("**/next?*", lambda route: waiting.append(route), times=1)
+    with page.expect_request("**/next?*"):
+        page.keyboard.type("fn")
+    page.keyboard.type("1cbut a full prooff")
+    for key in ("Backspace", "Control+Enter", "0"):
+        page.keyboard.press(key)
+    assert page.url == first and page.input_value("#comment") == ""
+    waiting[0].continue_()
+    expect(page.locator("#done")).to_have_text("3")
+    assert page.inner_text("#score") == "0"
+    go(page, "k")
+    assert (page.inner_text("#score"), page.input_value("#comment")) == ("3", "but a full proof")
+    go(page, "k")
+    assert page.inner_text("#score") == "4"
+
+
+def test_typing_is_saved_on_leaving_a_group_or_a_student_or_holds_the_page(page, app, out):
+    page.keyboard.type("gna0.5")
+    page.keyboard.press("Escape"), page.keyboard.press("h")
+    expect(page.locator("#toast")).to_contain_text("Saved for 2 of 2")
+    page.goto(app.link + app.student("ann"))
+    page.keyboard.type("o12")
+    page.keyboard.press("Escape"), page.keyboard.press("h")
+    expect(page.locator("#toast")).to_contain_text("Not saved. Under override")
+    page.keyboard.type("o9")
+    page.keyboard.press("Escape"), go(page, "h")
+    run("publish", out)
+    assert scores(out)["ann"] == "9"
+    page.goto(app.link + app.student("ann"))
+    page.get_by_text("Their feedback page").click()
+    page.wait_for_url("**/feedback")
+    assert page.locator("#toast").count() == 0
 
 
 def test_two_tabs_conflict_and_a_dead_app_is_not_taken_for_a_save(page, app):
