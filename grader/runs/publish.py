@@ -42,6 +42,7 @@ def run_publish(options: PublishOptions, was_uploaded: bool) -> RunOutcome:
     with open_output(options.out, None) as folder:
         if folder.state.is_grading or not folder.state.outline.worth:
             raise UsageError(f"The grading in {options.out} is not finished. Run `grader batch` to finish it.")
+        options = _with_last_export(options, folder)
         record = stored_class(folder, options)
         folder.enrol([each.student for each in record.hand_ins])
         for each in record.hand_ins:
@@ -52,6 +53,20 @@ def run_publish(options: PublishOptions, was_uploaded: bool) -> RunOutcome:
             note_upload(folder)
         publisher.begin(new_students=())
         return publisher.finish(graded=None)
+
+
+def _with_last_export(options: PublishOptions, folder: OutputFolder) -> PublishOptions:
+    """Returns options that fill in the last grade file again, in the same way, unless they name another."""
+    last, copy = folder.state.last_export, folder.kept_export()
+    if options.gradebook or not (last and copy):
+        return options
+    return replace(
+        options,
+        gradebook=copy,
+        column=options.column or last.column,
+        overwrite=options.overwrite or last.overwrite,
+        zero_missing=options.zero_missing or last.zero_missing,
+    )
 
 
 class Publisher:

@@ -12,7 +12,7 @@ STATE = ".state.json"
 
 
 class LastExport(msgspec.Struct, frozen=True):
-    """Says how the last grade file was filled in, so that the marking app can do that again."""
+    """Says how the last grade file was filled in, so that publishing can do that again."""
 
     name: str  # of the folder's own copy of the export
     column: str | None
