@@ -27,7 +27,7 @@ def changes_of(student: str) -> list[Change]:
     marks = [each.entry for versions in desk().store.of("mark", student).values() for each in versions]
     items = {item for entry in marks if isinstance(entry.value, AnswerMark) for item in entry.value.items}
     changes = [
-        Change(action, "", subject_words(entry), value_words(entry))
+        Change(action, "", subject_words(entry), _words(entry, action))
         for action in desk().store.actions.values()
         for entry in action.entries
         if (entry.key.owner == student and entry.key.kind not in ("item", "marker"))
@@ -80,12 +80,20 @@ def _restored(entry: Entry) -> Iterator[Entry]:
     yield from (replace(old, replaces=replaces) for old in earlier or [Entry(key, nothing)])
 
 
+def _words(entry: Entry, action: Action) -> str:
+    """Says what an entry decided at the time and, for an undo, what it took back."""
+    words, undone = value_words(entry, action), desk().store.actions.get(action.undoes)
+    was = undone and next((each for each in undone.entries if each.key == entry.key), None)
+    return f"back to {words}, from {value_words(was, undone)}" if was else words
+
+
 def _summed_up(action: Action) -> Change:
     if not action.entries:
         return Change(action, "", "Undo", "nothing changed")
     first, owners = action.entries[0], {entry.key.owner for entry in action.entries}
     if len(owners) > 1:
-        return Change(action, "", subject_words(first), f"{value_words(first)}, for {len(owners)} students")
+        return Change(action, "", subject_words(first), f"{_words(first, action)}, for {len(owners)} students")
     is_student = first.key.kind not in ("item", "marker") and first.key.owner in desk().roll.handles
-    subject, words = (", ".join(map(word, action.entries)) for word in (subject_words, value_words))
+    subject = ", ".join(map(subject_words, action.entries))
+    words = ", ".join(_words(entry, action) for entry in action.entries)
     return Change(action, first.key.owner if is_student else "", subject, words)

@@ -45,10 +45,10 @@ class ReviewCode(Code):
     )
 
     # About decisions that disagree. Each keeps the score blank, and cannot be settled by `checked`.
-    CONFLICT = Audience.TA, "The entries for {name} disagree (from {sides}). Keep one with `grader mark`."
-    ITEM_CONFLICT = Audience.TA, "TAs disagree about a rubric item that its {name} has. Keep one with `grader mark`."
+    CONFLICT = Audience.TA, "The entries for {name} disagree (from {sides}). Keep one of them."
+    ITEM_CONFLICT = Audience.TA, "TAs disagree about a rubric item that its {name} has. Keep one of them."
     ITEM_MISSING = Audience.TA, "Its mark for {name} has a rubric item that is not in marking/. Copy all those files."
-    UNUSABLE_ENTRY = Audience.TA, "Its {column} cannot be used: {reason}. Change it with `grader mark`."
+    UNUSABLE_ENTRY = Audience.TA, "Its {column} cannot be used: {reason}. Change it, or clear it."
     BONUS_AND_OVERRIDE = Audience.TA, "It has both an override and a bonus, which would not count. Keep one of them."
 
     # About the time.

@@ -9,7 +9,7 @@ from typing import TypeVar
 from msgspec import Struct
 
 from grader.model.errors import UsageError
-from grader.model.text import points
+from grader.model.text import counted, points
 from grader.tables.values import parse_deadline, parse_number
 
 DAY = timedelta(days=1)
@@ -62,11 +62,11 @@ class LateRule(Struct, frozen=True):
         clauses = (
             [f"due {self.due:%Y-%m-%d %H:%M} {getattr(self.due.tzinfo, 'key', f'{self.due:%z}')}"] if self.due else []
         )
-        clauses.append(f"{points(self.per_day)} points a started day")
+        clauses.append(f"{counted(self.per_day, 'point')} a started day")
         if self.grace:
-            clauses.append(f"{points(self.grace.total_seconds() / 60)} minutes of grace")
+            clauses.append(f"{counted(self.grace.total_seconds() / 60, 'minute')} of grace")
         if self.limit < math.inf:
-            clauses.append(f"no points after {points(self.limit)} days")
+            clauses.append(f"no points after {counted(self.limit, 'day')}")
         return f"Late rule: {', '.join(clauses)}."
 
 

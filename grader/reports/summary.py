@@ -37,12 +37,12 @@ def attention_sections(rows: Sequence[ScoreRow]) -> list[SummarySection]:
     flagged = sorted((row for row in rows if row.attention), key=lambda row: row.score is not None)
     unmarked = [row for row in rows if row.unmarked]
     late = [row for row in rows if row.marking.late and row.marking.days_late is None]
+    advice = "Settle these with `grader mark`"
+    if any(text not in row.marking.conflicts for row in flagged for text in row.attention):
+        advice += ", or type anything under checked in marks.csv, which changes no score"
+        advice += " and settles no conflict" * any(row.marking.conflicts for row in flagged)
     return [
-        section_about(
-            "Needs a look",
-            [(row, " ".join(row.attention)) for row in flagged],
-            "Settle these with `grader mark`, or type anything under checked in marks.csv, which changes no score.",
-        ),
+        section_about("Needs a look", [(row, " ".join(row.attention)) for row in flagged], f"{advice}."),
         section_about(
             "Blank until marked, with `grader mark` or in marks.csv",
             [(row, ", ".join(row.unmarked)) for row in unmarked],

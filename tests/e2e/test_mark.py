@@ -69,7 +69,7 @@ def test_the_app_publishes_as_the_commands_do(app, out, graded, tmp_path):
     app.decide("ann", bonus="1")
     copies = [shutil.copytree(out, tmp_path / name) for name in ("published", "batched")]
     app.post("publish")
-    run("publish", copies[0], "--gradebook", roster)
+    run("publish", copies[0])
     run("batch", graded / "class", "--out", copies[1], "--course", graded / "course", "--gradebook", roster)
     for name in ("scores.csv", "gradebook.csv", "feedback/ann.html", "results/ann.json", "results/cy.json"):
         assert len({(each / name).read_bytes() for each in (out, *copies)}) == 1
@@ -86,6 +86,10 @@ def test_copies_merge_by_copying_and_a_conflict_keeps_the_total_blank(app, out, 
     shutil.copytree(tmp_path / "copy/marking", out / "marking", dirs_exist_ok=True)
     said, found = published(out)
     assert (found["ann"], found["cy"], found["Søren Müller"]) == ("", "7", "8") and "why disagree" in said
+    assert "with `grader mark`" not in app.get()
+    app.decide("dee", override="0")
+    said = published(out)[0]
+    assert "Settle these with `grader mark`." in said and "under checked" not in said
     choose(app, 0)
     assert published(out)[1]["ann"] == "11"
     app.post("undo")
@@ -130,6 +134,47 @@ def test_a_group_leaves_a_members_own_mark_and_is_undone_at_once(app, out):
     assert [published(out)[1][each] for each in ("cy", "Søren Müller")] == ["6.25", "6.75"]
     app.post("undo"), app.post("undo"), app.post("undo")
     assert [published(out)[1][each] for each in ("cy", "Søren Müller")] == ["6", "6"]
+
+
+def test_confirming_or_commenting_after_a_regrade_keeps_the_score(app, out, graded, tmp_path):
+    app.mark("ann", "first", adjustment=-0.25), app.mark("cy", "first", adjustment=0.5)
+    swapped = {"ann.py": WORK["cy.py"], "cy.py": WORK["ann.py"]}
+    run("batch", write(tmp_path / "class", WORK | swapped), "--out", out, "--course", graded / "course")
+    for name, adjustment, score in [("ann", "0.75", "0.75"), ("cy", "0", "1")]:
+        assert app.fields(app.answer(name, "first"))["adjustment"] == adjustment
+        assert app.mark(name, "first", adjustment=adjustment, comment="Seen.")["score"] == score
+
+
+def test_a_comment_alone_leaves_a_member_in_the_group(app, out):
+    group = re.search(r"groups/\w+", app.get("groups"))[0]
+    assert ">Adjustment <" in app.get(app.answer("cy", "first"))
+    app.mark("cy", "first", comment="See me.")
+    assert "Save for 2 answers" in app.get(group) and ">marked<" not in app.get("groups")
+    app.post(group, **app.fields(group) | {"score": 0.5, "hint": "Add."})
+    app.mark("soren", "first", adjustment=0.5, comment="Add. Then test.")
+    app.post(group, **app.fields(group) | {"score": 0.75, "hint": "Sum."})
+    assert "0.75 / 1" in app.get("groups") and " to 0.75" not in app.get("groups")
+    assert "Sum.\nThen test." in app.get(app.answer("soren", "first"))
+    run("publish", out)
+    assert "Sum.\nSee me." in (out / "feedback/cy.html").read_text()
+    app.mark("cy", "first", adjustment=0.25)
+    assert "0.25 to 0.75 / 1" in app.get("groups")
+
+
+def test_the_history_says_what_was_decided_at_the_time(app):
+    app.post("question/why/rubric", points=3, text="Clear")
+    item = app.fields(app.answer("ann"))["item"]
+    app.mark("ann", item=item)
+    shown = html.unescape(re.findall('name="shown" value="([^"]*)"', app.get(app.answer("ann")))[-1])
+    app.post(f"question/why/rubric/{item}", shown=shown, points=2, text="Clear")
+    app.mark("cy", adjustment=0), app.post("undo")
+    history = app.get("history")
+    assert "3 points (+3 Clear)" in history and "back to no mark, from 0 points" in history
+
+
+def test_the_late_rule_counts_in_the_singular(out):
+    said = run("publish", out, "--due", "2026-03-02 23:59 UTC", "--late-penalty", "1", "--late-limit", "1").stdout
+    assert "1 point a started day, no points after 1 day." in said
 
 
 def test_a_mark_that_cannot_be_written_is_refused_and_harms_no_other(app, out):
