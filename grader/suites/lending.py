@@ -1,6 +1,8 @@
 """Decides what a student's code may do with the things that a test hands it, and does that."""
 
+import copy
 import dataclasses
+import enum
 import inspect
 import io
 import logging
@@ -14,7 +16,7 @@ from unittest import mock
 import numpy as np
 
 from grader.suites.allowance import Allowance
-from grader.wire.mirrors import SPECIAL_METHODS, call_special
+from grader.wire.mirrors import SPECIAL_METHODS, call_special, is_mirror
 
 _OPEN_TO_ALL = (io.IOBase, random.Random, np.random.RandomState)  # their public methods lead nowhere else
 _MOCKS_OWN = frozenset(dir(mock.MagicMock())) | frozenset(dir(mock.AsyncMock))
@@ -26,11 +28,14 @@ class Lending:
 
     def __init__(self, allowance: Allowance, is_authored: Callable[[str], bool]) -> None:
         self.allowance, self.is_authored = allowance, is_authored
+        self.copies: dict[int, Any] = {}  # that the student's code has made of the test's objects, by identity
 
     def serve(self, action: str, target: Any, *operands: Any) -> Any:
         match action, operands:
             case "call", (tuple(args), tuple(keywords)) if self.may_call(target):
                 return target(*args, **dict(keywords))
+            case "getattr", ("__dict__",) if self.is_tests_own(target):
+                return {name: value for name, value in target.__dict__.items() if self.may_read(target, name)}
             case "getattr", (str(name),) if self.may_read(target, name):
                 return getattr(target, name)
             case "setattr", (str(name), value) if self.may_write(target, name):
@@ -47,10 +52,22 @@ class Lending:
                     logger.handle(logger.makeRecord(target, level, "", 0, text, (), None))
                 return None
             case "copy" | "deepcopy", ():
-                return target
+                return self.copy_of(target, action == "deepcopy") if self.is_tests_own(target) else target
             case _ if action in SPECIAL_METHODS - {"__call__"} and not isinstance(target, type):
                 return call_special(action, target, *operands)
         raise TypeError("this object is the test's, and cannot be used in that way")
+
+    def is_tests_own(self, target: Any) -> bool:
+        """Says whether something is an object of a class that the tests define."""
+        is_special = isinstance(target, type | mock.NonCallableMock) or is_mirror(target)
+        return not is_special and self.is_authored(type(target).__module__)
+
+    def copy_of(self, target: Any, is_deep: bool) -> Any:
+        memo: dict[int, Any] = {}
+        made = copy.deepcopy(target, memo) if is_deep else copy.copy(target)
+        new = (each for each in (made, *memo.values()) if each is not target and self.is_tests_own(each))
+        self.copies.update((id(each), each) for each in new)
+        return made
 
     def may_call(self, target: Any) -> bool:
         """A library's class, such as that of an open file, could make an object that the test never handed over."""
@@ -69,6 +86,7 @@ class Lending:
         if not name.startswith("_") and (
             (is_method and home and (self.is_authored(home.__module__) or isinstance(target, _OPEN_TO_ALL)))
             or name in getattr(kind, "_fields", ())
+            or (issubclass(kind, enum.Enum) and name in ("name", "value", *kind.__members__))
             or (
                 dataclasses.is_dataclass(kind)
                 and name in kind.__dataclass_fields__
@@ -81,4 +99,6 @@ class Lending:
     def may_write(self, target: Any, name: str) -> bool:
         if name.startswith("__") or isinstance(target, type) or name in _MOCKS_OWN:
             return False
+        if id(target) in self.copies and self.may_read(target, name):
+            return True
         return self.allowance.permits(f"writes {type(target).__name__}.{name}")

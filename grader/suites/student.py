@@ -129,7 +129,8 @@ class StudentLine(Peer):
         try:
             if self.messages > self.most_messages:
                 self.allowance.refuse(SuiteCode.TOO_MANY_CALLS.found())
-            target, *operands = self.take(request, f"a callback's {request.action[:20]}")
+            subjects = self.take_subjects(request)
+            target, *operands = *subjects, *self.take(request, f"a callback's {request.action[:20]}")
             if id(target) not in self.lent_numbers and request.action not in ("stdin", "warn", "log"):
                 raise TypeError("the test has not handed this over")
             self.allowance.callbacks_running += 1
@@ -144,6 +145,16 @@ class StudentLine(Peer):
             failure = SuiteCode.TOO_MANY_CALLS if isinstance(error, Interrupted) else SuiteCode.TEST_FAILED_AFTER
             self.allowance.refusal = self.allowance.refusal or failure.found()
             return self.pack(RAISE, [AssertionError()])
+
+    def take_subjects(self, request: Message) -> list[Any]:
+        """Removes and returns the test's own objects that a callback is about, since they are not given to the test."""
+        subjects = []
+        for _ in range(2 if request.action in COMPARING - {"__contains__"} else 1):
+            match request.operands:
+                case [["yours", int(number)], *rest] if 0 <= number < len(self.lent):
+                    subjects.append(self.lent[number])
+                    request.operands = rest
+        return subjects
 
     # How objects cross.
 
@@ -216,7 +227,7 @@ class StudentLine(Peer):
             case "yours", [int(number)]:
                 value = super().read_object(tag, parts, depth)
                 # Something like `mock.ANY` would equal whatever was expected.
-                is_plain = not any("__eq__" in vars(kind) for kind in type(value).__mro__[:-1]) or callable(value)
+                is_plain = not any(map(_has_own_equality, type(value).__mro__[:-1])) or callable(value)
                 if is_plain or self.allowance.permits(f"objects from {self.source}"):
                     return value
                 raise Malformed("the test's own object")
@@ -247,6 +258,13 @@ class StudentLine(Peer):
             self.sources[id(mirror)] = self.source
             self.inert.update([] if is_live else [id(mirror)])
         return self.mirrors[key]
+
+
+def _has_own_equality(kind: type) -> bool:
+    """Says whether a class defines `==`, other than as a dataclass does by itself."""
+    code = getattr(vars(kind).get("__eq__"), "__code__", None)
+    is_generated = "__dataclass_fields__" in vars(kind) and code and code.co_filename == "<string>"
+    return "__eq__" in vars(kind) and not is_generated
 
 
 def words_for(error: BaseException) -> str:
