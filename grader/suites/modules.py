@@ -5,7 +5,7 @@ import opcode
 import sys
 from contextlib import suppress
 from importlib.machinery import ModuleSpec, PathFinder
-from types import ModuleType
+from types import FrameType, ModuleType
 from typing import TYPE_CHECKING, Any, NoReturn
 
 from grader.suites.findings import SuiteCode
@@ -14,7 +14,9 @@ from grader.wire.mirrors import is_special
 if TYPE_CHECKING:
     from grader.suites.student import StudentLine
 
-_IMPORT_FROM = opcode.opmap["IMPORT_FROM"]
+_IMPORTING = ("IMPORT_FROM", "IMPORT_STAR", "CALL_INTRINSIC_1")  # the last is `import *` from Python 3.12 on
+_NAMING = ("IMPORT_FROM", "LOAD_ATTR", "LOAD_METHOD", "LOAD_GLOBAL", "LOAD_NAME")
+_LACKS = frozenset({"AttributeError", "ImportError", "NameError"})
 _PATCHING = ("_pytest", "pkgutil", "unittest.mock", "mock")
 
 
@@ -43,11 +45,11 @@ class ModuleMirror(ModuleType):
     def __getattr__(self, name: str) -> Any:
         line: StudentLine = self.__line__
         if name == "__all__":  # not the student's to say, or `import *` could replace the test's own names
-            return [*self.__libraries__, *(n for n in line.start.suite.names if n[0] != "_" and hasattr(self, n))]
+            return [*self.__libraries__, *(n for n in line.start.suite.names if n[0] != "_" and _exports(self, n))]
         if is_special(name):
             raise AttributeError(name)
         frame = sys._getframe(1)
-        is_imported = frame.f_code.co_code[frame.f_lasti] == _IMPORT_FROM and frame.f_code.co_name == "<module>"
+        is_imported = _operation(frame) in _IMPORTING and frame.f_code.co_name == "<module>"
         # A patch must find the student's own, to put it back. A test gets the library's, which cannot be forged.
         if name in self.__libraries__ and not str(frame.f_globals.get("__name__")).startswith(_PATCHING):
             return self.__libraries__[name]
@@ -56,6 +58,7 @@ class ModuleMirror(ModuleType):
         except AttributeError:
             if is_imported and not line.test and name in line.start.suite.names:
                 return Missing(line, name)
+            _refuse_if_needed(line, name, frame)
             raise
 
     def __setattr__(self, name: str, value: Any) -> None:
@@ -69,6 +72,30 @@ class ModuleMirror(ModuleType):
 
     def __dir__(self) -> list[str]:
         return list(self.__line__.ask("inert", "dir", self))
+
+
+def _operation(frame: FrameType) -> str:
+    return opcode.opname[frame.f_code.co_code[frame.f_lasti]]
+
+
+def _exports(module: ModuleMirror, name: str) -> bool:
+    """Says whether `import *` binds a name. It binds those that it does for the reference, if only as `Missing`."""
+    allowance, deed = module.__line__.allowance, f"{module.__name__} exports {name}"
+    if hasattr(module, name):
+        allowance.used.add(deed)
+        return True
+    return deed in (allowance.allowed or ())
+
+
+def _refuse_if_needed(line: "StudentLine", name: str, frame: FrameType) -> None:
+    """Fails a test that uses a name which the student lacks, so that the error cannot pass for an expected one.
+
+    A test may still look for the name, with `hasattr` or by catching that very error.
+    """
+    is_used = _operation(frame) in _NAMING and _LACKS.isdisjoint(frame.f_code.co_names)
+    is_needed = line.test and is_used and name in line.start.suite.names
+    if is_needed and not line.allowance.permits(f"{line.test} lacks {name}"):
+        line.allowance.refuse(SuiteCode.NAME_MISSING.found(name=name))
 
 
 class ExerciseFinder:
@@ -109,6 +136,11 @@ class _Builtins(dict[str, Any]):
         if name in self.student.__line__.start.suite.names or not hasattr(builtins, name):
             with suppress(AttributeError):
                 return getattr(self.student, name)
+        if not hasattr(builtins, name):
+            frame = sys._getframe(1)
+            while frame.f_back and frame.f_globals is globals():  # in `Variables`
+                frame = frame.f_back
+            _refuse_if_needed(self.student.__line__, name, frame)
         return vars(builtins)[name]
 
 
