@@ -10,10 +10,13 @@ from types import CodeType
 from grader.course.layout import Assignment
 from grader.course.modules import CourseError
 from grader.course.syntax import DEFINITIONS, names_used
+from grader.guest.effects import FIGURES
 from grader.model.packages import TESTS, module_name
 from grader.suites.messages import Suite
 
 SUFFIXES = (".py", ".txt", ".rst", ".md")
+_PLOTTING = ("matplotlib", "pylab", "seaborn")
+_PLOTTING_METHODS = ("plot", "hist", "boxplot")  # of a table, which return axes
 
 
 def find_file(assignment: Assignment, name: str) -> Path:
@@ -53,12 +56,12 @@ def read_suite(
         used = list(bound & words)
         for name in used:  # grows as it goes
             used += (uses.get(name, set()) & bound).difference(used)
-        names[each] = sorted(used)
+        names[each] = sorted(used) + [FIGURES] * bool(_holding_figures(solution, libraries).intersection(used))
         imports[module_name(each)] = [line for name, line in libraries.items() if name in words or name[0] == "*"]
         if each == exercise:
             defined = {node.name for node in solution.body if isinstance(node, DEFINITIONS)}
             shared = bound & words & (defined | set(_globals_read(compile(solution, each, "exec", dont_inherit=True))))
-    every = sorted({name for some in names.values() for name in some})
+    every = sorted({name for some in names.values() for name in some} - {FIGURES})
     modules = [module_name(each) for each in assignment.exercises()]
     support = list(assignment.support_modules())
     return Suite(files, module_name(exercise), modules, support, every, variables, sorted(shared), imports), names
@@ -97,6 +100,17 @@ def _imports(body: list[ast.stmt], own: Collection[str]) -> Iterator[tuple[str, 
             for each in node.names:
                 name = f"*{node.module}" if each.name == "*" else each.asname or each.name
                 yield name, ast.unparse(ast.ImportFrom(node.module, [each], 0))
+
+
+def _holding_figures(solution: ast.Module, libraries: Mapping[str, str]) -> set[str]:
+    """Returns the variables that may hold part of a figure. A test of one needs the statements that draw to be run."""
+    drawing = {name for name, line in libraries.items() if line.split()[1].partition(".")[0] in _PLOTTING}
+    variables: set[str] = set()
+    for node in solution.body:
+        plots = any(isinstance(each, ast.Attribute) and each.attr in _PLOTTING_METHODS for each in ast.walk(node))
+        if plots or not names_used(node).isdisjoint(drawing | variables):
+            (drawing if isinstance(node, DEFINITIONS) else variables).update(_bound(ast.Module([node], [])))
+    return variables
 
 
 def _bound(tree: ast.Module) -> set[str]:
