@@ -1,5 +1,6 @@
 """Writes what a test asks of a student's code as lines that the student can run. It never sees an expected value."""
 
+import copy
 import inspect
 import reprlib
 from collections import deque
@@ -33,6 +34,12 @@ class Transcript(reprlib.Repr):
         self.last = self.got = ""
         self.is_kept = False  # the last line bears on later ones
         self.counts: dict[str, int] = {}
+
+    def aside(self) -> "Transcript":
+        """Returns a transcript that shares this one's names, and adds nothing to its lines."""
+        other = copy.copy(self)
+        other.earlier = self.earlier.copy()
+        return other
 
     def repr1(self, x: Any, level: int) -> str:
         if id(x) in self.names:

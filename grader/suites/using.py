@@ -13,11 +13,30 @@ if TYPE_CHECKING:
     from grader.suites.student import StudentLine
 
 _CONTAINERS = (list, dict, set)
+_PATCHERS = ("unittest.mock", "mock.mock", "_pytest.monkeypatch")
 _PASSING_ON = (__name__, "grader.suites.student", "grader.suites.modules", "grader.wire.mirrors", "inspect")
 
 
 def use(line: "StudentLine", action: str, mirror: Any, operands: tuple[Any, ...]) -> Any:
     """Does an action to a student's object, and returns the outcome."""
+    if action in ("getattr", "setattr", "delattr") and _asker() in _PATCHERS:
+        return _use_unnoted(line, action, mirror, operands)
+    return _use(line, action, mirror, operands)
+
+
+def _use_unnoted(line: "StudentLine", action: str, mirror: Any, operands: tuple[Any, ...]) -> Any:
+    """Makes or undoes a patch, which must not take the place of the test's last call in the feedback."""
+    noted = line.transcript, line.raised, line.missing_name
+    line.transcript = line.transcript.aside()
+    try:
+        return _use(line, action, mirror, operands)
+    finally:
+        line.transcript, line.raised = noted[:2]
+        if action == "setattr":  # the end of a patch takes the name away, and looks for it, before it puts it back
+            line.missing_name = "" if line.missing_name == operands[0] else noted[2]
+
+
+def _use(line: "StudentLine", action: str, mirror: Any, operands: tuple[Any, ...]) -> Any:
     is_inert = id(mirror) in line.inert
     for each in operands[0] if action == "call" else operands:
         if type(each) is MirrorClass and id(each) not in line.mirror_numbers:
@@ -77,11 +96,16 @@ def _attribute(line: "StudentLine", mirror: Any, name: str, is_inert: bool) -> A
 
 def _is_pytest_looking() -> bool:
     """Says whether pytest is asking, as it does of everything in a test file. A student's object is no fixture."""
+    module = _asker()
+    return module.startswith("_pytest.") and module != "_pytest.monkeypatch"
+
+
+def _asker() -> str:
+    """Returns the name of the module that is using a mirror."""
     frame = sys._getframe()
     while frame.f_back and str(frame.f_globals.get("__name__")) in _PASSING_ON:
         frame = frame.f_back
-    module = str(frame.f_globals.get("__name__"))
-    return module.startswith("_pytest.") and module != "_pytest.monkeypatch"
+    return str(frame.f_globals.get("__name__"))
 
 
 def _contents(line: "StudentLine", mirror: Any) -> Any:
