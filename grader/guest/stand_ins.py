@@ -7,8 +7,10 @@ child that holds the real thing, so none of that code comes here.
 import ast
 import builtins
 import inspect
+import itertools
 import sys
 from collections.abc import Callable, Iterator, MutableMapping
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -58,6 +60,9 @@ class StandIns:
             return self.perform(name, wire.ReadAnswer())
 
         def stand_in(*args: Any, **keywords: Any) -> Any:
+            containers = self.wanted[name].containers
+            args = tuple(map(_in_container, args, itertools.chain(containers.values(), itertools.repeat(""))))
+            keywords = {key: _in_container(value, containers.get(key, "")) for key, value in keywords.items()}
             value = self.call(name, None, args, keywords)
             return iter(value) if inspect.isgeneratorfunction(original) else value
 
@@ -140,6 +145,16 @@ def _operate(operator: str, remote: Remote, *operands: object) -> Any:
 
 
 wire.forward_operators(Remote, _operate, wire.COMPARISONS)
+
+
+def _in_container(value: Any, container: str) -> Any:
+    """Returns a sequence in the container that the reference is written for. The student's own may take any."""
+    if container == "array" and isinstance(value, list | tuple | range):
+        with suppress(ValueError):  # its rows differ in length
+            return np.asarray(value)
+    if container == "list" and isinstance(value, np.ndarray | tuple | range):
+        return value.tolist() if isinstance(value, np.ndarray) else list(value)
+    return value
 
 
 def _copy_back(argument: Any, now: Any) -> None:

@@ -1,5 +1,6 @@
 """Gives follow-through credit: an answer that uses a wrong one is judged again, with the reference in its place."""
 
+import inspect
 import logging
 from collections import defaultdict
 from contextlib import closing, suppress
@@ -11,9 +12,11 @@ from grader.judge.findings import SubmissionCode
 from grader.judge.lender import Loan
 from grader.judge.scheduler import Scheduler, is_better
 from grader.model.result import CheckResult, QuestionResult
-from grader.questions.base import Question, QuestionCode, QuestionJudge, failed
+from grader.questions.base import QuestionCode, QuestionJudge, failed
+from grader.questions.checked_judge import CheckedJudge
 from grader.sandbox.stops import Stopped
 from grader.wire.messages import Lack, StandIn
+from grader.wire.tree import tag_of
 
 if TYPE_CHECKING:
     from grader.judge.run import SubmissionRun
@@ -44,14 +47,15 @@ def follow_through(run: "SubmissionRun") -> None:
     attempts = [judge for judge in begun if _is_attempt(run, judge)]
     groups = defaultdict(list)
     for judge in begun:
-        if wrong := tuple(other for other in replaceable_for(run, judge) if other in attempts):
+        used = (other for other in replaceable_for(run, judge) if other in attempts)
+        if wrong := tuple(other for other in used if not _is_shortcut(run, judge, other)):
             groups[wrong, judge in run.improved].append(judge)
     for (wrong, whole), judges in groups.items():
         names = tuple(other.question.name for other in wrong)
         log.info(
             "Trying %s again, with the reference's %s", ", ".join(j.question.name for j in judges), ", ".join(names)
         )
-        stand_ins = [_stand_in(each.question, each.question.name in run.loaded.absent) for each in wrong]
+        stand_ins = [_stand_in(each, each.question.name in run.loaded.absent) for each in wrong]
         loan = Loan(run.plan.lender, stand_ins, {name: name for name in names})
         session = run.session.another(whole, loan)
         with closing(session), run.watcher.half_the_rest(), suppress(Stopped):
@@ -65,9 +69,33 @@ def follow_through(run: "SubmissionRun") -> None:
                 run.findings.append(finding)
 
 
-def _stand_in(question: Question, is_absent: bool) -> StandIn:
-    is_seeded = bool(question.check_suite and "seed" in question.check_suite.observation.inputs)
-    return StandIn(question.name, question.is_variable, is_absent, is_seeded)
+def _stand_in(judge: QuestionJudge, is_absent: bool) -> StandIn:
+    name = judge.question.name
+    if not isinstance(judge, CheckedJudge) or not inspect.isfunction(judge.suite.reference):
+        return StandIn(name, judge.question.is_variable, is_absent)
+    cases, containers = judge.locked[judge.suite.checks[0].name].scored.inputs, {}
+    for parameter in inspect.signature(judge.suite.reference).parameters:
+        tags = {tag_of(case[parameter]) for case in cases if parameter in case} - {""}
+        containers[parameter] = tags.pop() if tags in ({"array"}, {"list"}) else ""
+    return StandIn(name, False, is_absent, containers, is_seeded="seed" in judge.suite.observation.inputs)
+
+
+def _is_shortcut(run: "SubmissionRun", judge: QuestionJudge, other: QuestionJudge) -> bool:
+    """Says whether a function only leans on a later question that earned nothing, as the solution does not."""
+    suite, order = judge.question.check_suite, run.plan.judges.index
+    if not (suite and inspect.isfunction(suite.reference)) or order(other) < order(judge) or run.results[other].score:
+        return False
+    names, waiting = set[str](), [suite.reference.__code__]
+    for code in waiting:  # grows as it goes, through inner functions and helpers
+        helpers = (suite.reference.__globals__.get(name) for name in set(code.co_names) - names)
+        waiting += [each.__code__ for each in map(_solution_in, helpers) if inspect.isfunction(each)]
+        waiting += filter(inspect.iscode, code.co_consts)
+        names.update(code.co_names)
+    return other.question.name not in names
+
+
+def _solution_in(value: object) -> object:
+    return inspect.unwrap(value) if callable(value) else value
 
 
 def _is_begun(run: "SubmissionRun", judge: QuestionJudge) -> bool:

@@ -159,6 +159,7 @@ class StandIn(_Message, frozen=True):
     name: str
     is_variable: bool = False
     is_given: bool = False  # it is there even if the student has not defined it
+    containers: dict[str, str] = {}  # by parameter, in order: "array" or "list" if its cases give that, or else ""
     is_seeded: bool = False  # it draws from the shared generators, whose states go with each call
 
 

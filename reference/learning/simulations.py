@@ -200,6 +200,8 @@ def is_an_average(student, m, trials, rng):
     heads = (student(m, 2, trials, rng) + 0.5) * m * trials
     assert is_whole(heads), f"The best coins would have {heads:.6g} heads in all."
     expect(student(1, 60, trials, rng), 0.5)
+    one_flip = (student(1, 1, 1, np.random.default_rng(seed)) for seed in range(40))
+    assert any(gap < 0 for gap in one_flip), "One coin that lands tails has a gap of -0.5. Yours is never negative."
 
 
 @best_coin_gap.check(weight=2, inputs={"seed": seeds}, cases=3)

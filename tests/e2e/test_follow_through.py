@@ -156,6 +156,17 @@ CLASS = {
         WRONG_DOUBLE | {"quadruple": "def quadruple(n): return len(double('x' * 10**7)) // (5 * 10**6) * n"},
         {"double", "strict"},
     ),
+    "leans-on-a-later-one": (
+        {"double": "def double(n): return half(n) * 4", "half": "def half(n): return n + 1"},
+        {"double", "half", "strict"},
+    ),
+    "other-container": (
+        {
+            "backwards": "def backwards(items): return list(items)",
+            "one_more": "def one_more(n): return sum(backwards((1, n))[:1] + [1])",
+        },
+        {"backwards"},
+    ),
     "constant-number": ({"eight": "eight = 1"}, {"eight", "sixteen"}),
     "circle": (
         {"double": "def double(n): return quadruple(n) // 2", "quadruple": "def quadruple(n): return 2 * double(n)"},
