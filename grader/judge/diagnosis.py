@@ -83,7 +83,11 @@ class Diagnosis:
                 checks[index] = replace(check, hint=str(advice))
         absence = self.run.loaded.absent.get(result.name)
         unloaded = absence.failure.statement.number if absence and absence.failure else None
-        excerpts = result.excerpts or self.code.excerpts(result.name, self.run.plan.setup.questions, unloaded)
+        if result.name in self.run.plan.setup.suites:
+            calls = [check.counterexample.code for check in checks if check.counterexample]
+            excerpts = self.code.excerpts_called(result.name, calls)
+        else:
+            excerpts = result.excerpts or self.code.excerpts(result.name, self.run.plan.setup.questions, unloaded)
         return replace(result, fix_first=fix_first, checks=tuple(checks), excerpts=excerpts)
 
     def findings(self) -> Iterator[Finding]:

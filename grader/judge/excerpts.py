@@ -1,5 +1,6 @@
 """Finds the student's own code behind an answer, going by the analysis."""
 
+import re
 from collections.abc import Collection, Sequence
 from pathlib import PurePosixPath
 
@@ -34,6 +35,12 @@ class StudentCode:
         apart = [each for each in self.definitions(helpers) if not any(_is_within(each, whole) for whole in answer)]
         statements = [*answer, *apart[:MAX_HELPERS]]
         return tuple(dict.fromkeys(filter(None, map(self.excerpt, statements))))
+
+    def excerpts_called(self, suite: str, calls: Sequence[str]) -> tuple[CodeExcerpt, ...]:
+        """Returns the definitions that a suite's failed tests are shown to have used."""
+        words = {word for text in calls for word in re.findall(r"\w+", text)}
+        used = [name for name in self.dependencies.variables_used_by(suite) if name.rpartition(":")[2] in words]
+        return tuple(dict.fromkeys(filter(None, map(self.excerpt, self.definitions(used)[:MAX_STEPS]))))
 
     def steps_of(self, question: str) -> list[StatementReport]:
         """Returns the statements that make an answer: its definition, or the steps that build and change a variable."""

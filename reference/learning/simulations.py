@@ -220,6 +220,11 @@ def furthest_coin(m, coins, trials, rng):
     return np.abs(shares(m, coins, trials, rng) - 0.5).max(axis=1).mean()
 
 
+@best_coin_gap.mistake("The best coin can be below 1/2, so the gap keeps its sign.")
+def without_its_sign(m, coins, trials, rng):
+    return abs(best_coin_gap(m, coins, trials, rng))
+
+
 @best_coin_gap.mistake("That is the exact mean, which a simulation only estimates. Flip the coins, with `rng`.")
 def no_simulation(m, coins, trials, rng):
     return mean_gap(m, coins)

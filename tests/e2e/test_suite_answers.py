@@ -1,7 +1,7 @@
 """Answers that differ from the reference get what plain pytest would give them, and an undefined name gets nothing."""
 
 import pytest
-from harness import grade_class, write
+from harness import grade_class, question, write
 
 RIGHT = """
 def names(people):
@@ -81,7 +81,7 @@ class Bag:
 
 
 @pytest.fixture(scope="module")
-def failures(tmp_path_factory):
+def results(tmp_path_factory):
     folder = tmp_path_factory.mktemp("answers")
     declared = "tests = suite('tests/test_x.py')\ncell = suite('tests/cell.py', variables=True)\n"
     course = {
@@ -93,6 +93,11 @@ def failures(tmp_path_factory):
     }
     works = {f"{name}/x.py": RIGHT + source for name, source in WORKS.items()}
     works["misnamed/x.py"] = RIGHT.replace("def parse", "def pars")
+    return grade_class(folder, write(folder / "course", course), works)
+
+
+@pytest.fixture(scope="module")
+def failures(results):
     return {
         student: {
             check["name"].rpartition("::")[2]: check
@@ -100,7 +105,7 @@ def failures(tmp_path_factory):
             for check in each["checks"]
             if check["status"] != "passed"
         }
-        for student, result in grade_class(folder, write(folder / "course", course), works).items()
+        for student, result in results.items()
     }
 
 
@@ -121,6 +126,11 @@ def test_the_end_of_a_patch_does_not_hide_the_failing_call(failures):
     for student in ("unpatched", "raises"):
         assert failures[student]["test_patched"]["counterexample"]["code"] == "total([1, 5])"
     assert "IndexError" in failures["raises"]["test_patched"]["message"]
+
+
+def test_the_code_shown_is_what_the_failed_tests_called(results):
+    excerpts = question(results["unpatched"], "tests")["excerpts"]
+    assert [each["text"] for each in excerpts] == [WORKS["unpatched"]]
 
 
 def test_a_variable_that_holds_axes_has_what_was_drawn_on_them(tmp_path):
