@@ -225,3 +225,27 @@ def test_an_extension_chooses_another_attempt_and_a_grade_file_gives_sections(br
         with page.expect_navigation():
             page.get_by_label("Take or leave Tue").click()
         assert "Leave" in page.inner_text("#questions tr >> nth=4")
+
+
+def test_typing_that_a_conflict_interrupts_stays_text(page, app):
+    page.goto(app.link + app.answer("ann"))
+    app.mark("ann", adjustment=2)
+    page.keyboard.type("cGood, but")
+    expect(page.locator(".conflict")).to_be_visible()
+    page.keyboard.type(" not finished")
+    expect(page.locator("#spare")).to_have_value("Good, but not finished")
+    page.get_by_role("button", name="Keep this").first.click()
+    expect(page.locator("#score")).to_have_text("2")
+    assert page.inner_text("#done") == "1" and page.input_value("#spare") == "Good, but not finished"
+
+
+def test_undo_takes_back_one_quick_key_and_a_comment_is_continued(page, app):
+    for points in (1, 2):
+        app.post("question/why/rubric", points=points, text="Clear")
+    page.keyboard.type("n12u")
+    expect(page.locator("#toast")).to_contain_text("Undone")
+    assert page.inner_text("#score") == "1"
+    app.mark("ann", comment="Good")
+    page.goto(app.link + app.answer("ann"))
+    page.keyboard.type("c work")
+    assert page.input_value("#comment") == "Good work"

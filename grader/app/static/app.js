@@ -1,21 +1,28 @@
 // The server renders every page. This swaps each in without a page load, during which a browser would lose keys.
-import { holdKeys, isHolding, releaseKeys } from "./keys.js";
+import { holdKeys, isHolding, releaseKeys, typeHeldKeys } from "./keys.js";
 import { $, all, CONTROLS, FIELDS, NO_ANSWER, toast } from "./page.js";
 import { Conflict, save, saveMarks, send, watchPage } from "./saving.js";
+import { keepSpare, resumeTyping } from "./typing.js";
 
 const withoutHash = (url) => url.split("#")[0];
 let here = withoutHash(location.href); // after Back, the address is already that of the next page
 const scrolls = new Map(); // by address, for Back
 let changes = Promise.resolve();
+let finished; // the field that the TA was in when they asked for another page
 
 // Runs one change of page at a time, and holds the keys meanwhile.
 function change(task) {
   holdKeys();
+  finished = document.activeElement;
   changes = changes.then(async () => {
     try {
       await task();
     } catch (error) {
-      if (error instanceof Conflict) await show(here).catch(() => {});
+      if (error instanceof Conflict) {
+        await save().catch(() => {}); // what was typed while the conflict was found
+        await show(here, { isUnasked: true }).catch(() => {});
+        typeHeldKeys();
+      }
       if (withoutHash(location.href) !== here) history.pushState(null, "", here);
       toast(error.message, true);
       return releaseKeys(false);
@@ -24,7 +31,7 @@ function change(task) {
   });
 }
 
-async function show(url, { message = "", focused = null, isBack = false } = {}) {
+async function show(url, { message = "", focused = null, isBack = false, isUnasked = false } = {}) {
   const response = await fetch(url).catch(() => {
     throw new Error(NO_ANSWER);
   });
@@ -42,6 +49,7 @@ async function show(url, { message = "", focused = null, isBack = false } = {}) 
   had.filter(missingFrom(needs)).forEach((each) => each.remove());
   document.head.append(...needs.filter(missingFrom(had)));
   document.title = page.title;
+  const [field, spare] = [document.activeElement.closest(FIELDS), $("#spare")?.value];
   document.activeElement.blur();
   document.body.replaceWith(page.body);
   scrolls.set(here, scroll);
@@ -53,7 +61,10 @@ async function show(url, { message = "", focused = null, isBack = false } = {}) 
   if (hash && !isBack) document.getElementById(decodeURIComponent(hash.slice(1)))?.scrollIntoView();
   if (message) toast(message);
   const inItsPlace = all(CONTROLS)[place];
-  if (isSame && inItsPlace && inItsPlace.tagName === focused.tagName) inItsPlace.focus({ preventScroll: true });
+  if (isSame) keepSpare(spare);
+  else if (spare) toast(`${message} This was left in the spare box: ${spare}`.trim());
+  if (isUnasked || (field && field !== finished)) resumeTyping(field, isSame);
+  else if (isSame && inItsPlace && inItsPlace.tagName === focused.tagName) inItsPlace.focus({ preventScroll: true });
   else $("[autofocus]")?.focus();
 }
 
@@ -85,7 +96,7 @@ addEventListener("submit", (event) => {
     form.ariaBusy = "true";
     const reply = await send(form, body).catch(async (error) => {
       form.ariaBusy = "false";
-      if (saved) await show(here); // the fields must name the entries that were just saved
+      if (saved) await show(here, { isUnasked: !focused }); // the fields must name the entries that were just saved
       throw error;
     });
     await show(reply.next ?? here, { message: reply.message ?? saved, focused });

@@ -20,6 +20,12 @@ export function releaseKeys(hasArrived) {
   }
 }
 
+// Types the held keys into the field that has the focus, up to the first that would leave it.
+export function typeHeldKeys() {
+  const stays = (event) => !isOnward(event) && !["Tab", "Escape"].includes(event.key);
+  while (held.length && document.activeElement.matches("textarea") && stays(held[0])) imitate(held.shift());
+}
+
 function giveBack() {
   const text = held.splice(0).map((event) => event.pasted ?? (isText(event) ? event.key : "")).join("");
   if (text) toast(`${$("#toast").textContent} These keys did nothing: ${text}`.trim(), true);
@@ -35,7 +41,8 @@ function shortcut(event) {
   const keys = [event.key, event.shiftKey ? null : event.code.match(/^Digit(\d)$/)?.[1]];
   const control = keys.map((key) => all("[data-key]").find((each) => each.dataset.key === key)).find(Boolean);
   if (!control) return false;
-  if (control.matches(FIELDS)) control.focus(), control.matches("input") && control.select();
+  if (control.matches("textarea")) control.focus(), control.setSelectionRange(control.value.length, control.value.length);
+  else if (control.matches(FIELDS)) control.focus(), control.matches("input") && control.select();
   else control.matches("summary") && control.focus(), control.click();
   return true;
 }

@@ -21,8 +21,7 @@ export function watchPage() {
   savedAs = typed();
 }
 
-export async function send(sent, body = new FormData(sent)) {
-  const now = typed();
+export async function send(sent, body = new FormData(sent), now = typed()) {
   const response = await fetch(sent.getAttribute("action") ?? address, { method: "POST", body }).catch(() => {
     throw new Error(NO_ANSWER);
   });
@@ -34,18 +33,22 @@ export async function send(sent, body = new FormData(sent)) {
 
 // Saves what has been typed, and resolves to the app's message, if it has one.
 // Saves go one at a time, since each names the one that it replaces.
+// Each holds the form as it was when asked for, so that undo takes back one step however fast the keys came.
 export function save(evenIfSame = false) {
   clearTimeout(pause);
+  const [asked, body, now] = [form, form && new FormData(form), typed()];
   return (saving = saving.catch(() => {}).then(async () => {
-    if (isSaved() && !evenIfSame) return void ($("#saved")?.textContent === "Saving…" && say("Saved", "good"));
+    if (asked !== form) return;
+    if (now === savedAs && !evenIfSame) return void (isSaved() && $("#saved")?.textContent === "Saving…" && say("Saved", "good"));
     say("Saving…", "");
-    const reply = await send(form).catch((error) => {
+    if (form.id === "mark") body.set("shown", form.elements.shown.value);
+    const reply = await send(form, body, now).catch((error) => {
       say("Not saved", "bad");
       throw new Error(`Not saved. ${error.message}`);
     });
     if (form.id !== "mark") return reply.message;
-    if (reply.reload) throw new Conflict("Someone else has marked this answer too.");
     form.elements.shown.value = reply.shown;
+    if (reply.reload) throw new Conflict("Someone else has marked this answer too.");
     $("#score").value = reply.score;
     $("#done").textContent = $("#progress").value = reply.done;
     $("#stale")?.remove();
