@@ -77,7 +77,8 @@ def answer(name: str, handle: str) -> str:
         abort(404, "Nothing could be read of this student's work. Give an override on their page.")
     at = next((index for index, each in enumerate(queue) if each.student == student), None)
     version = next(reversed(desk().store.versions(key)), None)
-    mark = mark_to_show(key, question.score or 0)
+    now = shown(key, answer_digest(verdict, question), question.score or 0, question.max_score)
+    mark = mark_to_show(key, now.seen)
     visitor = _other_visitor(name, student)
     desk().visits[g.marker.browser] = (name, student, g.marker.name, time.monotonic())
     text = {} if question.excerpts or question.written is not None else graded_text(desk().result(student))
@@ -90,7 +91,7 @@ def answer(name: str, handle: str) -> str:
         statement=desk().state.outline.statements.get(name),
         mark=mark,
         version=version if version and version.entry.value else None,
-        shown=shown(key, answer_digest(verdict, question), question.score or 0),
+        shown=now,
         rubric=_rubric(name, mark.items),
         conflicts=[found for each in (key, *_item_keys(name)) if (found := conflict_at(each))],
         visitor=visitor,

@@ -72,10 +72,10 @@ def alias(student: str) -> str:
     return full_name(student) if g.marker.shows_names else f"Student {desk().roll.handles[student][:5].upper()}"
 
 
-def shown(key: Key, work: str = "", automatic: float = 0) -> Shown:
+def shown(key: Key, work: str = "", automatic: float = 0, out_of: float | None = None) -> Shown:
     """Returns what a form shows for a key now."""
     in_table = table_value(key, desk().typed(key.owner))
-    return Shown(desk().replacing(key), Seen(work, automatic, "" if in_table is None else str(in_table)))
+    return Shown(desk().replacing(key), Seen(work, automatic, "" if in_table is None else str(in_table), out_of))
 
 
 def entry_from_form(key: Key, value: Value, field: str = "shown") -> Entry:

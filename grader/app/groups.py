@@ -84,7 +84,7 @@ def mark_group(key: str) -> Response:
     entries = []
     for student, question in (each for each in found.members if each.student not in apart):
         own = Key("mark", student, question.name)
-        now = shown(own, answer_digest(desk().roll.verdicts[student], question), found.score)
+        now = shown(own, answer_digest(desk().roll.verdicts[student], question), found.score, question.max_score)
         comment = _own_comment(own)
         value = replace(mark, own_comment=comment) if hint or mark.gives_score else AnswerMark(comment=comment)
         entries.append(Entry(own, None if value == AnswerMark() else value, now.replaces, now.seen))

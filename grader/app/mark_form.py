@@ -4,20 +4,24 @@ from flask import abort, request
 from msgspec.structs import replace
 
 from grader.app.context import desk, entry_from_form, points_field, text_field
-from grader.marking.entries import AnswerMark, Entry, Key
+from grader.marking.entries import AnswerMark, Entry, Key, Seen
 
 
-def mark_to_show(key: Key, automatic: float) -> AnswerMark:
-    """Returns an answer's mark, restated so that with `automatic`, the checks' score, it adds up to what counts."""
+def mark_to_show(key: Key, now: Seen) -> AnswerMark:
+    """Returns an answer's mark, restated so that with the checks' score as it is `now`, it adds up to what counts."""
     entry = next((each.entry for each in reversed(desk().store.versions(key))), None)
     if entry is None or not isinstance(mark := entry.value, AnswerMark):
         return AnswerMark()
     score = desk().score(key.owner, key.subject)
-    if score is None or not mark.gives_score or entry.seen.automatic == automatic:
+    if (
+        score is None
+        or not mark.gives_score
+        or (entry.seen.automatic, entry.seen.out_of or now.out_of) == (now.automatic, now.out_of)
+    ):
         return mark
     if score != desk().merger.score(entry):  # the checks have overtaken it, so its items are no longer true
         return replace(mark, items=(), adjustment=0.0)
-    return replace(mark, adjustment=round(score - automatic - _item_points(key, mark.items), 6))
+    return replace(mark, adjustment=round(score - now.automatic - _item_points(key, mark.items), 6))
 
 
 def mark_from_form(key: Key) -> Entry:
@@ -28,7 +32,7 @@ def mark_from_form(key: Key) -> Entry:
         abort(400, "The rubric has no such item.")
     so_far = entry.seen.automatic + _item_points(key, items)
     adjustment = points_field("adjustment", min(-most, round(-so_far, 6)), max(most, round(most - so_far, 6)))
-    comment, was = text_field("comment"), mark_to_show(key, entry.seen.automatic)
+    comment, was = text_field("comment"), mark_to_show(key, entry.seen)
     if was.group and (items, adjustment) == (was.items, was.adjustment) and was.comment in comment:
         return replace(entry, value=replace(was, own_comment=comment.replace(was.comment, "", 1).strip()))
     mark = AnswerMark(items, adjustment, comment)

@@ -179,7 +179,18 @@ def _marks(verdict: Result, row: Marks, seen: Result, was: Marking | None) -> It
     for name in (name for name in now | row.scores if name in row.scores):
         score, automatic, entered_over = row.scores[name], now.get(name), then.get(name) or 0.0
         is_overtaken = automatic is not None and score < automatic and (entered_over <= score or name in dropped)
-        yield Mark(name, score, automatic, entered_over, name in now and not verdict.fault and not is_overtaken)
+        counts = name in now and not verdict.fault and not is_overtaken
+        yield Mark(name, score, automatic, entered_over, counts, _out_of(name, row, (seen, verdict), was))
+
+
+def _out_of(name: str, row: Marks, verdicts: Sequence[Result], was: Marking | None) -> float | None:
+    """Returns the points that a question had when its mark was made. `verdicts` are those that the TA may have seen."""
+    score, in_app = row.scores[name], row.seen.get(title_of(name))
+    known = [in_app.out_of] if in_app else []
+    known += [old.out_of for old in (was.marks if was else ()) if (old.question, old.score) == (name, score)]
+    questions = (each for verdict in verdicts for each in verdict.questions)
+    known += [each.max_score for each in questions if each.name == name and each.max_score >= score]
+    return next((each for each in known if each is not None), None)
 
 
 def _entered_for(row: Marks, seen: Result, was: Marking | None) -> str:
@@ -207,7 +218,13 @@ def _about_entries(verdict: Result, row: Marks, marking: Marking) -> Iterator[Fi
         return
     if has_changed_since_marked(verdict, marking):
         yield ReviewCode.CHANGED_AFTER_MARKING.found()
-    for question in verdict.questions:
+    counting = {mark.question: mark for mark in marking.marks if mark.counts}
+    for question in (each for each in verdict.questions if each.name in counting):
+        mark = counting[question.name]
+        if mark.score and mark.out_of not in (None, question.max_score) and row.override is None:
+            yield ReviewCode.POINTS_CHANGED.found(
+                name=question.name, then=points(mark.out_of), mark=points(mark.score), now=points(question.max_score)
+            )
         if (seen := row.seen.get(title_of(question.name))) and seen.work != answer_digest(verdict, question):
             yield ReviewCode.CHANGED_AFTER_APP_MARK.found(name=question.name)
     if "override" in row.seen and row.seen["override"].work != verdict.digests.submission:

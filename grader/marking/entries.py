@@ -64,6 +64,7 @@ class Seen(Struct, frozen=True, omit_defaults=True):
     work: str = ""  # a digest
     automatic: float = 0  # the score by the checks
     in_table: str = ""  # what marks.csv had for the same thing
+    out_of: float | None = None  # the question's points
 
 
 class Entry(Struct, frozen=True, omit_defaults=True):

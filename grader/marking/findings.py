@@ -29,6 +29,10 @@ class ReviewCode(Code):
 
     # About the TA's own entries.
     MARK_OVERTAKEN = Audience.TA, "A regrade has overtaken the mark of {mark} for {name}, so its {score} counts."
+    POINTS_CHANGED = (
+        Audience.TA,
+        "Its mark for {name} was made out of {then}, and now counts as {mark} out of {now}. Change it, or confirm it.",
+    )
     OVERRIDE_OVERTAKEN = Audience.TA, "The override of {override} still counts, but a regrade would now give {score}."
     CHANGED_AFTER_MARKING = (
         Audience.TA,

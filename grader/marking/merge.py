@@ -53,7 +53,8 @@ class Merger:
                 if entry.value.items or entry.value.whole_comment:
                     remarks[question] = Remarks(self.lines(question, entry.value), entry.value.whole_comment)
                 if (score := self.score(entry)) is not None:
-                    scores[question], seen[title_of(question)] = score, entry.seen
+                    out_of = self.max_points[question] if _is_full_marks(entry) else entry.seen.out_of
+                    scores[question], seen[title_of(question)] = score, replace(entry.seen, out_of=out_of)
         for column, versions in self.store.of("column", student).items():
             entry = versions[-1].entry
             try:
@@ -78,6 +79,8 @@ class Merger:
         mark, question = entry.value, entry.key.subject
         if not isinstance(mark, AnswerMark) or not mark.gives_score:
             return None
+        if _is_full_marks(entry):
+            return self.max_points[question]
         lines = self.lines(question, mark) if lines is None else lines
         total = entry.seen.automatic + sum(line.points for line in lines) + (mark.adjustment or 0)
         return round(min(max(total, 0.0), self.max_points[question]), 6)
@@ -122,6 +125,14 @@ class Merger:
             if student not in students and any(each[-1].entry.value for each in (*marks.values(), *columns.values())):
                 yield f"{student} has no submission"
         yield from (f"{name} is no longer a question" for name in sorted(gone))
+
+
+def _is_full_marks(entry: Entry) -> bool:
+    """Says whether a mark gave all the points that there were. One with rubric items follows those instead."""
+    mark, seen = entry.value, entry.seen
+    if not isinstance(mark, AnswerMark) or mark.items or mark.adjustment is None or not seen.out_of:
+        return False
+    return round(seen.automatic + mark.adjustment - seen.out_of, 5) >= 0
 
 
 def table_value(key: Key, typed: Marks) -> object:

@@ -125,6 +125,7 @@ class Mark(Struct, frozen=True):
     automatic: float | None  # what the question had without it
     entered_over: float | None = None  # the automatic score that the TA saw; None in a result of the first release
     counts: bool = True  # false if a regrade has overtaken it, or the work has no verdict
+    out_of: float | None = None  # the question's points when the mark was made, if they are known
 
 
 class RubricLine(Struct, frozen=True):

@@ -36,13 +36,15 @@ def score_change(before: Result, after: Result) -> ScoreChange | None:
     if before.score == after.score:
         return None
     was, now = before.marking or Marking(), after.marking or Marking()
+    worth = {question.name: question.max_score for question in before.questions}
+    repriced = {each.name for each in after.questions if worth.get(each.name, each.max_score) != each.max_score}
     changed = {
         "the attempt that counts" if _is_another_attempt(before, after) else "the submission": (
             before.digests.submission != after.digests.submission
         ),
         "the course": before.digests.course != after.digests.course,
         "the grader": before.digests.grader != after.digests.grader,
-        "its marks": typed_marks(was)[:2] != typed_marks(now)[:2],
+        "its marks": _decided(was, repriced) != _decided(now, repriced),
         "its bonus": was.bonus != now.bonus,
         "the late penalty": was.penalty != now.penalty,
     }
@@ -55,6 +57,12 @@ def score_change(before: Result, after: Result) -> ScoreChange | None:
     if moved := [each.name for each in after.questions if scores.get(each.name, each.score) != each.score]:
         why += f" ({', '.join(moved[:3])}{', ...' * (len(moved) > 3)})"
     return ScoreChange(after.student, points(before.score), points(after.score), why)
+
+
+def _decided(marking: Marking, repriced: set[str]) -> tuple[dict[str, float | None], float | None]:
+    """Returns the marks and the override, without the value of a mark that moves with its question's points."""
+    scores, override, _ = typed_marks(marking)
+    return {name: None if name in repriced else score for name, score in scores.items()}, override
 
 
 def _is_another_attempt(before: Result, after: Result) -> bool:

@@ -121,6 +121,7 @@ def test_a_mark_on_work_that_was_replaced_is_listed_or_overtaken(app, out, grade
     said, found = published(out)
     assert (found["ann"], found["cy"]) == ("10", "8") and "Nearly." not in (out / "feedback/cy.html").read_text()
     assert "overtaken the mark of 0.5" in said and "changed after its mark for why" in said and "  ann:" not in said
+    assert "changed after its mark for first" not in said
     app.mark("cy", adjustment=1), app.mark("cy", "first")
     assert "  cy:" not in published(out)[0]
 
@@ -226,3 +227,17 @@ def test_marks_made_during_a_regrade_are_kept(app, out, graded):
             app.post(path, shown=app.fields(path)["shown"], adjustment=saves % 4)
     assert batch.returncode == 0 and len(list((out / "marking").iterdir())) == saves
     assert published(out)[1]["ann"] == str(7 + saves % 4)
+
+
+def test_new_points_keep_full_marks_and_list_any_other_mark(app, out, graded, tmp_path):
+    app.mark("ann", adjustment=4), app.mark("cy", adjustment=2)
+    (out / "marks.csv").write_text("student,why\nSøren Müller,3\n")
+    run("publish", out)
+    course = shutil.copytree(graded / "course", tmp_path / "course")
+    write(course, {REFERENCE: (course / REFERENCE).read_text().replace("written(points=4", "written(points=6")})
+    said = run("batch", graded / "class", "--out", out, "--course", course).stdout
+    assert "ann: 11 -> 13, as the course changed" in said and said.count("made out of 4") == 2
+    assert app.fields(app.answer("ann"))["adjustment"] == "6" and "made out of 4" in app.get(app.answer("cy"))
+    app.mark("cy", adjustment=2)
+    said = published(out)[0]
+    assert "as 3 out of 6" in said and "as 2 out of 6" not in said
