@@ -14,7 +14,7 @@ from grader.app.context import Shown, desk, entry_from_form, page_of, points_fie
 from grader.app.definitions import definitions_in
 from grader.app.listings import graded_text, work_of
 from grader.app.mark_form import mark_from_form, mark_to_show
-from grader.marking.entries import Entry, Key, RubricItem, answer_digest
+from grader.marking.entries import AnswerMark, Entry, Key, RubricItem, answer_digest
 from grader.model.result import Result
 from grader.model.text import points
 
@@ -92,7 +92,7 @@ def answer(name: str, handle: str) -> str:
         mark=mark,
         version=version if version and version.entry.value else None,
         shown=now,
-        rubric=_rubric(name, mark.items),
+        rubric=_rubric(name),
         conflicts=[found for each in (key, *_item_keys(name)) if (found := conflict_at(each))],
         visitor=visitor,
         at=at,
@@ -107,10 +107,13 @@ def mark_answer(name: str, handle: str) -> Response:
     """Saves a mark. If the answer was marked elsewhere meanwhile, both are kept, and the page shows the conflict."""
     student = student_of(handle)
     key = Key("mark", student, name)
+    if not {each.id for each in _rubric(name)} >= set(request.form.getlist("item")):
+        abort(409, "That item is no longer in the rubric. Take it off this answer, and reload the page.")
     entry = mark_from_form(key)
     now = Shown((save([entry]),), entry.seen)
     return jsonify(
         shown=msgspec.json.encode(now).decode(),
+        has_hint=isinstance(entry.value, AnswerMark) and bool(entry.value.group),
         reload=conflict_at(key) is not None,
         **_standing(name, student, _queue(name)),
     )
@@ -163,12 +166,12 @@ def _item_keys(name: str) -> list[Key]:
     return [Key("item", name, item) for item in sorted(desk().store.of("item", name))]
 
 
-def _rubric(name: str, given: Sequence[str] = ()) -> list[OfferedItem]:
+def _rubric(name: str) -> list[OfferedItem]:
     """Returns a question's items, oldest first, so that each keeps its number key."""
     holders, offered = desk().holders(name), []
     for key in _item_keys(name):
         item = desk().store.versions(key)[-1].entry.value
-        if isinstance(item, RubricItem) and (not item.is_removed or key.subject in given):
+        if isinstance(item, RubricItem) and (not item.is_removed or key.subject in holders):
             offered.append(OfferedItem(key.subject, item, len(holders.get(key.subject, ())), shown(key)))
     return offered
 

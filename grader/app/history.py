@@ -52,6 +52,9 @@ def undo() -> Response:
     if last is None:
         abort(409, "There is nothing to undo.")
     entries = [restored for entry in last.entries for restored in _restored(entry)]
+    if any(map(_removes_item_in_use, entries)):
+        save([], undoes=last.id)
+        return jsonify(message="Not undone: some answers have that rubric item.")
     save(entries, undoes=last.id)
     if not entries:
         return jsonify(message="Not undone: someone has changed that since.")
@@ -78,6 +81,11 @@ def _restored(entry: Entry) -> Iterator[Entry]:
     earlier = [old for action in actions for old in action.entries if old.key == key]
     nothing = replace(entry.value, is_removed=True) if isinstance(entry.value, RubricItem) else None
     yield from (replace(old, replaces=replaces) for old in earlier or [Entry(key, nothing)])
+
+
+def _removes_item_in_use(entry: Entry) -> bool:
+    is_removal = isinstance(entry.value, RubricItem) and entry.value.is_removed
+    return is_removal and entry.key.subject in desk().holders(entry.key.owner)
 
 
 def _words(entry: Entry, action: Action) -> str:

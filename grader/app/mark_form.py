@@ -1,10 +1,10 @@
 """Turns a stored mark into the fields of an answer's page, and back. Saving them as they are changes no score."""
 
-from flask import abort, request
+from flask import request
 from msgspec.structs import replace
 
 from grader.app.context import desk, entry_from_form, points_field, text_field
-from grader.marking.entries import AnswerMark, Entry, Key, Seen
+from grader.marking.entries import AnswerMark, Entry, Key, Seen, is_hint_outdated
 
 
 def mark_to_show(key: Key, now: Seen) -> AnswerMark:
@@ -12,6 +12,8 @@ def mark_to_show(key: Key, now: Seen) -> AnswerMark:
     entry = next((each.entry for each in reversed(desk().store.versions(key))), None)
     if entry is None or not isinstance(mark := entry.value, AnswerMark):
         return AnswerMark()
+    if mark.group and is_hint_outdated(entry.seen, now):
+        mark = AnswerMark(mark.items, mark.adjustment, mark.own_comment)
     score = desk().score(key.owner, key.subject)
     if (
         score is None
@@ -28,13 +30,11 @@ def mark_from_form(key: Key) -> Entry:
     """Returns the entry that the page's form asks for. A group's mark that only gains a comment stays the group's."""
     entry, most = entry_from_form(key, None), desk().worth[key.subject]
     items = tuple(sorted(set(request.form.getlist("item"))))
-    if not desk().store.of("item", key.subject).keys() >= set(items):
-        abort(400, "The rubric has no such item.")
     so_far = entry.seen.automatic + _item_points(key, items)
     adjustment = points_field("adjustment", min(-most, round(-so_far, 6)), max(most, round(most - so_far, 6)))
     comment, was = text_field("comment"), mark_to_show(key, entry.seen)
-    if was.group and (items, adjustment) == (was.items, was.adjustment) and was.comment in comment:
-        return replace(entry, value=replace(was, own_comment=comment.replace(was.comment, "", 1).strip()))
+    if was.group and (items, adjustment) == (was.items, was.adjustment):
+        return replace(entry, value=replace(was, own_comment=comment))
     mark = AnswerMark(items, adjustment, comment)
     return replace(entry, value=None if mark == AnswerMark() else mark)
 

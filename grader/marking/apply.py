@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from grader.course.layout import digest
 from grader.marking.attempts import Candidate, choose_attempt, track_attempts
 from grader.marking.columns import title_of
-from grader.marking.entries import answer_digest
+from grader.marking.entries import Seen, answer_digest, is_hint_outdated
 from grader.marking.findings import ReviewCode
 from grader.marking.lateness import LateRule
 from grader.marking.marks import Marks
@@ -82,7 +82,7 @@ def apply_decisions(
         section=hand_in.section,
         verdict_attention=verdict.attention,
         pins=pins,
-        remarks=_remarks(row, marks),
+        remarks=_remarks(verdict, row, marks),
         from_app=tuple(sorted(row.seen)),
         conflicts=tuple(map(str, row.conflicts)),
     )
@@ -151,10 +151,15 @@ def _in_table(scores: dict[str, float], override: float | None, comment: str, fr
     return Marks(kept, None if "override" in from_app else override, comment=comment)
 
 
-def _remarks(row: Marks, marks: Sequence[Mark]) -> dict[str, Remarks]:
-    """Returns the remarks to show. Those of a mark that does not count would be untrue."""
+def _remarks(verdict: Result, row: Marks, marks: Sequence[Mark]) -> dict[str, Remarks]:
+    """Returns the remarks to show. Those of a mark that does not count would be untrue, as would an old hint."""
+    remarks = dict(row.remarks)
+    for question in (each for each in verdict.questions if each.name in row.hinted):
+        then, comment = row.hinted[question.name]
+        if is_hint_outdated(then, Seen(answer_digest(verdict, question), question.score or 0)):
+            remarks[question.name] = Remarks(comment=comment)
     idle = {mark.question for mark in marks if not mark.counts}
-    return {name: each for name, each in sorted(row.remarks.items()) if name not in idle}
+    return {name: each for name, each in sorted(remarks.items()) if name not in idle and each != Remarks()}
 
 
 def _latest_digest(work: Sequence[GradedWork]) -> str:

@@ -52,7 +52,7 @@ class RubricItem(Struct, frozen=True, tag="item", omit_defaults=True):
 
     text: str
     points: float
-    is_removed: bool = False  # it is no longer offered, but counts for any answer that has it
+    is_removed: bool = False  # it is no longer offered, unless some answer has it
 
 
 Value = AnswerMark | RubricItem | str | None  # None takes a decision back
@@ -94,6 +94,11 @@ class Version(NamedTuple):
 
     entry: Entry
     action: Action
+
+
+def is_hint_outdated(then: Seen, now: Seen) -> bool:
+    """Says whether an answer has left the group whose hint it got, as new work with another score has."""
+    return then.work != now.work and then.automatic != now.automatic
 
 
 def answer_digest(verdict: Result, question: QuestionResult) -> str:

@@ -38,6 +38,7 @@ class Marks(Struct, frozen=True):
     # Only the app gives these.
     remarks: dict[str, Remarks] = {}  # by question
     seen: dict[str, Seen] = {}  # for each of its entries, by the title of its column in marks.csv
+    hinted: dict[str, tuple[Seen, str]] = {}  # by question: what a group's hint was for, and the comment without it
     settled: tuple[str, ...] = ()  # the keys of items
     conflicts: tuple[Finding, ...] = ()
 

@@ -41,6 +41,7 @@ class Merger:
         """Returns a student's row of marks.csv, with the app's entries."""
         scores, remarks, seen = dict(typed.scores), dict[str, Remarks](), dict[str, Seen]()
         columns: dict[str, Any] = {}
+        hinted: dict[str, tuple[Seen, str]] = {}
         conflicts: list[Finding] = []
         for question, versions in self.store.of("mark", student).items():
             if question not in self.max_points:
@@ -52,6 +53,8 @@ class Merger:
             elif isinstance(entry.value, AnswerMark):
                 if entry.value.items or entry.value.whole_comment:
                     remarks[question] = Remarks(self.lines(question, entry.value), entry.value.whole_comment)
+                if entry.value.group:
+                    hinted[question] = entry.seen, entry.value.own_comment
                 if (score := self.score(entry)) is not None:
                     out_of = self.max_points[question] if _is_full_marks(entry) else entry.seen.out_of
                     scores[question], seen[title_of(question)] = score, replace(entry.seen, out_of=out_of)
@@ -69,7 +72,7 @@ class Merger:
             columns["comment"] = "\n".join(dict.fromkeys(filter(None, [typed.comment, columns["comment"]])))
         settled = self.store.of("settled", student)
         keys = tuple(sorted(key for key, versions in settled.items() if all(each.entry.value for each in versions)))
-        row = replace(typed, scores=scores, remarks=remarks, seen=seen, settled=keys, **columns)
+        row = replace(typed, scores=scores, remarks=remarks, seen=seen, hinted=hinted, settled=keys, **columns)
         if row.bonus and row.override is not None:
             conflicts.append(ReviewCode.BONUS_AND_OVERRIDE.found())
         return replace(row, conflicts=tuple(sorted(conflicts, key=str))) if conflicts else row

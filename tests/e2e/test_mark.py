@@ -152,10 +152,10 @@ def test_a_comment_alone_leaves_a_member_in_the_group(app, out):
     app.mark("cy", "first", comment="See me.")
     assert "Save for 2 answers" in app.get(group) and ">marked<" not in app.get("groups")
     app.post(group, **app.fields(group) | {"score": 0.5, "hint": "Add."})
-    app.mark("soren", "first", adjustment=0.5, comment="Add. Then test.")
+    app.mark("soren", "first", adjustment=0.5, comment="Then test.")
     app.post(group, **app.fields(group) | {"score": 0.75, "hint": "Sum."})
     assert "0.75 / 1" in app.get("groups") and " to 0.75" not in app.get("groups")
-    assert "Sum.\nThen test." in app.get(app.answer("soren", "first"))
+    assert re.search("away: Sum.<.*>Then test.</textarea>", app.get(app.answer("soren", "first")), re.S)
     run("publish", out)
     assert "Sum.\nSee me." in (out / "feedback/cy.html").read_text()
     app.mark("cy", "first", adjustment=0.25)
@@ -241,3 +241,24 @@ def test_new_points_keep_full_marks_and_list_any_other_mark(app, out, graded, tm
     app.mark("cy", adjustment=2)
     said = published(out)[0]
     assert "as 3 out of 6" in said and "as 2 out of 6" not in said
+
+
+def test_an_item_is_removed_for_all_or_for_none(app):
+    app.post("question/why/rubric", points=3, text="Clear")
+    path = app.answer("ann")
+    form = {name: app.fields(path)[name] for name in ("shown", "item")}
+    assert app.ask(path, form, Cookie="grader-browser=other")[0] == 200
+    assert "Not undone" in app.post("undo")["message"] and "Clear" in app.get(app.answer("cy"))
+    app.post("question/why/rubric", points=1, text="Short")
+    item = re.findall(r'name="item" value="([^"]*)"', app.get(path))[-1]
+    app.post("undo")
+    assert app.ask(path, {"shown": app.fields(path)["shown"], "item": item})[0] == 409
+
+
+def test_a_hint_goes_with_a_mark_of_ones_own_or_with_corrected_work(app, out, graded, tmp_path):
+    group = re.search(r"groups/\w+", app.get("groups"))[0]
+    app.post(group, **app.fields(group) | {"hint": "Do not triple."})
+    assert 'data-key="c"></textarea>\n<button hidden>' in app.get(app.answer("soren", "first"))
+    app.mark("soren", "first", adjustment=0.25)
+    run("batch", write(tmp_path / "class", WORK | {"cy.py": RIGHT}), "--out", out, "--course", graded / "course")
+    assert not any("Do not triple." in path.read_text() for path in (out / "feedback").iterdir())

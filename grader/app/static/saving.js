@@ -52,6 +52,7 @@ export function save(evenIfSame = false) {
     $("#score").value = reply.score;
     $("#done").textContent = $("#progress").value = reply.done;
     $("#stale")?.remove();
+    if (!reply.has_hint) $("#hint")?.remove();
     $("#toast .bad")?.remove();
     if (isSaved()) say("Saved", "good");
   }));
