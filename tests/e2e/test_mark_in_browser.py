@@ -1,6 +1,7 @@
 """`grader mark`, in a real browser."""
 
 import csv
+import re
 import shutil
 
 import pytest
@@ -210,10 +211,12 @@ def test_an_extension_chooses_another_attempt_and_a_grade_file_gives_sections(br
     with serving(out) as app, browser.new_page() as page:
         page.goto(app.link + app.student("ann"))
         assert page.inner_text("#total") == "6 / 11 so far" and "counts" in page.inner_text(".attempts a >> nth=0")
+        assert "handed in 01 Mar" in page.inner_text(".heading")
         page.fill("#extension", "10 March 2026")
         go(page, "Enter")
         assert page.inner_text("#total") == "7 / 11 so far" and "counts" in page.inner_text(".attempts a >> nth=1")
         app.mark("ann", adjustment=3)
+        assert re.search("10 / 11 <span[^>]*>counts", app.get(app.student("ann")))
         go(page, "p")
         page.set_input_files("#gradebook", tmp_path / "roster.csv")
         go(page, "P")
