@@ -49,7 +49,7 @@ def test_raw_score_penalty_and_override_stay_visible(room):
     }
     assert room.rows()["s1"]["comment"] == "'=See me" and "=See me" in (room.out / "feedback/s1.html").read_text()
     assert room.result("s4")["marking"]["marks"] == [
-        {"question": "first", "score": 6, "automatic": 0, "entered_over": 0, "counts": True}
+        {"question": "first", "score": 6, "automatic": 0, "entered_over": 0, "counts": True, "out_of": 12}
     ]
     assert "s1: 16 -> 20, as the late penalty changed" in room.batch("--late-penalty", "none")
 
