@@ -29,6 +29,10 @@ class Note(Code):
     OLD_TOOL = Audience.TA, "the lines that call otter are left out."
     MISSING_FILE = Audience.TA, "`{name}` is no file in the source's folder, so it is left out."
     STUDENT_FILE = Audience.TA, "students edit it, which only an exercise allows. It is left out."
+    OTHER_TEST_NAMES = (
+        Audience.TA,
+        "it gives pytest other names to take for tests, and those tests are left out. Start their names with `test`.",
+    )
     UNUSED_FILE = Audience.TA, "nothing names this file, so it is left out."
     LARGE_FILE = Audience.TA, "it is over {limit} MB, so it is left out."
     LINKED_FOLDER = Audience.TA, "it is a link to a folder, so it is left out."
@@ -41,7 +45,7 @@ class Note(Code):
     NOT_INSTALLED = Audience.TA, "install {names}, and add to `libraries` there."
 
 
-_COST_POINTS = (Note.AUTOTEST, Note.TEST_NOT_PYTHON)
+_COST_POINTS = (Note.AUTOTEST, Note.TEST_NOT_PYTHON, Note.OTHER_TEST_NAMES)
 
 
 @dataclass

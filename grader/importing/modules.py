@@ -17,6 +17,7 @@ from grader.model.errors import UsageError
 
 _RUNNERS = ("run_autograder", "run_tests.py", "setup.sh", "requirements.txt", "make_autograder.sh", "Dockerfile")
 _PUBLIC_TESTS = re.compile(r"^(?!.*(?:hidden|private|secret|no[nt][_-])).*(?<![a-z])(?:public|visible)(?![a-z])", re.I)
+_TEST_NAMES = re.compile(rb"^python_(?:files|functions|classes)\s*=(.*(?:\n[ \t]+.*)*)", re.MULTILINE)
 
 
 def read_modules(folder: Path, paths: list[str], course: Path, starter: Path | None) -> Draft:
@@ -31,6 +32,9 @@ def read_modules(folder: Path, paths: list[str], course: Path, starter: Path | N
     for path in [path for path in files if PurePosixPath(path).name in _RUNNERS]:
         draft.note(path, Note.OLD_RUNNER)
         del files[path]
+    for path, data in files.items():
+        if path.endswith((".ini", ".toml", ".cfg")) and any(map(_names_other_tests, _TEST_NAMES.findall(data))):
+            draft.note(path, Note.OTHER_TEST_NAMES)
     files = layout.with_example_named(files)
     code = [File(path, *parse_file(path, data)) for path, data in files.items() if path.endswith(".py")]
     reader = _Reader(draft, code)
@@ -157,6 +161,11 @@ def _with_packages(file: File, own_name: str) -> list[str]:
     """Lists the modules that a file may import, with the packages above them."""
     parts = (name.split(".") for name in file.imports(own_name))
     return [".".join(each[:count]) for each in parts for count in range(1, len(each) + 1)]
+
+
+def _names_other_tests(setting: bytes) -> bool:
+    patterns = re.findall(rb"[\w*.]+", setting.lower())
+    return not all(each.startswith(b"test") or each == b"*_test.py" for each in patterns)
 
 
 def _acts(node: ast.stmt) -> bool:

@@ -2,7 +2,6 @@
 
 import inspect
 import logging
-from collections import defaultdict
 from contextlib import closing, suppress
 from typing import TYPE_CHECKING
 
@@ -45,28 +44,25 @@ def follow_through(run: "SubmissionRun") -> None:
     if len(begun) < 2 or not run.plan.lender:
         return
     attempts = [judge for judge in begun if _is_attempt(run, judge)]
-    groups = defaultdict(list)
     for judge in begun:
         used = (other for other in replaceable_for(run, judge) if other in attempts)
-        if wrong := tuple(other for other in used if not _is_shortcut(run, judge, other)):
-            groups[wrong, judge in run.improved].append(judge)
-    for (wrong, whole), judges in groups.items():
-        names = tuple(other.question.name for other in wrong)
-        log.info(
-            "Trying %s again, with the reference's %s", ", ".join(j.question.name for j in judges), ", ".join(names)
-        )
-        stand_ins = [_stand_in(each, each.question.name in run.loaded.absent) for each in wrong]
-        loan = Loan(run.plan.lender, stand_ins, {name: name for name in names})
-        session = run.session.another(whole, loan)
-        with closing(session), run.watcher.half_the_rest(), suppress(Stopped):
-            absent = session.load().absent
-            again = Scheduler(run.plan, session).score([judge for judge in judges if judge.question.name not in absent])
-            for judge, verdict in again.items():
-                _keep_better(run, judge, verdict.result, names)
-        if loan.is_used_up:
-            for judge in (judge for judge in judges if not run.results[judge].has_full_marks):
-                finding = SubmissionCode.NOT_FOLLOWED.found(name=judge.question.name, used=", ".join(names))
-                run.findings.append(finding)
+        if wrong := [other for other in used if not _is_shortcut(run, judge, other)]:
+            _try_again(run, judge, wrong)
+
+
+def _try_again(run: "SubmissionRun", judge: QuestionJudge, wrong: list[QuestionJudge]) -> None:
+    """Judges one answer beside stand-ins. It has a child and a loan to itself, so no other can use up its calls."""
+    assert run.plan.lender
+    name, names = judge.question.name, tuple(other.question.name for other in wrong)
+    log.info("Trying %s again, with the reference's %s", name, ", ".join(names))
+    stand_ins = [_stand_in(each, each.question.name in run.loaded.absent) for each in wrong]
+    loan = Loan(run.plan.lender, stand_ins, {each: each for each in names}, is_excused=True)
+    session = run.session.another(judge in run.improved, loan)
+    with closing(session), run.watcher.half_the_rest(), suppress(Stopped):
+        if name not in session.load().absent:
+            _keep_better(run, judge, Scheduler(run.plan, session).score([judge])[judge].result, names)
+    if loan.is_used_up and not run.results[judge].has_full_marks:
+        run.findings.append(SubmissionCode.NOT_FOLLOWED.found(name=name, used=", ".join(names)))
 
 
 def _stand_in(judge: QuestionJudge, is_absent: bool) -> StandIn:
@@ -83,7 +79,11 @@ def _stand_in(judge: QuestionJudge, is_absent: bool) -> StandIn:
 def _is_shortcut(run: "SubmissionRun", judge: QuestionJudge, other: QuestionJudge) -> bool:
     """Says whether a function only leans on a later question that earned nothing, as the solution does not."""
     suite, order = judge.question.check_suite, run.plan.judges.index
-    if not (suite and inspect.isfunction(suite.reference)) or order(other) < order(judge) or run.results[other].score:
+    if (
+        not (suite and inspect.isfunction(suite.reference))
+        or order(other) < order(judge)
+        or run.verdicts[other].result.score
+    ):
         return False
     names, waiting = set[str](), [suite.reference.__code__]
     for code in waiting:  # grows as it goes, through inner functions and helpers

@@ -66,9 +66,15 @@ class Lender:
 
 
 class Loan:
-    """Lends some answers to one student's child. `given` has, by name, the answer or mistake that is meant."""
+    """Lends some answers to one student's child. `given` has, by name, the answer or mistake that is meant.
 
-    def __init__(self, lender: Lender, stand_ins: list[StandIn], given: Mapping[str, str]) -> None:
+    If it `is_excused`, the calls are limited in number, and their cost is not held against the student's time limits.
+    """
+
+    def __init__(
+        self, lender: Lender, stand_ins: list[StandIn], given: Mapping[str, str], is_excused: bool = False
+    ) -> None:
+        self.is_excused = is_excused
         self.lender, self.stand_ins, self.given = lender, stand_ins, given
         limits = lender.reference.assignment.settings.limits
         self.watcher = LimitWatcher(replace(limits, question_seconds=limits.submission_seconds), {})
@@ -80,7 +86,7 @@ class Loan:
 
     @property
     def is_used_up(self) -> bool:
-        return self.calls > MAX_CALLS
+        return self.is_excused and self.calls > MAX_CALLS
 
     @property
     def seconds(self) -> float:

@@ -52,6 +52,7 @@ class Loan(Protocol):
     """Answers the calls of one child's stand-ins."""
 
     stand_ins: list[StandIn]
+    is_excused: bool
 
     @property
     def seconds(self) -> float:
@@ -260,8 +261,9 @@ class GuestSession:
         began = time.thread_time() + loan.seconds
         replies = loan.answer(msgspec.msgpack.decode(msgspec.msgpack.decode(payload, type=bytes), type=Borrow))
         self.watcher.charge(time.thread_time() + loan.seconds - began)
-        self.watcher.excuse_borrowing(len(payload) + len(replies))
-        self.watcher.tick(is_waiting=True)
+        if loan.is_excused:
+            self.watcher.excuse_borrowing(len(payload) + len(replies))
+        self.watcher.tick(is_waiting=loan.is_excused)
         return Borrowed(replies)
 
     def cause_of_death(self) -> Stopped:

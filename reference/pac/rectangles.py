@@ -442,6 +442,11 @@ def power_form(m, epsilon):
     return 4 * (1 - epsilon / 4) ** m
 
 
+@rectangle_failure_bound.mistake("The bound must fall as m grows. Have you lost a minus sign?", credit=WRONG_STEP)
+def growing_bound(m, epsilon):
+    return 4 * math.exp(m * epsilon / 4)
+
+
 @rectangle_failure_bound.mistake("Any of the four strips may be the one that the sample misses.", credit=WRONG_FACTOR)
 def one_strip(m, epsilon):
     return math.exp(-m * epsilon / 4)

@@ -68,7 +68,7 @@ PROGRAMS = {
     "capitals": (VERDICT.replace("pass", "Pass"), 0),
     "exit-status": (VERDICT + "raise SystemExit(3)\n", 0),
     "crashes-after": (VERDICT + "1 / 0\n", 0),
-    "asks-twice": (VERDICT + "again = input('Again? ')\n", 0),
+    "asks-twice": (VERDICT + "if input('Again? ') == 'y':\n    print('No')\n", 0),
     "prints-both": ("input()\nprint('pass')\nprint('fail')\n", 0),
     "prints-for-ever": ("while True:\n    print('pass')\n", 0),
     "only-defines": ("def main():\n    " + VERDICT, 0),

@@ -241,7 +241,8 @@ def test_an_endless_loop_is_waited_for_once(tmp_path):
 def test_an_answer_that_calls_too_often_to_be_followed_goes_to_the_ta(tmp_path):
     busy = RIGHT | WRONG_DOUBLE | {"quadruple": "def quadruple(n): return sum(double(1) for _ in range(10**5 + 1)) + n"}
     graded = grade_class(tmp_path, course_in(tmp_path), {"busy.py": "\n".join(busy.values())})["busy"]
-    assert any("`quadruple` calls `double` too often" in each for each in graded["notes"])
+    assert [each.split()[0] for each in graded["notes"] if "too often" in each] == ["`quadruple`"]
+    assert question(graded, "eight")["score"] == 1
 
 
 def test_a_course_can_turn_it_off(tmp_path):

@@ -166,3 +166,13 @@ def test_what_an_assertion_does_to_an_object_reaches_the_later_tests(tmp_path):
     results = grade_class(tmp_path, tmp_path / "course", files)
     assert {name: each["score"] for name, each in results.items()} == {"pops": 1, "first": 2}
     assert "test_answers" not in str(results["first"].get("notes"))
+
+
+def test_tests_that_only_a_pytest_setting_finds_are_never_dropped_silently(tmp_path):
+    files = {
+        "one.py": "def one():\n    return 1\n",
+        "test_one.py": "import one\n\ndef test():\n    assert one.one()\n\ndef check():\n    assert one.one() == 1\n",
+        "pytest.ini": "[pytest]\npython_functions = test* check*\n",
+    }
+    done = run("import", write(tmp_path / "source", files), "--assignment", "hw", "--course", tmp_path / "c", status=1)
+    assert "those tests are left out" in done.stdout
