@@ -28,7 +28,10 @@ class ReviewCode(Code):
     )
 
     # About the TA's own entries.
-    MARK_OVERTAKEN = Audience.TA, "A regrade has overtaken the mark of {mark} for {name}, so its {score} counts."
+    MARK_OVERTAKEN = (
+        Audience.TA,
+        "A regrade has overtaken the mark of {mark} for {name}, so its {score} counts. Its remarks are not shown.",
+    )
     POINTS_CHANGED = (
         Audience.TA,
         "Its mark for {name} was made out of {then}, and now counts as {mark} out of {now}. Change it, or confirm it.",

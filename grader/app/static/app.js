@@ -107,6 +107,9 @@ addEventListener("change", ({ target }) => target.closest("[data-submit-on-chang
 addEventListener("click", async (event) => {
   const link = event.target.closest("a[href]:not([download], [href^='#'])");
   const { give, copy } = event.target.closest("button")?.dataset ?? {};
+  // An item that gives points takes the place of full marks, which would hide it.
+  const isGiving = event.target.checked && event.target.dataset.points > 0 && all("#mark [name=item]:checked").length === 1;
+  if (isGiving && Number($("#adjustment").value) === Number(Number($("#mark").dataset.most).toFixed(6))) $("#adjustment").value = "";
   if (give) {
     all("#mark [name=item]").forEach((box) => (box.checked = false));
     $("#adjustment").value = Number(Number($("#mark").dataset[give]).toFixed(6));

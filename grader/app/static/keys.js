@@ -44,6 +44,9 @@ function shortcut(event) {
   if (control.matches("textarea")) control.focus(), control.setSelectionRange(control.value.length, control.value.length);
   else if (control.matches(FIELDS)) control.focus(), control.matches("input") && control.select();
   else control.matches("summary") && control.focus(), control.click();
+  // The next keys are meant for what was unfolded, and outside a field they would mark the answer.
+  const first = control.matches("details[open] > summary") && control.parentNode.querySelector(FIELDS.replace("input", "input:not([type=hidden])"));
+  if (first) first.focus(), first.select?.();
   return true;
 }
 
