@@ -92,12 +92,15 @@ def test_a_question_is_marked_and_published_by_keyboard(page, app, out):
     page.keyboard.press("f")
     expect(page.locator("#score")).to_have_text("4")
 
-    page.go_back(), page.go_back()
+    page.go_back()
+    expect(page.locator("#score")).to_have_text("3")
+    page.go_back()
     expect(page.locator("#score")).to_have_text("2")
-    assert page.url == first and page.locator("#mark :checked").count() == 2 and page.inner_text("#score") == "2"
+    expect(page).to_have_url(first)
+    expect(page.locator("#mark :checked")).to_have_count(2)
     fill_in(page, "e2.5")
     go(page, "Enter")
-    assert page.inner_text("#score") == "1.5"
+    expect(page.locator("#score")).to_have_text("1.5")
     go(page, "p")
     go(page, "P")
     assert "Published 4" in page.inner_text("#summary")
