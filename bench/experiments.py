@@ -23,7 +23,7 @@ import random
 random.seed(0)
 covered = 0
 for trial in range(2000):
-    flips = [int(random.random() < 0.5) for _ in range(100)]
+    flips = np.array([int(random.random() < 0.5) for _ in range(100)])
     low, high = coin_interval(flips, 0.05)
     covered += low <= 0.5 <= high
 print("coverage", covered / 2000)
