@@ -41,7 +41,10 @@ def truncate(path: Any, length: int) -> None:
 
 
 def _only_if_present(change: Callable[..., None]) -> Callable[..., None]:
-    """Makes a call that the sandbox fakes fail for a missing file, which is how `Path.touch` knows to create one."""
+    """Wraps a call that always succeeds in the sandbox, so that it raises for a missing file as it does elsewhere.
+
+    `Path.touch` creates a file only after that error.
+    """
 
     def checked(path: Any, *args: Any, **keywords: Any) -> None:
         os.stat(path, dir_fd=keywords.get("dir_fd"))

@@ -195,10 +195,11 @@ class Selection:
 
     def rebound_in(self, path: str) -> list[Rebound]:
         """Finds the built-ins and imports that a file rebinds after an answer that uses them was defined."""
-        if path not in self.rebound and self.needs_no_graph(path):
-            self.rebound[path] = []
         if path not in self.rebound:
-            self.rebound[path] = _find_rebound(self.graph(path), self.setup, self.tested.get(path, set()))
+            tested = self.tested.get(path, set())
+            self.rebound[path] = (
+                [] if self.needs_no_graph(path) else _find_rebound(self.graph(path), self.setup, tested)
+            )
         return self.rebound[path]
 
 

@@ -3,6 +3,7 @@
 import inspect
 import logging
 from contextlib import closing, suppress
+from types import FunctionType
 from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
@@ -66,6 +67,7 @@ def _try_again(run: "SubmissionRun", judge: QuestionJudge, wrong: list[QuestionJ
 
 
 def _stand_in(judge: QuestionJudge, is_absent: bool) -> StandIn:
+    """Describes the stand-in for one answer, with the container that each of its parameters has in the cases."""
     name = judge.question.name
     if not isinstance(judge, CheckedJudge) or not inspect.isfunction(judge.suite.reference):
         return StandIn(name, judge.question.is_variable, is_absent)
@@ -77,25 +79,27 @@ def _stand_in(judge: QuestionJudge, is_absent: bool) -> StandIn:
 
 
 def _is_shortcut(run: "SubmissionRun", judge: QuestionJudge, other: QuestionJudge) -> bool:
-    """Says whether a function only leans on a later question that earned nothing, as the solution does not."""
+    """Says whether an answer hands its work to `other`: a later question that scored 0, and that the reference's
+    answer does not call. Such an answer gets no follow-through from it.
+    """
     suite, order = judge.question.check_suite, run.plan.judges.index
-    if (
-        not (suite and inspect.isfunction(suite.reference))
-        or order(other) < order(judge)
-        or run.verdicts[other].result.score
-    ):
+    if not (suite and inspect.isfunction(suite.reference)):
         return False
-    names, waiting = set[str](), [suite.reference.__code__]
-    for code in waiting:  # grows as it goes, through inner functions and helpers
-        helpers = (suite.reference.__globals__.get(name) for name in set(code.co_names) - names)
-        waiting += [each.__code__ for each in map(_solution_in, helpers) if inspect.isfunction(each)]
+    if order(other) < order(judge) or run.verdicts[other].result.score:
+        return False
+    return other.question.name not in _names_reached_by(suite.reference)
+
+
+def _names_reached_by(function: FunctionType) -> set[str]:
+    """Returns the names that a function uses, with those that its inner functions and its helpers use."""
+    names, waiting = set[str](), [function.__code__]
+    for code in waiting:  # grows as it goes
+        values = (function.__globals__.get(name) for name in set(code.co_names) - names)
+        helpers = (inspect.unwrap(value) for value in values if callable(value))
+        waiting += [helper.__code__ for helper in helpers if inspect.isfunction(helper)]
         waiting += filter(inspect.iscode, code.co_consts)
         names.update(code.co_names)
-    return other.question.name not in names
-
-
-def _solution_in(value: object) -> object:
-    return inspect.unwrap(value) if callable(value) else value
+    return names
 
 
 def _is_begun(run: "SubmissionRun", judge: QuestionJudge) -> bool:
