@@ -38,6 +38,9 @@ def find_root(f, low, high):
     return low
 
 
+find_root.corner("Finds a root that is exactly a midpoint.", {"f": Line(1, 0.0), "low": -100.0, "high": 100.0})
+
+
 @find_root.mistake("Look at the signs at the two ends before you start.")
 def never_refuses(f, low, high):
     return find_root(f, low, high) if f(low) * f(high) < 0 else high
