@@ -68,8 +68,8 @@ def cluster(tmp_path):
         yield cluster
 
 
-@pytest.mark.parametrize(("course", "assignment"), [("first", "week1"), ("networks", "backprop")])
-def test_programs_files_and_students_tests_get_the_same_scores(tmp_path, cluster, course, assignment):
+@pytest.mark.parametrize(("course", "assignment"), [("first", "week1"), ("networks", "backprop"), ("datalab", "bikes")])
+def test_every_kind_of_question_gets_the_same_scores(tmp_path, cluster, course, assignment):
     cluster.start_workers(1)
     copy = shutil.copytree(ROOT / "tests/courses" / course, tmp_path / "course")
     samples = copy / "reference" / assignment / "samples"

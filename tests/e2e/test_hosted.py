@@ -132,6 +132,7 @@ def test_prairielearns_second_copy_of_the_course_must_be_closed():
     [
         ("first", "week1/samples/sample-slips_6.5", 6.5, "- ····#"),
         ("networks", "backprop/samples/sample-slips_11.3", 11.3, "wrong `relu`"),
+        ("datalab", "bikes/samples/sample-slips_1.py", 1, "column"),
     ],
 )
 def test_every_kind_of_question_is_graded_from_the_autograders_own_files(tmp_path, course, sample, score, shown):
