@@ -18,15 +18,14 @@ from grader.guest import scratch
 from grader.guest.libc import memory_file
 from grader.model.errors import GraderFault, Unavailable
 from grader.model.settings import MB, Limits
-from grader.sandbox import channel, procfs
+from grader.sandbox import procfs, proof
 from grader.sandbox.interface import Usage
 from grader.sandbox.launch import environment, python_command
 from grader.sandbox.readable_paths import readable_paths, sample_files, with_link_targets
 from grader.wire.framing import END, PAGE_BYTES
-from grader.wire.messages import Confinement, Probe, Setup, Started
+from grader.wire.messages import Confinement, Setup, Started
 
 _EMPTY_PAGE = bytes(PAGE_BYTES)
-_PROOF_SECONDS = 300
 
 
 class LinuxSandbox:
@@ -116,7 +115,8 @@ class WarmProcess:
             raise Unavailable(started.unavailable)
         has_landlock = "landlock" in started.protections
         # Landlock may let a secret folder be listed; a mere user id must not even let it be entered.
-        breaches = "; ".join(self.breaches(list(sample_files(secrets) if has_landlock else map(str, secrets)))[:5])
+        breaches = proof.breaches(ForkedProcess(self), sample_files(secrets) if has_landlock else map(str, secrets))
+        scratch.empty(self.folder)
         if breaches and has_landlock:
             raise Unavailable(f"a confined process {breaches}")
         if breaches:
@@ -126,17 +126,6 @@ class WarmProcess:
                 "and Python's must be open to them"
             )
         return started.protections
-
-    def breaches(self, secrets: list[str]) -> list[str]:
-        """Runs the start-up proof, and returns what a child could do that it must not."""
-        with tempfile.NamedTemporaryFile(prefix="grader-") as canary:
-            child, probe = ForkedProcess(self), Probe(list(map(os.fsencode, secrets)), os.fsencode(canary.name))
-            response = channel.exchange(child, probe, MB, lambda: None) if child.receive(_PROOF_SECONDS) else None
-            if response is None and child.was_killed_from_outside():
-                raise GraderFault("The sandbox's first process was killed from outside.")
-            child.end()
-        scratch.empty(self.folder)
-        return ["cannot be started"] if response is None else msgspec.msgpack.decode(response, type=list[str])
 
     def preload(self, libraries: Collection[str]) -> None:
         if new := sorted(set(libraries) - self.libraries):
