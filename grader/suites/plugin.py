@@ -23,7 +23,8 @@ from grader.suites import borrowed_names, cells
 from grader.suites.findings import SuiteCode
 from grader.suites.messages import Began, Outcome, Report, Test
 from grader.suites.modules import Missing, ModuleMirror
-from grader.suites.student import StudentLine, words_for
+from grader.suites.student import StudentLine
+from grader.suites.transcript import words_for
 from grader.wire.mirrors import is_mirror
 
 _STATUSES: dict[object, Status] = {SuiteCode.RAISED: "error", SuiteCode.TOO_MANY_CALLS: "timeout"}

@@ -8,6 +8,7 @@ from typing import Any
 
 from grader.model.result import Counterexample
 from grader.wire.exact import FIXED, SHARED, form_of
+from grader.wire.mirrors import is_mirror
 
 MOST_LINES = 12
 _FORMS = {"__len__": "len({})", "__next__": "next({})", "__getitem__": "{}[{}]", "__setitem__": "{}[{}] = {}"}
@@ -73,10 +74,10 @@ class Transcript(reprlib.Repr):
             self.earlier.append(self.last)
         self.last, self.got, self.is_kept = "", "", False
 
-    def read(self, target: Any, name: str, value: Any, is_mirror: bool) -> None:
+    def read(self, target: Any, name: str, value: Any, is_object: bool) -> None:
         """Notes that an attribute was read. Taking a function or a method is no step of its own."""
         path = f"{self.names.get(id(target), '')}.{name}".lstrip(".")
-        if is_mirror:
+        if is_object:
             self.names.setdefault(id(value), path)
             self.objects.update([id(value)] if id(target) in self.objects else [])
         else:
@@ -84,8 +85,8 @@ class Transcript(reprlib.Repr):
             self.last, self.got = path, self.repr(value)
             self.is_kept = False
 
-    def gave(self, value: Any, is_mirror: bool) -> None:
-        if is_mirror and id(value) not in self.names:
+    def gave(self, value: Any, is_object: bool) -> None:
+        if is_object and id(value) not in self.names:
             stem = "".join(filter(str.isalnum, type(value).__name__.lower()))[:30]
             self.counts[stem] = count = self.counts.get(stem, 0) + 1
             self.names[id(value)] = f"{stem}{count}"
@@ -99,3 +100,13 @@ class Transcript(reprlib.Repr):
 
     def example(self, where: str = "") -> Counterexample | None:
         return Counterexample(self.code(), self.got, traceback=where) if self.last or where else None
+
+
+def words_for(error: BaseException) -> str:
+    """Words an exception without asking the student's process."""
+    text = ", ".join(arg for arg in error.args if type(arg) is str) if is_mirror(error) else _plain_text(error)
+    return f"{type(error).__name__[:60]}: {text[:300]}".removesuffix(": ")
+
+
+def _plain_text(error: BaseException) -> str:
+    return str(error) if all(type(arg) in (str, int, float) for arg in error.args) else ""

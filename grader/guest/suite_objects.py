@@ -1,0 +1,82 @@
+"""Decides how objects cross at the student's end of a test suite's line."""
+
+import builtins
+import functools
+import importlib
+import os
+import sys
+from abc import abstractmethod
+from collections.abc import Callable
+from types import ModuleType
+from typing import Any
+
+from grader.guest.calls import Surroundings
+from grader.guest.imports import SOURCE
+from grader.guest.suite_streams import Input, Output, Unsent
+from grader.wire.peer import OWN_MODULE, Peer, loaded_class
+
+LARGE_BYTES = 2**24  # a larger array or table stays here
+
+
+class GuestCrossing(Peer):
+    """Writes the student's objects and reads the test's. `SuiteCaller` adds the requests that carry them."""
+
+    def __init__(self, surroundings: Surroundings) -> None:
+        super().__init__(os.path.realpath(os.getcwd()), 1, surroundings.support)
+        self.surroundings, self.printed = surroundings, Unsent()
+        self.streams = Input(self.ask), Output(self.printed, False), Output(self.printed, True)
+        self.replaced: dict[tuple[int, str], tuple[Any, Any]] = {}  # what a patch took the place of, with its owner
+
+    @abstractmethod
+    def ask(self, action: str, *operands: Any) -> Any:
+        """Asks something of the test, and serves its requests meanwhile."""
+
+    def on_mirror(self, action: str, mirror: Any, *operands: Any) -> Any:
+        return self.ask(action, mirror, *(operands[:2] if action == "__exit__" else operands))
+
+    def support_module(self, name: str) -> ModuleType:
+        return self.surroundings.import_support(name)
+
+    def library_class(self, module: str, name: str) -> type | None:
+        kind = loaded_class(module, name)
+        return kind if kind and issubclass(kind, BaseException) else None
+
+    def module_of(self, kind: type) -> str:
+        module = sys.modules.get(kind.__module__)
+        return OWN_MODULE if hasattr(module, SOURCE) or kind.__module__ == "__main__" else str(kind.__module__)
+
+    def form_of(self, value: Any) -> str:
+        form = super().form_of(value)
+        is_large = form in ("numpy.ndarray", "pandas.DataFrame", "pandas.Series") and value.size * 8 > LARGE_BYTES
+        return "" if is_large else form
+
+    def write_object(self, value: Any, depth: int) -> Any:
+        if issubclass(type(value), ModuleType):
+            is_own = (SOURCE in vars(value) or value.__name__ == "__main__") and value.__name__ not in self.support
+            return ["module", self.lend(value), "" if is_own else value.__name__]
+        return super().write_object(value, depth)
+
+    def read_object(self, tag: str, parts: list[Any], depth: int) -> Any:
+        if tag == "named":
+            module, *path = parts
+            if module == "builtins" and (id(builtins), path[0]) in self.replaced:
+                return self.replaced[id(builtins), path[0]][1]
+            home = self.support_module(module) if module in self.support else importlib.import_module(module)
+            return functools.reduce(getattr, path, home)
+        if tag == "stream":
+            return self.streams[parts[0]]
+        if tag == "function":
+            if parts[0] not in self.mirrors:
+                self.mirrors[parts[0]] = self.remember(parts[0], self.lent_function(*parts[1:]))
+            return self.mirrors[parts[0]]
+        return super().read_object(tag, parts, depth)
+
+    def lent_function(self, name: str, doc: str | None) -> Callable[..., Any]:
+        """Returns a real function that calls the test's, so that a decorator or a class can treat it as any other."""
+
+        def function(*args: Any, **keywords: Any) -> Any:
+            return self.ask("call", function, args, tuple(keywords.items()))
+
+        function.__name__ = function.__qualname__ = name
+        function.__doc__ = doc
+        return function
