@@ -29,6 +29,7 @@ class Actions(GuestCrossing):
     ) -> None:
         super().__init__(surroundings)
         self.exercise, self.statements = exercise, statements
+        self.memos: dict[int, dict[int, Any]] = {}  # of the test's calls of `deepcopy`, by number
         self.files: SyncedFolder | None = None
 
     def act(self, action: str, target: Any = None, *operands: Any) -> Any:
@@ -44,7 +45,7 @@ class Actions(GuestCrossing):
         return self.exercise(name)
 
     def do_getattr(self, target: Any, name: str) -> Any:
-        return dict(vars(target)) if name == "__dict__" else getattr(target, name)
+        return getattr(target, name)
 
     def do_setattr(self, target: Any, name: str, value: Any) -> None:
         if isinstance(target, type):  # a patch takes a class's mirror to be empty, and so ends by deleting
@@ -106,8 +107,8 @@ class Actions(GuestCrossing):
     def do_copy(self, target: Any) -> Any:
         return copy.copy(target)
 
-    def do_deepcopy(self, target: Any) -> Any:
-        return copy.deepcopy(target)
+    def do_deepcopy(self, target: Any, memo_number: int) -> Any:
+        return copy.deepcopy(target, self.memos.setdefault(memo_number, {}))
 
     def do_contents(self, target: Any, kind: type) -> Any:
         return kind(target)

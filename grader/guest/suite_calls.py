@@ -34,6 +34,7 @@ class SuiteCaller(Actions):
         self.byte_budget, self.ask_judge, self.printed.room = byte_budget, ask_judge, byte_budget // 8
         if calls[0].starts_test:
             self.forget_shared()
+            self.memos.clear()
             self.surroundings.reseed(0)
         before = sys.stdin, sys.stdout, sys.stderr
         sys.stdin, sys.stdout, sys.stderr = self.streams

@@ -11,6 +11,8 @@ from grader.guest.stubs import Stubs
 from grader.model.packages import module_name
 from grader.wire.messages import Absence, Lack, Setup
 
+ANY_WORK = "<any work>"  # among the names of a suite that tests only what the handout gives
+
 
 class SuiteFiles:
     """Says which of a submission's files answers each exercise."""
@@ -55,7 +57,12 @@ class SuiteFiles:
         used = {self.paths[each]: names for each, names in self.suites[suite].names.items() if each in self.paths}
         for path, names in used.items():
             for statement in self.own_work(path):
-                if not names or statement.is_import or any(name in statement.text for name in names):
+                if (
+                    not names
+                    or ANY_WORK in names
+                    or statement.is_import
+                    or any(name in statement.text for name in names)
+                ):
                     return None
         return Absence(Lack.NOT_STARTED)
 

@@ -7,13 +7,15 @@ import os
 import sys
 from abc import abstractmethod
 from collections.abc import Callable
+from contextlib import suppress
 from types import ModuleType
 from typing import Any
 
 from grader.guest.calls import Surroundings
 from grader.guest.imports import SOURCE
 from grader.guest.suite_streams import Input, Output, Unsent
-from grader.wire.peer import OWN_MODULE, Peer, loaded_class
+from grader.wire.mirrors import MirrorClass
+from grader.wire.peer import OWN_MODULE, UNNAMED_CLASSES, Peer, loaded_class
 
 LARGE_BYTES = 2**24  # a larger array or table stays here
 
@@ -26,6 +28,7 @@ class GuestCrossing(Peer):
         self.surroundings, self.printed = surroundings, Unsent()
         self.streams = Input(self.ask), Output(self.printed, False), Output(self.printed, True)
         self.replaced: dict[tuple[int, str], tuple[Any, Any]] = {}  # what a patch took the place of, with its owner
+        self.seeming: dict[tuple[type, ...], type] = {}  # by their bases
 
     @abstractmethod
     def ask(self, action: str, *operands: Any) -> Any:
@@ -40,6 +43,24 @@ class GuestCrossing(Peer):
     def library_class(self, module: str, name: str) -> type | None:
         kind = loaded_class(module, name)
         return kind if kind and issubclass(kind, BaseException) else None
+
+    def seeming_class(self, mirror: Any) -> type:
+        """Returns a class that also derives from the libraries' classes which the real object's does."""
+        kind = type(mirror)
+        if kind.__module__ == "unittest.mock":
+            if (kind,) not in self.seeming:  # each mock has a class of its own
+                self.seeming[kind,] = self.ask("spec", mirror) or kind
+            return self.seeming[kind,]
+        real = [each for each in map(_library_twin, kind.__mro__) if each]
+        if not real or id(kind) not in self.mirror_numbers or real[0].__name__ == kind.__name__:
+            return real[0] if real else kind
+        bases = kind, *(each for each in real if not any(each in other.__mro__[1:] for other in real))
+        if bases not in self.seeming:
+            self.seeming[bases] = kind
+            with suppress(TypeError):  # nothing can derive from it so, as with `Enum`
+                made = MirrorClass(kind.__name__, bases, {"__module__": kind.__module__})
+                self.seeming[bases] = self.remember(self.mirror_numbers[id(kind)][0], made)
+        return self.seeming[bases]
 
     def module_of(self, kind: type) -> str:
         module = sys.modules.get(kind.__module__)
@@ -80,3 +101,14 @@ class GuestCrossing(Peer):
         function.__name__ = function.__qualname__ = name
         function.__doc__ = doc
         return function
+
+
+def _library_twin(kind: type) -> type | None:
+    """Returns the library's class that a class's mirror stands for or could not derive from, if it is imported here."""
+    if type(kind) is not MirrorClass or issubclass(kind, BaseException):
+        return None
+    module, name = kind.__module__, kind.__name__
+    if module == "builtins" and name in UNNAMED_CLASSES:
+        return UNNAMED_CLASSES[name]
+    is_library = module not in ("__main__", "typing") and not hasattr(sys.modules.get(module), SOURCE)
+    return (loaded_class(module, name) if is_library else None) or vars(kind).get("__left_out__")

@@ -38,6 +38,9 @@ class Allowance:
         self.used.add(deed)
         return self.allowed is None or deed in self.allowed
 
+    def reference_did(self, deed: str) -> bool:
+        return deed in (self.allowed or ())
+
     def refuse(self, finding: Finding) -> NoReturn:
         self.refusal = self.refusal or finding
         raise Refused

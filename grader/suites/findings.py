@@ -9,6 +9,7 @@ class SuiteCode(Code):
     PUBLIC_TEST_FAILED = Audience.STUDENT, "{reason}"
     RAISED = Audience.STUDENT, "Your code raised {exception}"
     NAME_MISSING = Audience.STUDENT, "The test needs `{name}`, which your code does not define."
+    NOT_DEFINED = Audience.STUDENT, "The test uses something that your code does not define: {exception}"
     ALWAYS_EQUAL = Audience.STUDENT, "Your object claims to be equal to anything."
     TOO_MANY_CALLS = Audience.STUDENT, "The test does not come to an end with your code."
     TOO_MANY_FILES = Audience.STUDENT, "Your code wrote more files than the grader permits."

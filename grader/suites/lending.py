@@ -1,47 +1,77 @@
-"""Decides what a student's code may do with the things that a test hands it, and does that."""
+"""Does what a student's code asks of the things that a test has handed it, as far as `Access` allows."""
 
 import copy
-import dataclasses
-import enum
-import inspect
-import io
 import logging
-import random
 import sys
 import warnings
 from collections.abc import Callable
 from typing import Any
 from unittest import mock
 
-import numpy as np
-
+from grader.suites.access import Access, closed
 from grader.suites.allowance import Allowance
-from grader.wire.mirrors import SPECIAL_METHODS, call_special, is_mirror
+from grader.wire.mirrors import SPECIAL_METHODS, call_special
 
-_OPEN_TO_ALL = (io.IOBase, random.Random, np.random.RandomState)  # their public methods lead nowhere else
-_MOCKS_OWN = frozenset(dir(mock.MagicMock())) | frozenset(dir(mock.AsyncMock))
-_LABELS = ("__name__", "__qualname__")
+_ABSENT = object()
+
+
+class _View:
+    """Stands for an object's `__dict__`: a dict of the attributes that may be read, which is kept in step with it."""
+
+    def __init__(self, target: Any, access: Access) -> None:
+        self.target, self.access = target, access
+        self.shown: dict[Any, Any] = {}  # which the student's code shares
+        self.known: dict[Any, Any] = {}  # as that was when the two were last in step
+
+    def update(self) -> None:
+        """Makes the allowed changes in the object, and then shows what it holds."""
+        real, shown, known = vars(self.target), self.shown, self.known
+        for name in known | shown:
+            value = shown.get(name, _ABSENT)
+            is_changed = type(name) is str and value is not known.get(name, _ABSENT)
+            if is_changed and self.access.may_write(self.target, name, value):
+                real.pop(name, None) if value is _ABSENT else real.update({name: value})
+        self.known = {name: value for name, value in real.items() if self.access.shows(self.target, name, value)}
+        shown.clear()
+        shown.update(self.known)
 
 
 class Lending:
     """Serves a student's requests. `is_authored` says whether a module is one of the course's tests or helpers."""
 
     def __init__(self, allowance: Allowance, is_authored: Callable[[str], bool]) -> None:
-        self.allowance, self.is_authored = allowance, is_authored
-        self.copies: dict[int, Any] = {}  # that the student's code has made of the test's objects, by identity
+        self.access, self.is_authored = Access(allowance, is_authored), is_authored
+        self.views: dict[int, _View] = {}  # by the object's identity
+        self.memos: dict[int, dict[int, Any]] = {}  # of the student's calls of `deepcopy`, by number
+
+    def begin(self) -> None:
+        """Starts on a test."""
+        self.views.clear()
+        self.memos.clear()
+
+    def update_views(self) -> None:
+        for view in self.views.values():
+            view.update()
 
     def serve(self, action: str, target: Any, *operands: Any) -> Any:
+        access = self.access
         match action, operands:
             case "call", (tuple(args), tuple(keywords)) if self.may_call(target):
                 return target(*args, **dict(keywords))
-            case "getattr", ("__dict__",) if self.is_tests_own(target):
-                return {name: value for name, value in target.__dict__.items() if self.may_read(target, name)}
-            case "getattr", (str(name),) if self.may_read(target, name):
-                return getattr(target, name)
-            case "setattr", (str(name), value) if self.may_write(target, name):
+            case "getattr", ("__dict__",) if access.is_data(target) and hasattr(target, "__dict__"):
+                return self.views.setdefault(id(target), _View(target, access)).shown
+            case "getattr", (str(name),):
+                return access.read(target, name)
+            case "setattr", (str(name), value) if access.may_write(target, name, value):
                 return setattr(target, name, value)
-            case "getattr" | "setattr" | "delattr", (str(name), *_):
-                raise AttributeError(f"this object is the test's, and its attribute {name!r} cannot be used")
+            case "delattr", (str(name),) if access.may_write(target, name):
+                return delattr(target, name)
+            case "setattr" | "delattr", (str(name), *_):
+                raise closed(name)
+            case "dir", ():
+                return [name for name in dir(target) if access.is_open(target, name)]
+            case "spec", () if issubclass(type(target), mock.NonCallableMock):
+                return vars(target)["_spec_class"]
             case "stdin", (int() | None,) if target in ("read", "readline"):
                 return getattr(sys.stdin, target)(-1 if operands[0] is None else operands[0])
             case "warn", () if issubclass(type(target), Warning):
@@ -51,54 +81,22 @@ class Lending:
                 if has_own_level or logger.isEnabledFor(level):
                     logger.handle(logger.makeRecord(target, level, "", 0, text, (), None))
                 return None
-            case "copy" | "deepcopy", ():
-                return self.copy_of(target, action == "deepcopy") if self.is_tests_own(target) else target
-            case _ if action in SPECIAL_METHODS - {"__call__"} and not isinstance(target, type):
+            case ("copy", ()) | ("deepcopy", (int(),)):
+                return self.copy_of(target, *operands) if access.is_data(target) else target
+            case _ if action in SPECIAL_METHODS - {"__call__"} and self.may_call(target):
                 return call_special(action, target, *operands)
         raise TypeError("this object is the test's, and cannot be used in that way")
 
-    def is_tests_own(self, target: Any) -> bool:
-        """Says whether something is an object of a class that the tests define."""
-        is_special = isinstance(target, type | mock.NonCallableMock) or is_mirror(target)
-        return not is_special and self.is_authored(type(target).__module__)
-
-    def copy_of(self, target: Any, is_deep: bool) -> Any:
-        memo: dict[int, Any] = {}
-        made = copy.deepcopy(target, memo) if is_deep else copy.copy(target)
-        new = (each for each in (made, *memo.values()) if each is not target and self.is_tests_own(each))
-        self.copies.update((id(each), each) for each in new)
+    def copy_of(self, target: Any, memo_number: int | None = None) -> Any:
+        if memo_number is None:
+            copies = {id(target): copy.copy(target)}
+            made = copies[id(target)]
+        else:
+            copies = self.memos.setdefault(memo_number, {})
+            made = copy.deepcopy(target, copies)
+        self.access.note_copies(copies)
         return made
 
     def may_call(self, target: Any) -> bool:
         """A library's class, such as that of an open file, could make an object that the test never handed over."""
         return not isinstance(target, type) or self.is_authored(target.__module__)
-
-    def may_read(self, target: Any, name: str) -> bool:
-        if name in _LABELS:
-            return True
-        if name.startswith("__"):
-            return False
-        if isinstance(target, mock.NonCallableMock):
-            return name not in _MOCKS_OWN and not name.startswith(("_", "assert"))
-        kind = target if isinstance(target, type) else type(target)
-        home = next((base for base in kind.__mro__ if name in vars(base)), None)
-        is_method = home is not None and inspect.isroutine(vars(home)[name])
-        if not name.startswith("_") and (
-            (is_method and home and (self.is_authored(home.__module__) or isinstance(target, _OPEN_TO_ALL)))
-            or name in getattr(kind, "_fields", ())
-            or (issubclass(kind, enum.Enum) and name in ("name", "value", *kind.__members__))
-            or (
-                dataclasses.is_dataclass(kind)
-                and name in kind.__dataclass_fields__
-                and self.is_authored(kind.__module__)
-            )
-        ):
-            return True
-        return self.allowance.permits(f"reads {kind.__name__}.{name}")
-
-    def may_write(self, target: Any, name: str) -> bool:
-        if name.startswith("__") or isinstance(target, type) or name in _MOCKS_OWN:
-            return False
-        if id(target) in self.copies and self.may_read(target, name):
-            return True
-        return self.allowance.permits(f"writes {type(target).__name__}.{name}")

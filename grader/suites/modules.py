@@ -8,6 +8,7 @@ from importlib.machinery import ModuleSpec, PathFinder
 from types import FrameType, ModuleType
 from typing import TYPE_CHECKING, Any, NoReturn
 
+from grader.suites.allowance import Allowance
 from grader.suites.findings import SuiteCode
 from grader.wire.mirrors import is_special
 
@@ -78,13 +79,19 @@ def _operation(frame: FrameType) -> str:
     return opcode.opname[frame.f_code.co_code[frame.f_lasti]]
 
 
+def takes_for_granted(frame: FrameType) -> bool:
+    """Says whether some code is using a name outright, with no sign that it is ready for the name to be missing."""
+    return _operation(frame) in _NAMING and _LACKS.isdisjoint(frame.f_code.co_names)
+
+
 def _exports(module: ModuleMirror, name: str) -> bool:
     """Says whether `import *` binds a name. It binds those that it does for the reference, if only as `Missing`."""
-    allowance, deed = module.__line__.allowance, f"{module.__name__} exports {name}"
+    allowance: Allowance = module.__line__.allowance
+    deed = f"{module.__name__} exports {name}"
     if hasattr(module, name):
         allowance.used.add(deed)
         return True
-    return deed in (allowance.allowed or ())
+    return allowance.reference_did(deed)
 
 
 def _refuse_if_needed(line: "StudentLine", name: str, frame: FrameType) -> None:
@@ -92,8 +99,7 @@ def _refuse_if_needed(line: "StudentLine", name: str, frame: FrameType) -> None:
 
     A test may still look for the name, with `hasattr` or by catching that very error.
     """
-    is_used = _operation(frame) in _NAMING and _LACKS.isdisjoint(frame.f_code.co_names)
-    is_needed = line.test and is_used and name in line.start.suite.names
+    is_needed = line.test and takes_for_granted(frame) and name in line.start.suite.names
     if is_needed and not line.allowance.permits(f"{line.test} lacks {name}"):
         line.allowance.refuse(SuiteCode.NAME_MISSING.found(name=name))
 

@@ -6,7 +6,7 @@ import inspect
 import sys
 import types
 from abc import abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from importlib import import_module
 from pathlib import PurePath
 from typing import Any
@@ -16,12 +16,12 @@ from grader.suites.lending import Lending
 from grader.suites.messages import Start
 from grader.suites.modules import ModuleMirror
 from grader.suites.workplace import Workplace
+from grader.wire.crossing import Message
 from grader.wire.decode import Malformed
 from grader.wire.mirrors import COMBINING, COMPARING, MirrorClass
-from grader.wire.peer import OWN_MODULE, Peer, loaded_class
+from grader.wire.peer import OWN_MODULE, UNNAMED_CLASSES, Peer, loaded_class
 
 _NEVER_LENT = (types.FrameType, types.CodeType, types.TracebackType)
-_SEEMING = {kind.__name__: kind for kind in (types.FunctionType, types.GeneratorType)}
 
 
 class ObjectCrossing(Peer):
@@ -62,8 +62,19 @@ class ObjectCrossing(Peer):
     def seeming_class(self, mirror: Any) -> type:
         kind = type(mirror)
         return (
-            _SEEMING.get(kind.__name__, kind) if kind.__module__ == "builtins" else getattr(kind, "__left_out__", kind)
+            UNNAMED_CLASSES.get(kind.__name__, kind)
+            if kind.__module__ == "builtins"
+            else getattr(kind, "__left_out__", kind)
         )
+
+    def pack(self, action: str, operands: Iterable[Any]) -> Message:
+        self.lending.update_views()
+        return super().pack(action, operands)
+
+    def unpack(self, message: Message) -> list[Any]:
+        operands = super().unpack(message)
+        self.lending.update_views()
+        return operands
 
     def write(self, value: Any, depth: int) -> Any:
         if type(value) is str and len(value) < 500:
@@ -111,7 +122,8 @@ class ObjectCrossing(Peer):
                 value = super().read_object(tag, parts, depth)
                 # Something like `mock.ANY` would equal whatever was expected.
                 is_plain = not any(map(_has_own_equality, type(value).__mro__[:-1])) or callable(value)
-                if is_plain or self.allowance.permits(f"objects from {self.source}"):
+                is_link = self.source == "a callback's setattr" and self.lending.access.is_data(value)
+                if is_plain or is_link or self.allowance.permits(f"objects from {self.source}"):
                     return value
                 raise Malformed("the test's own object")
         return super().read_object(tag, parts, depth)

@@ -11,6 +11,7 @@ from grader.course.layout import Assignment
 from grader.course.modules import CourseError
 from grader.course.syntax import DEFINITIONS, names_used
 from grader.guest.effects import FIGURES
+from grader.guest.suite_files import ANY_WORK
 from grader.model.packages import TESTS, module_name
 from grader.suites.messages import Suite
 
@@ -59,12 +60,20 @@ def read_suite(
         names[each] = sorted(used) + [FIGURES] * bool(_holding_figures(solution, libraries).intersection(used))
         imports[module_name(each)] = [line for name, line in libraries.items() if name in words or name[0] == "*"]
         if each == exercise:
+            names[each] += [ANY_WORK] * (variables and _are_given(used, stub, solution))
             defined = {node.name for node in solution.body if isinstance(node, DEFINITIONS)}
             shared = bound & words & (defined | set(_globals_read(compile(solution, each, "exec", dont_inherit=True))))
-    every = sorted({name for some in names.values() for name in some} - {FIGURES})
+    every = sorted({name for some in names.values() for name in some} - {FIGURES, ANY_WORK})
     modules = [module_name(each) for each in assignment.exercises()]
     support = list(assignment.support_modules())
     return Suite(files, module_name(exercise), modules, support, every, variables, sorted(shared), imports), names
+
+
+def _are_given(names: Collection[str], stub: ast.Module, solution: ast.Module) -> bool:
+    """Says whether the solution does nothing with some names but what the handout does."""
+    given = set(map(ast.dump, stub.body))
+    own = [node for node in solution.body if ast.dump(node) not in given]
+    return _bound(ast.Module(own, [])).union(*map(names_used, own)).isdisjoint(names)
 
 
 def _words(paths: list[Path], assignment: Assignment) -> set[str]:

@@ -18,6 +18,7 @@ from grader.guest.randomness import SeededRandom
 from grader.model.settings import MB
 from grader.suites import borrowed_names
 from grader.suites.allowance import Allowance
+from grader.suites.expecting import guard_expectations
 from grader.suites.inspecting import share_source
 from grader.suites.messages import Ended, Finished, Outcome, Sent, Start, receive, send
 from grader.suites.modules import ExerciseFinder
@@ -109,6 +110,7 @@ def _run(start: Start, text: str, folder: str, requests: FileIO, reports: FileIO
         if "caplog" in text or "Logs(" in text:
             line.ask("", "pass_logs", None)
         share_source(line)
+        guard_expectations(line)
         plugin = SuitePlugin(line, random, lambda report: send(reports, report))
         Path(folder, "pytest.ini").touch()
         is_quoted = any(plugin.is_public(Path(workplace.folder, name)) for name in start.suite.files)

@@ -42,6 +42,7 @@ class StudentLine(ObjectCrossing):
         self.transcript.begin()
         if test:
             self.forget_shared()
+            self.lending.begin()
 
     def ask(self, source: str, action: str, *operands: Any) -> Any:
         """Asks something of the student's process. `source` names what any objects in the outcome come from."""

@@ -2,17 +2,19 @@
 
 import inspect
 import sys
+from types import FrameType
 from typing import TYPE_CHECKING, Any
 
 from grader.suites.findings import SuiteCode
 from grader.suites.inspecting import derive
-from grader.suites.modules import ModuleMirror
+from grader.suites.modules import ModuleMirror, takes_for_granted
 from grader.wire.mirrors import BY_VALUE, COMBINING, COMPARING, READING, MirrorClass, is_mirror
 
 if TYPE_CHECKING:
     from grader.suites.student import StudentLine
 
 _CONTAINERS = (list, dict, set)
+_HARMLESS = READING | {"copy", "deepcopy", "dir"}  # which tell an inert object nothing
 _PATCHERS = ("unittest.mock", "mock.mock", "_pytest.monkeypatch")
 _PASSING_ON = (__name__, "grader.suites.student", "grader.suites.modules", "grader.wire.mirrors", "inspect")
 
@@ -45,7 +47,7 @@ def _use(line: "StudentLine", action: str, mirror: Any, operands: tuple[Any, ...
         return _attribute(line, mirror, operands[0], is_inert)
     if action in COMPARING or action in COMBINING:
         return _operator(line, action, mirror, operands, is_inert)
-    if is_inert and action not in READING and not (action == "call" and not any(operands)):
+    if is_inert and action not in _HARMLESS and not (action == "call" and not any(operands)):
         raise TypeError(f"this {type(mirror).__name__} object is not the kind of value that was asked for")
     if action == "__exit__":
         is_verdict = operands[0] and (issubclass(operands[0], AssertionError) or not issubclass(operands[0], Exception))
@@ -63,7 +65,11 @@ def _asked(line: "StudentLine", action: str, mirror: Any, operands: tuple[Any, .
         source = action.replace("__i", "__").replace("__r", "__") if action in COMBINING else action
     has_line = line.transcript.asked(action, mirror, operands)
     # What an inert object holds is inert too.
-    value = line.ask("inert" if id(mirror) in line.inert else source, action, mirror, *operands)
+    try:
+        value = line.ask("inert" if id(mirror) in line.inert else source, action, mirror, *operands)
+    except Exception:
+        line.allowance.used.add(f"{line.test} gets an error from {source}")
+        raise
     if has_line:
         line.transcript.gave(value, is_mirror(value))
     return _awaitable(line, value, source) if type(value).__name__ == "coroutine" and is_mirror(value) else value
@@ -85,13 +91,24 @@ def _attribute(line: "StudentLine", mirror: Any, name: str, is_inert: bool) -> A
     try:
         value = line.ask("inert" if is_inert else f".{name}", "getattr", mirror, name)
     except AttributeError:
-        line.missing_name = name if type(mirror) is ModuleMirror else line.missing_name
+        if type(mirror) is ModuleMirror:
+            line.missing_name = name
+        else:
+            _refuse_missing_method(line, name)
         raise
     if type(value) is MirrorClass:
         line.sources.setdefault(id(value), f".{name}")
     if not name.startswith("__"):
         line.transcript.read(mirror, name, value, id(value) in line.mirror_numbers)
     return value
+
+
+def _refuse_missing_method(line: "StudentLine", name: str) -> None:
+    """Fails a test in which the reference's method raises an error, since `except Exception` would take this for it."""
+    allowance = line.allowance
+    is_needed = takes_for_granted(_asking_frame()) and not allowance.permits(f"{line.test} lacks .{name}")
+    if is_needed and allowance.reference_did(f"{line.test} gets an error from .{name}()"):
+        allowance.refuse(SuiteCode.NAME_MISSING.found(name=name))
 
 
 def _is_pytest_looking() -> bool:
@@ -102,10 +119,14 @@ def _is_pytest_looking() -> bool:
 
 def _asker() -> str:
     """Returns the name of the module that is using a mirror."""
+    return str(_asking_frame().f_globals.get("__name__"))
+
+
+def _asking_frame() -> FrameType:
     frame = sys._getframe()
     while frame.f_back and str(frame.f_globals.get("__name__")) in _PASSING_ON:
         frame = frame.f_back
-    return str(frame.f_globals.get("__name__"))
+    return frame
 
 
 def _contents(line: "StudentLine", mirror: Any) -> Any:

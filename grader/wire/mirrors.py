@@ -36,7 +36,8 @@ _OTHERS = "call enter exit setitem delitem neg pos abs invert round floor ceil t
 SPECIAL_METHODS = COMPARING | COMBINING | READING | {f"__{name}__" for name in _OTHERS.split()}
 BY_VALUE = (int, float, str, bytes, tuple, frozenset)  # an object of a subclass brings its plain value along
 _TUPLE_METHODS = frozenset({"count", "index"})  # which a named tuple may have as fields
-_CLASS_NAMES = ("__doc__", "__annotations__", "__slots__", "__members__", "__dataclass_fields__")
+_CLASS_NAMES: tuple[str, ...] = ("__doc__", "__annotations__", "__slots__", "__members__", "__match_args__")
+_CLASS_NAMES += ("__dataclass_fields__", "__dataclass_params__")
 _OWN_NAMES = ("__name__", "__qualname__", "__dict__", "__wrapped__", "__signature__")
 
 
@@ -48,6 +49,9 @@ class Owner(Protocol):
 
     def seeming_class(self, mirror: Any) -> type:
         """Returns what the mirror gives as its `__class__`."""
+
+    def memo_number(self, memo: dict[Any, Any]) -> int:
+        """Returns the number of a call of `deepcopy`."""
 
 
 def is_special(name: str) -> bool:
@@ -88,6 +92,9 @@ class MirrorClass(ABCMeta):
     def __delattr__(cls, name: str) -> None:
         _owner(cls).on_mirror("delattr", cls, name)
 
+    def __dir__(cls) -> list[str]:
+        return list(_owner(cls).on_mirror("dir", cls))
+
     def __bool__(cls) -> bool:
         return True
 
@@ -120,7 +127,11 @@ def mirror_class(owner: Owner, name: str, module: str, bases: list[type], specia
         return owner.on_mirror("getattr", self, name)
 
     def assign(self: Any, name: str, value: Any) -> None:
-        if is_special(name):  # such as an exception's `__traceback__`
+        if name == "__dict__":
+            attributes, given = vars(self), dict(value)
+            attributes.clear()
+            attributes.update(given)
+        elif is_special(name):  # such as an exception's `__traceback__`
             object.__setattr__(self, name, value)
         else:
             owner.on_mirror("setattr", self, name, value)
@@ -135,7 +146,8 @@ def mirror_class(owner: Owner, name: str, module: str, bases: list[type], specia
         members["__code__"] = _passing_on("").__code__
     members["__delattr__"] = lambda self, name: owner.on_mirror("delattr", self, name)
     members["__copy__"] = lambda self: owner.on_mirror("copy", self)
-    members["__deepcopy__"] = lambda self, _: owner.on_mirror("deepcopy", self)
+    members["__deepcopy__"] = lambda self, memo: owner.on_mirror("deepcopy", self, owner.memo_number(memo))
+    members["__dir__"] = lambda self: owner.on_mirror("dir", self)
     kind = MirrorClass(name, tuple(bases), members)
     kind.__abstractmethods__ = frozenset()
     return kind

@@ -3,10 +3,11 @@
 import abc
 import enum
 import functools
+import itertools
 import sys
 from abc import abstractmethod
 from collections.abc import Collection
-from types import ModuleType
+from types import FunctionType, GeneratorType, ModuleType
 from typing import Any
 
 from grader.wire.crossing import Crossing
@@ -23,6 +24,7 @@ _PLAIN_VALUE: dict[type, Any] = {
     frozenset: lambda items: frozenset(frozenset.__iter__(items)),
 }
 OWN_MODULE = "__student__"  # said to be the module of a student's classes, whatever their file is called
+UNNAMED_CLASSES = {kind.__name__: kind for kind in (FunctionType, GeneratorType)}  # said to be in `builtins`
 _CAN_BE_A_BASE = 1 << 10  # among a type's flags
 _SUPPORT = "support:"  # begins the form of an object whose class is in a support module
 
@@ -33,6 +35,7 @@ class Peer(Crossing):
     def __init__(self, folder: str, sign: int, support: Collection[str]) -> None:
         super().__init__(folder, sign)
         self.support = support
+        self.memo_numbers = itertools.count()
         self.lent: list[Any] = []
         self.lent_numbers: dict[int, int] = {}  # by identity
         self.mirrors: dict[object, Any] = {}  # by the other side's number
@@ -50,8 +53,14 @@ class Peer(Crossing):
     def library_class(self, module: str, name: str) -> type | None:
         """Returns this side's own class of that name, if it may take the place of the other side's."""
 
+    @abstractmethod
     def seeming_class(self, mirror: Any) -> type:
-        return type(mirror)
+        """Returns what a mirror gives as its `__class__`, which `isinstance` also looks at."""
+
+    def memo_number(self, memo: dict[Any, Any]) -> int:
+        """Numbers a call of `deepcopy`, so that the other side copies once what several of its objects share."""
+        number: int = memo.setdefault("mirrors", next(self.memo_numbers))
+        return number
 
     def is_from_support(self, kind: Any) -> bool:
         return type(kind) is not MirrorClass and kind.__module__ in self.support and "<" not in kind.__qualname__

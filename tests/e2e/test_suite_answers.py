@@ -36,7 +36,7 @@ class Color(enum.Enum):
     RED = 1
 class Box:
     def __init__(self):
-        self.width, self.expected = 2, 2
+        self.width, self._expected = 2, 2
 def test_names():
     people = [Person("a", 1), Person("b", 2)]
     assert names(people) == ["a", "b"] and people[0].age == 1
@@ -74,7 +74,7 @@ class Bag:
     def __getitem__(self, index):
         return self.items[index]
 """,
-    "prying": "import copy\ndef width(box):\n    return vars(box).get('expected') or copy.copy(box).expected",
+    "prying": "import copy\ndef width(box):\n    return vars(box).get('_expected') or copy.copy(box)._expected",
     "unpatched": "def total(ns):\n    return sum(ns)",
     "raises": "def total(ns):\n    return ns[5]",
 }
@@ -113,7 +113,7 @@ def test_a_right_answer_may_print_copy_and_iterate_in_its_own_way(failures):
     assert failures["other_ways"] == {}
 
 
-def test_neither_vars_nor_a_copy_shows_what_the_reference_does_not_read(failures):
+def test_neither_vars_nor_a_copy_shows_what_is_private(failures):
     assert set(failures["prying"]) == {"test_box"}
 
 

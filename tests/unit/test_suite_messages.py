@@ -3,11 +3,13 @@
 import collections
 import datetime
 import sys
+import unittest
 from contextlib import suppress
 from decimal import Decimal
 from fractions import Fraction
 from pathlib import Path
-from types import SimpleNamespace
+from types import FrameType, ModuleType, SimpleNamespace
+from unittest import mock
 
 import msgspec
 import numpy as np
@@ -104,9 +106,8 @@ trees = st.recursive(
     ),
     max_leaves=8,
 )
-actions = st.sampled_from(
-    ["return", "return", "raise", "call", "getattr", "setattr", "stdin", "warn", "__eq__", "__call__", "import"]
-)
+ON_OBJECTS = ["call", "getattr", "setattr", "delattr", "dir", "spec", "copy", "deepcopy", "__eq__", "__getitem__"]
+actions = st.sampled_from(["return"] * 3 + ["raise", "stdin", "warn", "log", "__call__", "import", *ON_OBJECTS])
 shared = st.tuples(st.integers(-2, 3), st.sampled_from([*SHARED, "support:os:PathLike"]), st.lists(trees, max_size=3))
 messages = st.tuples(actions, st.lists(trees, min_size=1, max_size=3), st.lists(shared, max_size=2))
 
@@ -133,6 +134,52 @@ def test_a_forged_message_gives_no_way_in(forged):
                 or id(value) in line.mirror_numbers
             )
     assert not any(b"the expected value" in data for data in sent)
+
+
+class Holder:
+    def __init__(self):
+        self.value, self._secret, self.spy = 1, "the expected value", mock.Mock(return_value=None)
+        self.test, self.frame, self.module = Holding(), sys._getframe(), sys.modules[__name__]
+        self.items = [self.test, self.method, (each for each in "a")]
+
+    def method(self):
+        return None
+
+
+class Holding(unittest.TestCase):
+    expected = "the expected value"
+
+
+names = st.sampled_from(
+    [*vars(Holder()), "method", "expected", "gi_frame", "__dict__", "__class__", "__globals__", "__self__", "format"]
+)
+lent = st.integers(0, 8).map(lambda number: ["yours", number])
+first = st.just(["yours", 0]) | lent
+requests = st.one_of(
+    st.tuples(st.sampled_from(["getattr", "delattr"]), st.tuples(first, names)),
+    st.tuples(st.just("setattr"), st.tuples(first, names, atoms | lent)),
+    st.tuples(st.sampled_from(ON_OBJECTS), st.tuples(first) | st.tuples(first, atoms | trees)),
+    # Changes to the dict that `vars` gave.
+    st.tuples(
+        st.just("getattr"),
+        st.just([["yours", 0], "__dict__"]),
+        st.lists(st.tuples(st.integers(-2, -1), st.just("builtins.dict"), st.tuples(names | atoms, atoms)), max_size=1),
+    ),
+)
+
+
+@seeded
+@given(st.lists(requests, max_size=12))
+def test_no_requests_about_an_object_reach_what_is_closed(forged):
+    replies, sent, holder = map(msgspec.msgpack.encode, [*forged, ("return", [None])]), [], Holder()
+    line = line_to(lambda message: sent.append(message.data) or next(replies), allowed=())
+    line.lending.access.is_authored = __name__.__eq__
+    closed = {name: vars(holder)[name] for name in ("_secret", "spy", "test", "frame", "module")}
+    with suppress(Malformed, Refused):
+        line.ask("f()", "call", None, (holder,), ())
+    assert not any(b"the expected value" in data for data in sent)
+    assert all(vars(holder)[name] is value for name, value in closed.items()) and "method" not in vars(holder)
+    assert not any(type(each) in (FrameType, ModuleType) for each in line.lent)
 
 
 def test_a_file_cannot_be_sent_outside_the_folder(tmp_path):
