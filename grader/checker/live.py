@@ -3,12 +3,10 @@
 The kernel's history of cells goes through the same analysis as a submission, and its answers to the same judges.
 """
 
-import ctypes
 import sys
-import threading
+import time
 import traceback
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from importlib.util import find_spec
 from pathlib import Path
 from types import TracebackType
@@ -20,6 +18,7 @@ from grader.checker.check import check_script
 from grader.checker.handout import read_public
 from grader.checker.plan import public_plan
 from grader.checker.status import CheckerCode, status_text
+from grader.checks.cpu import stopped_after
 from grader.checks.dialogue import hold_here
 from grader.disk import write_files
 from grader.guest.calls import Interrupted
@@ -84,7 +83,7 @@ class Checker:
             )
         seconds = judge.question.seconds or self.public.settings.limits.call_seconds
         try:
-            with _stopped_after(seconds):
+            with stopped_after(seconds, time.monotonic):
                 dialogue = judge.score()
                 return hold_here(
                     dialogue, answer, judge.modules, judge.byte_budget, self.locate, self.scope.copy, True
@@ -99,7 +98,7 @@ class Checker:
 
         seconds = judge.question.seconds or self.public.settings.limits.question_seconds
         try:
-            with _stopped_after(seconds):
+            with stopped_after(seconds, time.monotonic):
                 return suite_result(judge, self.scope, self.stubs, self.locate)
         except Interrupted:
             return judge.unanswered("timeout", CheckerCode.ENDLESS.found(seconds=seconds))
@@ -135,24 +134,3 @@ class Checker:
         own = [(frame, line) for frame, line in traceback.walk_tb(trace) if frame.f_globals is self.scope]
         frames = traceback.StackSummary.extract(own[-MAX_FRAMES:])
         return "\n".join(f"line {frame.lineno}, in {frame.name}\n    {frame.line}" for frame in frames)
-
-
-@contextmanager
-def _stopped_after(seconds: float) -> Iterator[None]:
-    """Raises Interrupted in the block after this long, again and again in case a loop catches it.
-
-    Windows has no timer signal, so a thread does it.
-    """
-    done, target = threading.Event(), ctypes.c_ulong(threading.get_ident())
-
-    def interrupt() -> None:
-        wait = seconds
-        while not done.wait(wait):
-            ctypes.pythonapi.PyThreadState_SetAsyncExc(target, ctypes.py_object(Interrupted))
-            wait = 0.2
-
-    threading.Thread(target=interrupt, daemon=True).start()
-    try:
-        yield
-    finally:
-        done.set()

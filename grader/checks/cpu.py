@@ -1,32 +1,58 @@
 """Limits the CPU time of code in the judge, which a hostile reply or a mutant could send into a long loop."""
 
+import ctypes
 import signal
 import threading
-from collections.abc import Iterator
+import time
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from types import FrameType
 
 from grader.guest.calls import Interrupted
 
 _REPEAT_SECONDS = 0.1  # in case the code catches the exception
+_watched = threading.Lock()  # held while a thread stands in for the timer signal
 
 
 @contextmanager
 def cpu_limit(seconds: float) -> Iterator[None]:
     """Raises Interrupted in the block once it has used this much CPU time. An enclosing limit takes its place.
 
-    It does nothing on Windows, or outside the main thread, where there are no timer signals.
+    It does nothing outside the main thread, where there are no timer signals.
     """
-    has_timer = hasattr(signal, "setitimer") and threading.current_thread() is threading.main_thread()
-    if not has_timer or signal.getitimer(signal.ITIMER_VIRTUAL)[0]:
+    if threading.current_thread() is not threading.main_thread() or _is_limited():
         yield
-        return
-    signal.signal(signal.SIGVTALRM, _interrupt)
-    signal.setitimer(signal.ITIMER_VIRTUAL, seconds, _REPEAT_SECONDS)
+    elif hasattr(signal, "setitimer"):
+        signal.signal(signal.SIGVTALRM, _interrupt)
+        signal.setitimer(signal.ITIMER_VIRTUAL, seconds, _REPEAT_SECONDS)
+        try:
+            yield
+        finally:
+            signal.setitimer(signal.ITIMER_VIRTUAL, 0)
+    else:  # Windows
+        with _watched, stopped_after(seconds, time.process_time):
+            yield
+
+
+@contextmanager
+def stopped_after(seconds: float, clock: Callable[[], float]) -> Iterator[None]:
+    """Raises Interrupted in the block after this long by `clock`. A thread does it, so it works on every system."""
+    done, target, deadline = threading.Event(), ctypes.c_ulong(threading.get_ident()), clock() + seconds
+
+    def interrupt() -> None:
+        while not done.wait(_REPEAT_SECONDS):
+            if clock() >= deadline and not done.is_set():
+                ctypes.pythonapi.PyThreadState_SetAsyncExc(target, ctypes.py_object(Interrupted))
+
+    threading.Thread(target=interrupt, daemon=True).start()
     try:
         yield
     finally:
-        signal.setitimer(signal.ITIMER_VIRTUAL, 0)
+        done.set()
+
+
+def _is_limited() -> bool:
+    return bool(signal.getitimer(signal.ITIMER_VIRTUAL)[0]) if hasattr(signal, "setitimer") else _watched.locked()
 
 
 def _interrupt(_: int, frame: FrameType | None) -> None:
