@@ -46,3 +46,10 @@ parity: .venv/installed .venv/peers/installed seccomp
 	$(PYTHON) -m venv .venv/peers
 	.venv/peers/bin/pip install --quiet --requirement bench/requirements.txt
 	touch $@
+
+# The demo and each person's commands on other Pythons, and on Windows' under Wine: see docs/installing.md.
+.PHONY: test-systems
+test-systems: seccomp
+	@command -v micromamba >/dev/null || { echo "Please install micromamba."; exit 1; }
+	@command -v wine >/dev/null || $(call APT,--no-install-recommends wine wine64)
+	PYTHON=$(PYTHON) tests/systems/run.sh .venv/systems $(SYSTEMS)

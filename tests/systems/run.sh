@@ -41,9 +41,12 @@ windows() {
     from_conda --platform win-64 "python=$oldest"
     rm -rf "${home:?}/lib"  # micromamba adds it beside Lib, and Wine would take one for the other
     echo "numpy<2" >"$home/constraints.txt"
-    export WINEPREFIX="$folder/wine" WINEPATH="$home/Library/bin" WINEDEBUG=-all LC_ALL=C.UTF-8
+    export WINEPREFIX="$folder/wine" WINEPATH="$home;$home/Library/bin" WINEDEBUG=-all LC_ALL=C.UTF-8
     export PIP_CONSTRAINT="$home/constraints.txt"
     python=(wine "$home/python.exe")
+    # Libraries written in Rust ask for random bytes by a name that Wine 8 lacks. This forwards it to the older name.
+    echo "EXPORTS ProcessPrng = advapi32.SystemFunction036" >"$home/random.def"
+    ld -m i386pep --shared --entry 0 -o "$home/bcryptprimitives.dll" "$home/random.def"
     "${python[@]}" -m ensurepip >/dev/null
 }
 
