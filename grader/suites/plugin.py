@@ -105,6 +105,7 @@ class SuitePlugin:
             getattr(item, "obj", None), "__unittest_expecting_failure__", False
         ):
             item.add_marker("skip")
+        vars(item)["location"] = item.nodeid, None, ""  # which pytest would search the source for
         line.begin(test.name, None if self.start.tests is None else self.start.tests[test.name])
         self.random.reseed()
         line.workplace.seeds.clear()

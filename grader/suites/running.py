@@ -41,7 +41,7 @@ def _runner() -> Any:
     if idle := _idle.setdefault(os.getpid(), []):
         return idle.pop()
     paths = [*import_roots(), str(PACKAGE.parent)]
-    start = f"import sys; sys.path[:] = {paths!r}; from grader.suites.runner import main; main()"
+    start = f"import gc, sys; gc.disable(); sys.path[:] = {paths!r}; from grader.suites.runner import main; main()"
     pipe, variables = subprocess.PIPE, environment(tempfile.gettempdir())
     return subprocess.Popen([sys.executable, "-S", "-c", start], 0, None, pipe, pipe, subprocess.DEVNULL, env=variables)
 

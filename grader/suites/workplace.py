@@ -25,6 +25,7 @@ from grader.suites.findings import SuiteCode
 from grader.suites.messages import Start
 from grader.wire.mirrors import is_mirror
 
+LEAVES_FOLDER = "no file changes"
 _ABSENT = object()
 _STREAMS = ("stdin", "stdout", "stderr")  # which cross with every message
 _CODE = tuple(all_suffixes())
@@ -42,12 +43,14 @@ class Workplace:
         if start.secret and os.path.isdir(hidden):
             shutil.copytree(hidden, f"{folder}/{TESTS}", copy_function=shutil.copyfile, dirs_exist_ok=True)
         os.chdir(folder)
-        self.files = SyncedFolder(folder)
-        self.given = {name for name in self.files.known if not name.endswith("/")}
-        self.handed: dict[str, bytes | None] = {}  # hidden data files that a test has named to the student's code
         tempfile.tempdir = f"{folder}/tmp"
         os.makedirs(tempfile.tempdir, exist_ok=True)
-        self.cwd, self.environment = folder, dict(os.environ)
+        self.files = SyncedFolder(folder)
+        self.has_changed, self.is_left_alone = False, allowance.reference_did(LEAVES_FOLDER)
+        self.given = {name for name in self.files.known if not name.endswith("/")}
+        # What the next message carries: at first an empty folder, and then each hidden data file that a test names.
+        self.handed: dict[str, bytes | None] = {"tmp/": b""}
+        self.cwd, self.environment = folder, _environment()
         self.patches: dict[tuple[str, tuple[str, ...]], list[Any]] = {}  # the owner, the original, and what was sent
         self.seeds: dict[str, Any] = {}
         for owner, name in ((builtins, "input"), (builtins, "open"), (builtins, "print"), (sys, "argv")):
@@ -98,7 +101,7 @@ class Workplace:
             if (now := vars(owner).get(path[-1], original)) is not sent:
                 patch[2] = now
                 yield ("patch", module, path) if now is original else ("patch", module, path, now)
-        environment = {name: value for name, value in os.environ.items() if not name.startswith("PYTEST_")}
+        environment = _environment()
         if (cwd := _getcwd()) != self.cwd or environment != self.environment:
             names = sorted(name for name in {*environment, *self.environment})
             changed = tuple((n, environment.get(n)) for n in names if environment.get(n) != self.environment.get(n))
@@ -114,7 +117,10 @@ class Workplace:
             self.handed[name] = self.files.read(name)
 
     def changes(self) -> dict[str, bytes | None]:
-        changes, self.handed = self.handed | self.files.changes(), {}
+        """Returns the files to send. Tests that left the folder alone with the reference are spared the look at it."""
+        own = {} if self.is_left_alone else self.files.changes()
+        self.has_changed |= bool(own)
+        changes, self.handed = self.handed | own, {}
         return changes
 
     def apply(self, changes: dict[str, bytes | None]) -> None:
@@ -129,6 +135,7 @@ class Workplace:
 
         if changes:
             self.allowance.permits("changes files")
+            self.has_changed, self.is_left_alone = True, False
             self.sizes.update(
                 {name: ENTRY_BYTES * (1 + name.count("/")) + len(data or b"") for name, data in changes.items()}
             )
@@ -142,6 +149,10 @@ class Workplace:
         name = path.removeprefix(self.folder + os.sep).replace(os.sep, "/")
         is_guarded = name.endswith(_CODE) or name.startswith(f"{TESTS}/")
         return (inside and not is_guarded) or self.allowance.permits(f"opens {name}")
+
+
+def _environment() -> dict[str, str]:
+    return {name: value for name, value in os.environ.items() if not name.startswith("PYTEST_")}
 
 
 _getcwd = os.getcwd  # a test may patch `os`

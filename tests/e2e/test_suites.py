@@ -164,6 +164,16 @@ def test_verify_refuses_a_test_that_the_reference_fails(tmp_path):
     assert "test_x.py::test fails on the reference" in said and "line 3: assert double(2) == 5" in said
 
 
+@pytest.mark.parametrize("conftest", [{}, {"reference/hw/tests/conftest.py": "from x import double\n"}])
+def test_one_students_run_leaves_nothing_for_the_next(tmp_path, conftest):
+    test = "import os, sys\ndef test():\n    assert not os.path.exists('a') and not hasattr(sys, 'a')\n"
+    test += "    sys.a = open('a', 'w')\n    assert double(2) % 4 == 0"
+    course = write(small(tmp_path / "course", test), conftest)
+    works = {f"s{number}/x.py": f"def double(n):\n    return n * {number}" for number in (2, 3, 4)}
+    results = grade_class(tmp_path, course, works, "--jobs", "1")
+    assert {student: result["score"] for student, result in results.items()} == {"s2": 1, "s3": 0, "s4": 1}
+
+
 HANDING_OVER = """
 import pickle
 def test_text():
