@@ -51,6 +51,7 @@ _WRITE_FILES = _words("""
 _READ_FILES = _words("exists fromfile genfromtxt getcwd glob is_file isfile iterdir listdir open walk")
 _OWN_GENERATORS = _words("default_rng Generator RandomState Random SeedSequence")
 _DRAW_FROM_NUMPY = _words("sklearn torch")
+_DRAWING_METHODS = _words("rvs sample")
 _DRAW = _words("boxplot hist plot scatter")  # methods of frames and axes that otherwise count as read-only
 _PROCESS_WIDE = _words("exec globals run_cell_magic setrecursionlimit set_int_max_str_digits setlocale")
 
@@ -86,7 +87,7 @@ def generator_drawn_from(path: tuple[str, ...], in_library: bool) -> str:
     """Returns the shared random generator that a call seeds or draws from, or "". `path` starts at its library."""
     if in_library and "random" in path and not _OWN_GENERATORS.intersection(path):
         return PYTHON_RANDOM if path[0] == "random" else NUMPY_RANDOM
-    draws = path[-1] in ("rvs", "sample") or (in_library and path[0] in _DRAW_FROM_NUMPY)
+    draws = path[-1] in _DRAWING_METHODS or (in_library and path[0] in _DRAW_FROM_NUMPY)
     return NUMPY_RANDOM if draws else ""
 
 
@@ -99,7 +100,7 @@ def shared_state_used(call: CallSite, path: tuple[str, ...], in_library: bool) -
     if name in _WRITE_FILES or is_from_os or (name == "open" and _opens_to_write(call.node)):
         reads.add(FILES)
         changes.add(FILES)
-    elif name in _READ_FILES or name.startswith(("read", "load")):
+    elif _reads_files(name):
         reads.add(FILES)
     if (
         (in_library and path[0] in ("matplotlib", "pylab", "seaborn"))
@@ -112,6 +113,16 @@ def shared_state_used(call: CallSite, path: tuple[str, ...], in_library: bool) -
     elif in_library and name.startswith(("set", "getcontext")) and path[0] != "builtins":
         changes.add(library_state(path[0]))
     return reads, changes
+
+
+def may_use_shared_state(words: set[str], with_generators: bool) -> bool:
+    """Says whether code that mentions these names may use files, the whole process or, if asked, a shared generator."""
+    draws = with_generators and not words.isdisjoint({"random", *_DRAWING_METHODS, *_DRAW_FROM_NUMPY})
+    return draws or not words.isdisjoint(_WRITE_FILES | _PROCESS_WIDE) or any(map(_reads_files, words))
+
+
+def _reads_files(name: str) -> bool:
+    return name in _READ_FILES or name.startswith(("read", "load"))
 
 
 def _opens_to_write(call: ast.Call) -> bool:

@@ -47,7 +47,7 @@ class FileGraph:
 
     def __init__(self, file: ParsedFile, program: Program) -> None:
         self.file, self.program = file, program
-        self.usages = [Usage(statement) for statement in file.statements if statement.role is not Role.MAIN_GUARD]
+        self.usages = [program.usage_of(each) for each in file.statements if each.role is not Role.MAIN_GUARD]
         self.binders: dict[str, list[Usage]] = defaultdict(list)
         self.libraries: dict[str, tuple[str, ...]] = {}  # `plt` is ("matplotlib", "pyplot")
         self.own_imports: list[Import] = []  # of the submission's other files
@@ -76,15 +76,12 @@ class FileGraph:
         for name in usage.binds:
             self.binders[name].append(usage)
         for each in usage.imports:
-            path = tuple(each.module.split("."))
             if self.program.files_imported(each, self.file.path):
                 self.own_imports.append(each)
             elif each.member == "*":
-                self.starred.append(path)
-            elif each.member:
-                self.libraries[each.bound_name] = (*path, each.member)
+                self.starred.append(each.path)
             else:
-                self.libraries[each.bound_name] = path[:1] if each.bound_name == path[0] else path
+                self.libraries[each.bound_name] = each.path
         if isinstance(node := usage.statement.node, FUNCTIONS):
             self.functions[node.name].append((node, usage))
         elif isinstance(node, ast.ClassDef):

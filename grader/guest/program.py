@@ -6,7 +6,8 @@ import sys
 from collections.abc import Collection, Mapping
 from types import CodeType, TracebackType
 
-from grader.guest.statements import Import, ParsedFile
+from grader.guest.statements import Import, ParsedFile, Statement
+from grader.guest.usage import Usage
 from grader.model.packages import module_name
 from grader.model.source import Block, Source
 
@@ -54,6 +55,13 @@ class Program:
         self.statements = [statement for file in self.files.values() for statement in file.statements]
         for number, statement in enumerate(self.statements):
             statement.number = number
+        self.usages: dict[Statement, Usage] = {}
+
+    def usage_of(self, statement: Statement) -> Usage:
+        """Returns what a statement does to names, which is worked out only once."""
+        if statement not in self.usages:
+            self.usages[statement] = Usage(statement)
+        return self.usages[statement]
 
     def written_files(self) -> dict[str, str]:
         texts: dict[str, str] = {}

@@ -9,6 +9,7 @@ from grader.guest import effects
 from grader.guest.graph import BUILTIN_NAMES, FileGraph, is_fixed
 from grader.guest.program import Program
 from grader.guest.provided import provided_by
+from grader.guest.self_contained import self_contained_answers
 from grader.guest.statements import Role, Statement
 from grader.guest.usage import Usage
 from grader.wire.messages import NUMPY_RANDOM, OWN_MODULES, PYTHON_RANDOM, Setup
@@ -34,9 +35,8 @@ class Slice:
         self.strict_from = sys.maxsize if selection.strict_from is None else selection.strict_from
         self.needed: set[Statement] = set()
         # The names wanted from each file that is loaded. Importing a file can add to them.
-        in_examples = provided_by(self.setup.stubs).in_examples.difference(self.setup.questions)
-        self.wanted = {path: set(in_examples) for path, file in self.program.files.items() if file.may_answer}
-        self.wanted |= {path: self.wanted.get(path, set()) | names for path, names in selection.tested.items()}
+        answering = (path for path, file in self.program.files.items() if file.may_answer)
+        self.wanted = {path: selection.asked_of(path) for path in (*answering, *selection.tested)}
         self.waiting = list(self.wanted)
         for path in filter(selection.is_support, self.program.files):
             self.follow_support(path)
@@ -58,6 +58,9 @@ class Slice:
         if self.selection.needs_no_graph(path):
             statements = self.program.files[path].statements
             self.needed.update(each for each in statements if each.role is not Role.MAIN_GUARD)
+            return
+        if self.wanted[path] == self.selection.asked_of(path) and (enough := self.selection.self_contained(path)):
+            self.needed.update(enough)
             return
         graph = self.selection.graph(path)
         answers = self.setup.questions.keys() & {*graph.binders, *graph.declared}
@@ -126,6 +129,7 @@ class Selection:
         program.questions, program.support = setup.questions, setup.support
         self.graphs: dict[str, FileGraph] = {}
         self.rebound: dict[str, list[Rebound]] = {}
+        self.contained: dict[str, list[Statement] | None] = {}
         self.is_whole_run = whole
         self.runs_everything = whole or all(map(self.only_defines, program.files))
 
@@ -144,6 +148,8 @@ class Selection:
                     return False
             elif isinstance(node, ast.FunctionDef) and is_fixed(statement):
                 defined.add(node.name)
+                if node.name not in self.setup.questions and statement.imports:  # an unused one needs no library
+                    return False
             elif isinstance(node, ast.Assign) and len(node.targets) == 1 and isinstance(node.targets[0], ast.Name):
                 defined.add(node.targets[0].id)
                 if node.targets[0].id not in self.setup.questions and not is_fixed(statement):
@@ -158,6 +164,18 @@ class Selection:
         imports = (each for statement in program.files[path].statements for each in statement.imports)
         is_plain = not self.is_support(path) and self.only_defines(path)
         return is_plain and all(program.means_library(each, path) for each in imports)
+
+    def asked_of(self, path: str) -> set[str]:
+        """Returns the names, beside the answers, that examples and tests use in a file."""
+        in_examples = provided_by(self.setup.stubs).in_examples if self.program.files[path].may_answer else ()
+        return set(in_examples).difference(self.setup.questions) | self.tested.get(path, set())
+
+    def self_contained(self, path: str) -> list[Statement] | None:
+        """Returns all that a file's answers need, if that can be told without its graph."""
+        if path not in self.contained:
+            is_plain = not self.setup.figures and not self.is_support(path)
+            self.contained[path] = self_contained_answers(self.program, path, self.asked_of(path)) if is_plain else None
+        return self.contained[path]
 
     def is_support(self, path: str) -> bool:
         return self.program.is_support(path)
@@ -196,10 +214,8 @@ class Selection:
     def rebound_in(self, path: str) -> list[Rebound]:
         """Finds the built-ins and imports that a file rebinds after an answer that uses them was defined."""
         if path not in self.rebound:
-            tested = self.tested.get(path, set())
-            self.rebound[path] = (
-                [] if self.needs_no_graph(path) else _find_rebound(self.graph(path), self.setup, tested)
-            )
+            tested, is_plain = self.tested.get(path, set()), self.needs_no_graph(path) or self.self_contained(path)
+            self.rebound[path] = [] if is_plain else _find_rebound(self.graph(path), self.setup, tested)
         return self.rebound[path]
 
 

@@ -27,23 +27,31 @@ _REFUSED = _operations("STORE_", "DELETE_", "IMPORT_STAR", "EXTENDED_ARG") - {_S
     *opcode.hasjrel,
     *opcode.hasjabs,
 }
+_EXPERIMENTING = ("\nprint(", "\nassert ", "\nif __name__")
 
 
 def compile_whole(sources: list[Source], setup: Setup) -> dict[str, CodeType] | None:
     """Returns the code of each file, if every one is such a script."""
     special = (SKIP_MARK, ".random", *(library for library in setup.libraries if library != "numpy"))
+    if not all(_may_only_define(source, special) for source in sources):
+        return None
     codes = {}
     for source in sources:
-        path, blocks = source.path, source.blocks
-        if len(blocks) != 1 or blocks[0].label != path or any(word in blocks[0].text for word in special):
-            return None
+        path = source.path
         try:
-            codes[path] = compile(blocks[0].text, path, "exec", dont_inherit=True)
+            codes[path] = compile(source.blocks[0].text, path, "exec", dont_inherit=True)
         except UNPARSABLE:
             return None
         if path.removesuffix(".py") not in setup.support and not _only_defines(codes[path], setup):
             return None
     return codes
+
+
+def _may_only_define(source: Source, special: tuple[str, ...]) -> bool:
+    """Says whether a file is a script whose text gives no reason to refuse it, which is quicker than compiling it."""
+    if len(source.blocks) != 1 or source.blocks[0].label != source.path:
+        return False
+    return not any(word in source.blocks[0].text for word in (*special, *_EXPERIMENTING))
 
 
 def _only_defines(code: CodeType, setup: Setup) -> bool:

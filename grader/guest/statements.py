@@ -6,6 +6,7 @@ import ast
 import posixpath
 from collections.abc import Iterable, Iterator, Sequence
 from enum import Enum
+from functools import cached_property
 from itertools import pairwise
 from types import CodeType
 from typing import NamedTuple
@@ -41,6 +42,14 @@ class Import(NamedTuple):
     def top(self) -> str:
         return self.module.partition(".")[0]
 
+    @property
+    def path(self) -> tuple[str, ...]:
+        """Returns what the bound name stands for: ("os",) after `import os.path`, and ("os", "sep") for a member."""
+        path = tuple(self.module.split("."))
+        if self.member:
+            return path if self.member == "*" else (*path, self.member)
+        return path[:1] if self.bound_name == path[0] else path
+
 
 class Statement:
     """One top-level statement. An import of several names is one statement for each."""
@@ -58,8 +67,9 @@ class Statement:
         self.path, self.label, self.lines = path, label, lines  # the lines are those of its whole block
         self.line, self.end, self.node = line, end, node
         self.is_import = isinstance(node, IMPORTS)
+        self.compiled: dict[int, CodeType] = {}  # by flags
 
-    @property
+    @cached_property
     def text(self) -> str:
         return "\n".join(self.lines[self.line - 1 : self.end])
 
@@ -67,6 +77,11 @@ class Statement:
         """Returns its code, or raises one of `UNPARSABLE`."""
         if self.code:
             return self.code
+        if flags not in self.compiled:
+            self.compiled[flags] = self._compile(flags)
+        return self.compiled[flags]
+
+    def _compile(self, flags: int) -> CodeType:
         if self.node is None:
             raise self.error or SyntaxError()
         flags |= self.flags | ast.PyCF_ALLOW_TOP_LEVEL_AWAIT
