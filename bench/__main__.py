@@ -2,9 +2,12 @@
 
 import csv
 import shutil
+import signal
 import statistics
+import subprocess
 import sys
 import tempfile
+import time
 from pathlib import Path
 
 from bench import classes
@@ -29,6 +32,22 @@ def row(*cells):
 
 def middle(costs, key):
     return sorted(costs, key=lambda cost: getattr(cost, key))[len(costs) // 2]
+
+
+def waits_under_watch(notebook, texts):
+    """Saves each text as the notebook, and returns the seconds until `check --watch` had shown its report."""
+    command, waits = [GRADER, "check", "--watch", notebook.name], []
+    with subprocess.Popen(command, cwd=notebook.parent, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as watcher:
+        reports = (line for line in watcher.stdout if line.startswith(b"Watching"))
+        next(reports)
+        for text in texts:
+            time.sleep(1)  # a student types for longer than that
+            began = time.perf_counter()
+            notebook.write_text(text, "utf-8")
+            next(reports)
+            waits.append(time.perf_counter() - began)
+        watcher.send_signal(signal.SIGINT)
+    return waits
 
 
 class Bench:
@@ -126,6 +145,20 @@ class Bench:
         shutil.copytree(self.right / "s00007", handout, dirs_exist_ok=True)
         check, numpy = wall(GRADER, "check", cwd=handout).wall, wall(sys.executable, "-c", "import numpy").wall
         row("grader check", f"{check * 1e3:.0f} ms", f"{check / numpy:.1f}x importing NumPy")
+        notebooks = [
+            classes.as_notebook(classes.answers(number), number, experiment)
+            for number, (_, experiment) in enumerate(EXPERIMENTS)
+        ]
+        for name in classes.STUBS:
+            (handout / name).write_bytes(classes.HANDOUT[name])
+        checks = []
+        for text in notebooks:
+            (handout / "pac.ipynb").write_text(text, "utf-8")
+            checks.append(min(measure([GRADER, "check", "pac.ipynb"], handout).wall for _ in range(3)))
+        check = statistics.median(checks)
+        row("The same on a notebook with experiments", f"{check * 1e3:.0f} ms", f"{check / numpy:.1f}x importing NumPy")
+        waits = waits_under_watch(handout / "pac.ipynb", notebooks)
+        row("A save under --watch", f"{statistics.median(waits) * 1e3:.0f} ms", f"{max(waits) * 1e3:.0f} at most")
 
     def scale_part(self):
         thousand = classes.write_class(self.folder / "thousand", 1000, first=CLASS)

@@ -1,6 +1,7 @@
 """Runs the public checks on a student's files."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 
 from grader.checker.handout import PACKED, setup_of
@@ -32,10 +33,20 @@ def check_work(
     secrets: Sequence[Path] = (),
 ) -> Result:
     """Returns the result of the public checks. A student's own work runs unconfined, which works on every system."""
+    with checking(public, names, mode, secrets) as check:
+        return check(work)
+
+
+@contextmanager
+def checking(
+    public: PublicAssignment, names: tuple[str, ...] = (), mode: Mode = "off", secrets: Sequence[Path] = ()
+) -> Iterator[Callable[[Entry | Gathered], Result]]:
+    """Gives the function that runs the public checks. Its first child is already starting."""
     public.select(names)
     with open_sandbox(mode, secrets, public.settings.limits, lambda: setup_of(public)) as sandbox:
         # Imported now, while the child imports its own libraries.
         from grader.checker.plan import public_plan
         from grader.judge.grade import grade_work
 
-        return grade_work(public_plan(public, names), sandbox, work, Digests())
+        plan = public_plan(public, names)
+        yield lambda work: grade_work(plan, sandbox, work, Digests())

@@ -1,6 +1,7 @@
 """Defines the commands for students. Each imports what it needs when it runs, so that `--help` stays quick."""
 
 import sys
+from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -31,7 +32,7 @@ def check(arguments: tuple[str, ...], watch: bool, course: Path | None, assignme
       grader check tightest_rectangle
       grader check --watch
     """
-    from grader.checker.check import check_work, own_work
+    from grader.checker.check import checking, own_work
 
     paths = [argument for argument in arguments if Path(argument).exists()][:1]
     names = tuple(argument for argument in arguments if argument not in paths)
@@ -44,24 +45,28 @@ def check(arguments: tuple[str, ...], watch: bool, course: Path | None, assignme
         if any(path.with_stem(other).exists() for other in exercises if other != path.stem):
             path = path.parent  # it may import the exercises beside it
 
-    def run() -> bool:
-        result = check_work(public, own_work(path, public), names)
-        from grader.checker.status import all_pass, status_text
+    saves = _saves(path if path.is_dir() else path.parent)  # editors save by replacing the file
+    while True:
+        with checking(public, names) as check_work:  # begun before a save, so that its libraries are ready by then
+            from grader.checker.status import all_pass, status_text
 
-        click.echo(status_text(result))
-        return all_pass(result)
+            if watch and not next(saves, False):
+                return
+            result = check_work(own_work(path, public))
+            if watch:
+                click.clear()
+            click.echo(status_text(result))
+        if not watch:
+            sys.exit(0 if all_pass(result) else 1)
+        click.echo("Watching for changes. Press Ctrl-C to stop.")
 
-    if not watch:
-        sys.exit(0 if run() else 1)
+
+def _saves(folder: Path) -> Iterator[bool]:
+    """Yields once the folder is being watched, and then after each change in it, until Ctrl-C."""
     import watchfiles
 
-    folder = path if path.is_dir() else path.parent  # editors save by replacing the file
     changes = watchfiles.watch(folder, yield_on_timeout=True, rust_timeout=200, raise_interrupt=False)
-    for count, changed in enumerate(changes):
-        if changed or count == 0:
-            click.clear()
-            run()
-            click.echo("Watching for changes. Press Ctrl-C to stop.")
+    yield from (True for count, changed in enumerate(changes) if changed or count == 0)
 
 
 @click.command()

@@ -21,7 +21,7 @@ def self_contained_answers(program: Program, path: str, wanted: Collection[str])
     """Returns the definitions that the answers and the `wanted` names need, or None if they may need more."""
     statements = [each for each in program.files[path].statements if each.role is not Role.MAIN_GUARD]
     imports = [each for statement in statements for each in statement.imports]
-    if any(each.error for each in statements) or not all(program.means_library(each, path) for each in imports):
+    if any(each.error for each in statements) or any(program.files_imported(each, path) for each in imports):
         return None
     definitions: dict[str, list[Statement]] = defaultdict(list)
     for statement in statements:

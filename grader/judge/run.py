@@ -25,6 +25,7 @@ from grader.submission.read import Submission
 from grader.wire.messages import Loaded
 
 log = logging.getLogger(__name__)
+_ABOUT_VALUES = frozenset({"ArithmeticError", "LookupError", "TypeError", "ValueError"})
 
 
 class SubmissionRun:
@@ -118,7 +119,9 @@ class SubmissionRun:
         if dependencies is None:
             return True
         # An exception can come from anything that was left out, even the import of a library's submodule.
-        if _has_error(self.results[judge]):
+        if _has_error(self.results[judge]) and not (
+            _trips_on_values(self.verdicts[judge]) and self.is_self_contained(judge)
+        ):
             return bool(dependencies.skipped)
         return dependencies.whole_run_could_change(judge.question.name, judge.question.is_variable)
 
@@ -150,6 +153,12 @@ class SubmissionRun:
 def _replaces(second: QuestionResult, first: QuestionResult) -> bool:
     """Says whether the second try counts: it scores more, or shows that the first's error came from skipping."""
     return is_better(second, first) or (second.score == first.score and _has_error(first) and not _has_error(second))
+
+
+def _trips_on_values(verdict: Verdict) -> bool:
+    """Says whether an answer raised only what its values can cause, and nothing that a missing name would."""
+    errors = [each.raised for each in verdict.failures.values() if each.status == "error"]
+    return bool(errors) and all(each and not _ABOUT_VALUES.isdisjoint(each.ancestry) for each in errors)
 
 
 def _has_error(result: QuestionResult) -> bool:

@@ -17,6 +17,8 @@ WRAPPER_MAGIC = r"%%(?:time|capture|prun)\b.*"
 _WRAPPED = re.compile(rf"\A(\s*){WRAPPER_MAGIC}")
 # Lines that may be IPython's. Most cells have none, and are spared the transformer and its import.
 _MAYBE_IPYTHON = re.compile(r"\n[ \t]*[%!?]|=[ \t]*[%!]|\?\n")
+# The commonest magics do nothing here, and importing IPython for them would add half to a student's `check`.
+_SETTING_UP = re.compile(r"^(?:%(?:matplotlib|load_ext|autoreload|config)\b|[%!]pip ).*", re.M)
 _MAX_TRANSLATED_LINES = 20_000  # the transformer reads the whole cell again for each magic
 
 
@@ -79,6 +81,9 @@ def _may_need_translating(text: str) -> bool:
 @lru_cache(maxsize=256)
 def translate(text: str) -> str:
     """Turns a cell's IPython syntax into Python. Returns "" if that fails, or would take too long."""
+    plain = text if '"""' in text or "'''" in text or "\\\n" in text else _SETTING_UP.sub("#", text)
+    if plain != text and not _may_need_translating(plain):
+        return plain
     if len(_MAYBE_IPYTHON.findall(text)) * (text.count("\n") + len(text) // 100) > _MAX_TRANSLATED_LINES:
         return ""
     from IPython.core.inputtransformer2 import TransformerManager

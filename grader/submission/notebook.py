@@ -11,6 +11,7 @@ from grader.submission.findings import FileCode, Unreadable
 
 # How the line begins on which the handout's first cell carries the whole checker.
 CHECKER_LINE = "    _CARRIED_CHECKER = "
+_PAYLOAD_START = CHECKER_LINE.encode() + rb"\""
 CONFLICT_MARKER = re.compile(rb"\n<{7} .*\n")
 
 
@@ -32,10 +33,19 @@ def without_checker(text: str) -> str:
     return before + "\n" + after.partition("\n")[2] + "\n" if found else text
 
 
+def _without_payload(data: bytes) -> bytes:
+    """Empties the carried checker's string in a notebook's JSON, since decoding it takes longer than all the rest."""
+    if (found := data.find(_PAYLOAD_START)) < 0:
+        return data
+    start = found + len(_PAYLOAD_START)
+    end = data.find(b'"', start) - 1
+    return data[:start] + data[end:] if data[end : end + 1] == b"\\" else data
+
+
 def decode_cells(path: str, data: bytes) -> list[Cell]:
     """Decodes format 4 directly, which skips the outputs unparsed, and leaves all else to the slower nbformat."""
     try:
-        return msgspec.json.decode(data, type=_Notebook).cells
+        return msgspec.json.decode(_without_payload(data), type=_Notebook).cells
     except (msgspec.DecodeError, UnicodeDecodeError, RecursionError):
         pass
     if CONFLICT_MARKER.search(data):

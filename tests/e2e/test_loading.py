@@ -3,7 +3,7 @@
 import textwrap
 
 import pytest
-from harness import FIRST, RIGHT, SECOND, SPIN, grade_class, notebook, said, small_course, with_second
+from harness import FIRST, RIGHT, SECOND, SPIN, grade_class, notebook, run, said, small_course, with_second, write
 
 TRAINED = SPIN + "def train(rounds):\n    spin(0.25 * rounds)\n    return [1, 3]\nTABLE = train(1)\n"
 TRAINED += RIGHT.replace("n + 1", "n + TABLE[0]").replace("n * 3", "n * TABLE[1]")
@@ -89,3 +89,11 @@ def test_a_slip_outside_the_answers_costs_nothing_and_is_noted(graded, name):
 @pytest.mark.parametrize("name", AS_IN_PYTHON)
 def test_code_means_what_it_does_in_python(graded, name):
     assert graded[name]["score"] == 7, said(graded[name])
+
+
+@pytest.mark.parametrize(("body", "is_tried_again"), [("1 / 0", False), ("math.nothing", True)])
+def test_only_an_error_that_skipping_could_cause_earns_a_whole_run(tmp_path, body, is_tried_again):
+    work = write(tmp_path, {"hw.py": with_second(body, "import math") + "print('an experiment')\n"})
+    graded = run("grade", work / "hw.py", "--course", small_course(tmp_path / "course"), "--verbose")
+    assert "5 / 7" in graded.stdout
+    assert ("after a whole run" in graded.stderr) == is_tried_again
