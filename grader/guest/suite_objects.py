@@ -6,7 +6,7 @@ import importlib
 import os
 import sys
 from abc import abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from types import ModuleType
 from typing import Any
@@ -43,6 +43,14 @@ class GuestCrossing(Peer):
     def library_class(self, module: str, name: str) -> type | None:
         kind = loaded_class(module, name)
         return kind if kind and issubclass(kind, BaseException) else None
+
+    def new_class(self, module: str, name: str, bases: list[Any], specials: list[str]) -> type:
+        kind = super().new_class(module, name, bases, specials)
+        twin = _library_twin(kind)
+        protocols: tuple[Any, ...] = Sequence, Mapping
+        for protocol in (each for each in protocols if twin and issubclass(twin, each)):
+            protocol.register(kind)  # for `match`, which looks at the class itself
+        return kind
 
     def seeming_class(self, mirror: Any) -> type:
         """Returns a class that also derives from the libraries' classes which the real object's does."""

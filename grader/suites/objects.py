@@ -122,7 +122,8 @@ class ObjectCrossing(Peer):
                 value = super().read_object(tag, parts, depth)
                 # Something like `mock.ANY` would equal whatever was expected.
                 is_plain = not any(map(_has_own_equality, type(value).__mro__[:-1])) or callable(value)
-                is_link = self.source == "a callback's setattr" and self.lending.access.is_data(value)
+                # The test's own nodes may be linked to each other in any way.
+                is_link = self.source.startswith("a callback's") and self.lending.access.is_data(value)
                 if is_plain or is_link or self.allowance.permits(f"objects from {self.source}"):
                     return value
                 raise Malformed("the test's own object")

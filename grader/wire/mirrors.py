@@ -3,6 +3,7 @@
 A mirror's class has the same name, ancestry and special methods as the real one, so `isinstance` and `except` work.
 """
 
+import sys
 from abc import ABCMeta
 from builtins import sorted
 from collections.abc import Callable
@@ -50,6 +51,9 @@ class Owner(Protocol):
     def seeming_class(self, mirror: Any) -> type:
         """Returns what the mirror gives as its `__class__`."""
 
+    def is_authored(self, path: str) -> bool:
+        """Says whether a file is one of the course's tests or helpers."""
+
     def memo_number(self, memo: dict[Any, Any]) -> int:
         """Returns the number of a call of `deepcopy`."""
 
@@ -80,6 +84,9 @@ class MirrorClass(ABCMeta):
 
     def __getattribute__(cls, name: str) -> Any:
         if (name in _CLASS_NAMES or not (is_special(name) or name in ("_abc_impl", "mro"))) and _is_made(cls):
+            return _owner(cls).on_mirror("getattr", cls, name)
+        # A test looks here to see what a class overrides. `abc`, `inspect` and `mock` need the mirror's own.
+        if name == "__dict__" and _owner(cls).is_authored(sys._getframe(1).f_code.co_filename):
             return _owner(cls).on_mirror("getattr", cls, name)
         return super().__getattribute__(name)
 

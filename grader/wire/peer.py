@@ -57,6 +57,10 @@ class Peer(Crossing):
     def seeming_class(self, mirror: Any) -> type:
         """Returns what a mirror gives as its `__class__`, which `isinstance` also looks at."""
 
+    def is_authored(self, path: str) -> bool:
+        """Says whether a file is one of the course's tests or helpers, which only their side has."""
+        return False
+
     def memo_number(self, memo: dict[Any, Any]) -> int:
         """Numbers a call of `deepcopy`, so that the other side copies once what several of its objects share."""
         number: int = memo.setdefault("mirrors", next(self.memo_numbers))

@@ -152,6 +152,7 @@ def test_students_objects():
     assert copy.copy(pair).left is inner and dataclasses.replace(inner, left=0).left == 0
     outer, other = copy.deepcopy([pair, inner])
     assert outer.left is other and other is not inner
+    assert "push" in vars(Stack) and "push" in dir(Stack()) and "__len__" not in Stack.__dict__
     vars(inner)["left"] = 7
     assert inner.left == 7
     match inner:
@@ -195,7 +196,7 @@ def reverse(head):
     for node, value in zip(nodes, [each.value for each in nodes][::-1]):
         node.value = value
         del node.back
-    return nodes[0]
+    return type(nodes[0])(nodes[0].value, nodes[0].next)
 def height(tree):
     tree._height = 1 if tree.is_leaf else 1 + max(map(height, tree.children))
     return copy.copy(tree)._height + len(tree.__class__().children)
@@ -228,7 +229,9 @@ def drain(queue):
     return [] if queue.empty() else [queue.get_nowait(), *drain(queue)]
 def last(items):
     assert isinstance(items, collections.abc.Sequence) and not isinstance(items, collections.abc.Mapping)
-    return items.copy().pop() if isinstance(items, list) else items[items.index(5)]
+    match items:
+        case [*_, 5]:
+            return items.copy().pop() if isinstance(items, list) else items[items.index(5)]
 def read(path):
     return isinstance(path, os.PathLike) and open(path).read()
 def notify(stack, listener):
@@ -329,7 +332,12 @@ def test_the_same_tests_fail_as_under_plain_pytest(failures, student, count, tmp
 
 
 def test_what_is_missing_does_not_pass_for_an_expected_exception(failures):
-    assert set(failures["lacking"]) == {*re.findall(r"test_no_\w+", TESTS), "test_mock (case 1)", "test_mock (case 2)"}
+    assert set(failures["lacking"]) == {
+        *re.findall(r"test_no_\w+", TESTS),
+        "test_mock (case 1)",
+        "test_mock (case 2)",
+        "test_students_objects",
+    }
     assert "`pop`" in failures["lacking"]["test_no_method"]
     assert "not subscriptable" in failures["lacking"]["test_no_operator"]
 
