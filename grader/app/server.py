@@ -2,6 +2,7 @@
 
 import getpass
 import logging
+import mimetypes
 import secrets
 import socket
 from collections.abc import Callable
@@ -26,6 +27,8 @@ from grader.model.text import counted, points, printable, signed
 from grader.reports.templating import prose
 
 MAX_REQUEST = 64 * 2**20  # bytes; the largest is a grade file
+# Windows' registry may call these plain text, and a browser would then refuse to use them.
+_STATIC_TYPES = {".css": "text/css", ".js": "text/javascript", ".svg": "image/svg+xml"}
 _PAGES = (start, answers, groups, students, conflicts, history, publishing, similar)
 
 
@@ -47,6 +50,8 @@ def make_app(out: Path) -> Flask:
     """Returns the app for an output folder. Raises UsageError if the folder cannot be opened."""
     app, opened = Flask(__name__), Desk(out.absolute())
     opened.warm_up()
+    for suffix, media_type in _STATIC_TYPES.items():
+        mimetypes.add_type(media_type, suffix)
     app.config.update(DESK=opened, USER=_user(), SEND_FILE_MAX_AGE_DEFAULT=86_400)
     for pages in _PAGES:
         app.register_blueprint(pages.blueprint)

@@ -1,5 +1,6 @@
 """Defines the commands for instructors. Each imports what it needs when it runs, so that `--help` stays quick."""
 
+import os
 import sys
 import textwrap
 from pathlib import Path
@@ -182,7 +183,7 @@ def _audit(assignment: "Assignment") -> bool:
     lines += [f"  {found.summary}"] if found.summary else []
     lines += ["  What each known mistake scores:", *(f"    {line}" for line in found.scores)] if found.scores else []
     for line in (*found.problems, *(f"Warning: {warning}" for warning in found.warnings)):
-        lines.append("  - " + textwrap.indent(line.replace(f"{Path.cwd()}/", ""), "      ").lstrip())
+        lines.append("  - " + textwrap.indent(line.replace(f"{Path.cwd()}{os.sep}", ""), "      ").lstrip())
     click.echo(printable("\n".join(lines)))
     return not found.problems
 

@@ -1,6 +1,8 @@
 """Runs `grader demo`, which grades sample submissions as a class."""
 
+import os
 import shlex
+import subprocess
 from pathlib import Path
 
 from grader.course.layout import Assignment, bundled_root, open_course
@@ -30,4 +32,5 @@ def _grade_samples(assignment: Assignment, out: Path, jobs: int | None) -> RunOu
 
 
 def _command(out: Path) -> str:
-    return printable(f"grader mark {shlex.quote(str(out))}")
+    join = subprocess.list2cmdline if os.name == "nt" else shlex.join  # cmd.exe knows no single quotes
+    return printable(join(["grader", "mark", str(out)]))

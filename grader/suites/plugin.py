@@ -3,6 +3,7 @@
 import ast
 import dis
 import inspect
+import os
 import sys
 import traceback
 from collections import Counter
@@ -166,7 +167,7 @@ class SuitePlugin:
         ]
         place = "".join(f"{each.filename}, line {each.lineno}: {each.line}\n" for each in frames[-1:])
         words = words_for(error) if is_mirror(error) or not isinstance(error, AssertionError) else str(error)
-        return f"{place}{words}".replace(f"{self.line.folder}/", "").strip()[:size]
+        return f"{place}{words}".replace(self.line.folder + os.sep, "").strip()[:size]
 
 
 def _make_repeatable(test: Any) -> None:

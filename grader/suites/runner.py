@@ -43,6 +43,7 @@ def main() -> None:
                 pytest.main(pytest_options(folder), [_Forking(folder, requests, reports)])
             else:
                 Run(receive(requests, _START), folder, requests, reports).run(None)
+                os.chdir(os.path.dirname(folder))  # Windows cannot remove the working folder
                 shutil.rmtree(folder, ignore_errors=True)
                 send(reports, Ended())
     finally:

@@ -2,6 +2,7 @@
 # Runs tour.py on each named system, or on all of them. It makes their environments in FOLDER, and keeps them.
 # Usage, from the project's folder: tests/systems/run.sh FOLDER [own | oldest | newest | conda | windows]...
 set -euo pipefail
+unset PYTHONDONTWRITEBYTECODE
 
 mkdir -p "$1"
 folder=$(cd "$1" && pwd)
@@ -47,7 +48,9 @@ windows() {
     # Libraries written in Rust ask for random bytes by a name that Wine 8 lacks. This forwards it to the older name.
     echo "EXPORTS ProcessPrng = advapi32.SystemFunction036" >"$home/random.def"
     ld -m i386pep --shared --entry 0 -o "$home/bcryptprimitives.dll" "$home/random.def"
-    "${python[@]}" -m ensurepip >/dev/null
+    [ -d "$home/Lib/site-packages/pip" ] || "${python[@]}" -m ensurepip >/dev/null
+    # Some editors leave this in the registry, where Python looks up a file's type.
+    wine reg add 'HKCR\.js' /v "Content Type" /d text/plain /f >/dev/null
 }
 
 tour() {

@@ -7,6 +7,7 @@ The ordinary test run does not collect this file. To run it, with any Python on 
 """
 
 import json
+import os
 import re
 import shutil
 import subprocess
@@ -61,7 +62,8 @@ def home(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def demo(home):
-    run("demo", "--out", "demo", cwd=home)
+    printed = run("demo", "--out", "demo", cwd=home).stdout
+    assert f"grader mark {os.path.join('demo', 'learning')}" in printed
     return home / "demo"
 
 
