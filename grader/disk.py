@@ -7,13 +7,13 @@ from contextlib import suppress
 from pathlib import Path
 
 
-def write_whole(path: str | os.PathLike[str], data: bytes, is_flushed: bool = False) -> None:
+def write_whole(path: str | os.PathLike[str], data: bytes | Iterable[bytes], is_flushed: bool = False) -> None:
     """Writes a file atomically: after a crash it has either its old content or all of the new."""
     folder, name = os.path.split(path)
     partial = os.path.join(folder, f".{name}.{os.getpid()}.part")
     try:
         with open(partial, "wb") as file:
-            file.write(data)
+            file.writelines([data] if isinstance(data, bytes | bytearray) else data)
             if is_flushed:
                 file.flush()
                 os.fsync(file.fileno())

@@ -1,31 +1,32 @@
 """Tests how well cases tell wrong from right: it finds mutants that get through, and cases on a knife-edge."""
 
-import gc
 import sys
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from itertools import islice
 from pathlib import Path
 from typing import Any
 
+from grader.authoring.memory import Found
 from grader.authoring.mutants import Mutant, Mutator, roundings, slips
 from grader.cases import drawing
 from grader.cases.case import case_literal, shortest_first
-from grader.cases.lock import Lock, LockedQuestion
 from grader.cases.runner import BrokenQuestion, LocalRunner, quietly
 from grader.checks.cpu import cpu_limit
 from grader.checks.dialogue import hold_here
 from grader.checks.failures import all_failures
-from grader.checks.suite import Case, Check
+from grader.checks.suite import Case, Check, Inputs
 from grader.guest.calls import Interrupted
 from grader.model.result import QuestionResult
 from grader.model.settings import MB
 from grader.questions.base import QuestionJudge
 from grader.questions.reference import Reference
 from grader.wire.calls import Reply
+from grader.wire.tree import byte_size
 
 SEARCH_CASES = 1000  # drawn for the longer search
+SEARCH_BYTES = 2**25  # which they may take, as may their results
 CORNER_CASES, CORNER_SHARE = 3, 0.05  # an answer that fails no more than this has slipped only at a corner
 SLOWDOWN, LEAST_SECONDS = 20, 0.25  # a mutant this much slower than the reference is taken to be stuck
 
@@ -33,15 +34,14 @@ SLOWDOWN, LEAST_SECONDS = 20, 0.25  # a mutant this much slower than the referen
 class MutationTest:
     """Tries the mutants of one question's reference on its locked cases."""
 
-    def __init__(
-        self, judge: QuestionJudge, runner: LocalRunner, locked: LockedQuestion, mutator: Mutator, seed: str
-    ) -> None:
-        self.judge, self.question = judge, judge.question
+    def __init__(self, judge: QuestionJudge, runner: LocalRunner, reference: Reference, mutator: Mutator) -> None:
+        self.judge, self.question, self.reference = judge, judge.question, reference
+        locked = reference.lock.questions[judge.question.name]
         self.rare_failure: Case | None = (
             None  # of the latest answer, if it failed only a few of the first check's cases
         )
         self.cliffs: list[str] = []
-        self.runner, self.mutator, self.seed = runner, mutator, seed
+        self.runner, self.mutator = runner, mutator
         self.suite = suite = runner.suite
         scored = {check: locked.checks[check.name].scored for check in suite.checks}
         self.scored = {check: (cases.inputs, cases.replies()) for check, cases in scored.items()}
@@ -113,13 +113,21 @@ class MutationTest:
         for check in self.suite.checks:
             if inputs := check.inputs or self.suite.inputs:
                 if id(inputs) not in self.drawn:
-                    strategy = drawing.strategy_of(inputs, self.runner.modules.support_names)
-                    self.drawn[id(inputs)] = shortest_first(drawing.draw(strategy, SEARCH_CASES, self.seed, 1))
+                    self.drawn[id(inputs)] = self.further_cases(inputs, check)
                 if check not in self.longer:
                     self.longer[check] = self.drawn[id(inputs)], self.runner.expected(check, self.drawn[id(inputs)])
                 if case := self.failing(mutant.answer, check, *self.longer[check], self.seconds * 20):
                     return check, case
         return None
+
+    def further_cases(self, inputs: Inputs, check: Check) -> list[Case]:
+        """Draws the cases of the longer search, which are fewer if they or their results are large."""
+        strategy = drawing.strategy_of(inputs, self.runner.modules.support_names)
+        sizes = list(map(byte_size, self.scored[check][1])) or [1]
+        count = min(SEARCH_CASES, SEARCH_BYTES * len(sizes) // sum(sizes) + 1)
+        with drawing.favouring(self.reference.source_graph.code_of([self.suite.place, inputs.place, inputs.origin])):
+            seed = f"{self.reference.assignment.settings.seed}/search"
+            return shortest_first(drawing.draw_within(strategy, count, seed, SEARCH_BYTES))
 
     def knife_edges(self) -> Iterator[str]:
         """Yields a warning for each case whose result depends on rounding."""
@@ -158,22 +166,15 @@ def _memory_limit(megabytes: float) -> Iterator[None]:
         resource.setrlimit(resource.RLIMIT_AS, before)
 
 
-def mutation_findings(
-    reference: Reference, lock: Lock, judges: Sequence[QuestionJudge]
-) -> tuple[list[str], list[str], int]:
-    """Returns the problems, the warnings, and how many mutants were tried."""
-    settings, mutator = reference.assignment.settings, Mutator(reference)
-    gc.freeze()  # a full collection would be charged to whichever mutant was running
-    problems, warnings, count = list[str](), list[str](), 0
-    for judge in judges:
-        if suite := (question := judge.question).check_suite:
-            runner = LocalRunner(suite, reference.modules, settings.limits)
-            test = MutationTest(judge, runner, lock.questions[question.name], mutator, f"{settings.seed}/search")
-            try:
-                with _memory_limit(settings.limits.memory_mb):
-                    problems += test.survivors()
-            except BrokenQuestion as error:  # the longer search found a case that the reference itself fails
-                problems.append(str(error))
-            warnings += [*test.cliffs, *test.knife_edges()]
-            count += test.count
-    return problems, warnings, count
+def mutation_findings(reference: Reference, mutator: Mutator, judge: QuestionJudge) -> Found:
+    """Tries the mutants of one question."""
+    limits, suite = reference.assignment.settings.limits, judge.question.check_suite
+    if not suite:
+        return Found()
+    test, problems = MutationTest(judge, LocalRunner(suite, reference.modules, limits), reference, mutator), list[str]()
+    try:
+        with _memory_limit(limits.memory_mb):
+            problems += test.survivors()
+    except BrokenQuestion as error:  # the longer search found a case that the reference itself fails
+        problems.append(str(error))
+    return Found(problems, [*test.cliffs, *test.knife_edges()], mutants=test.count)

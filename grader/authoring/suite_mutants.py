@@ -8,6 +8,7 @@ from contextlib import closing, suppress
 from dataclasses import replace
 from typing import NamedTuple
 
+from grader.authoring.memory import Found
 from grader.authoring.mutants import children, slips
 from grader.course.modules import Place
 from grader.course.syntax import is_addition, named_statements, names_used
@@ -38,7 +39,7 @@ class _Mutant(NamedTuple):
     source: bytes
 
 
-def suite_warnings(task: GradingTask) -> tuple[list[str], int]:
+def suite_findings(task: GradingTask) -> Found:
     """Returns a warning for each mutant that passes every suite, and how many mutants were tried."""
     reference, plan = task.reference, replace(task.plan, cache=VerdictCache())
     judges = [copy.copy(judge) for judge in plan.judges if isinstance(judge, SuiteJudge)]
@@ -52,7 +53,7 @@ def suite_warnings(task: GradingTask) -> tuple[list[str], int]:
             if _passes(plan, sandbox, nearest, files | {f"{mutant.exercise}.py": mutant.source}):
                 advice = "If that is wrong, add a test that it fails."
                 warnings.append(f"{mutant.place}: `{mutant.name}` with {mutant.change} passes every test. {advice}")
-    return warnings, len(tried)
+    return Found(warnings=warnings, mutants=len(tried))
 
 
 def _passes(plan: GradingPlan, sandbox: Sandbox, judges: list[SuiteJudge], files: dict[str, bytes]) -> bool:

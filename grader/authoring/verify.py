@@ -5,14 +5,16 @@ import re
 from collections.abc import Iterator
 from contextlib import closing
 from dataclasses import dataclass, field
+from functools import partial
 
 from msgspec.structs import replace
 
+from grader.authoring.fingerprints import WHOLE, Fingerprints
 from grader.authoring.helpers import helper_problems
-from grader.authoring.mutation import mutation_findings, result_here
+from grader.authoring.memory import Found, Memory
+from grader.authoring.questions import QuestionAuditor
 from grader.checker.check import check_work
 from grader.checker.describe import describe
-from grader.checks.suite import Mistake
 from grader.course.cells import is_in_cells
 from grader.course.layout import Assignment
 from grader.course.syntax import named_statements
@@ -20,10 +22,9 @@ from grader.judge.loading import failure_finding
 from grader.judge.plan import GradingPlan
 from grader.judge.scheduler import Scheduler
 from grader.model.feedback import question_text
-from grader.model.result import QuestionResult, Result
+from grader.model.result import Result
 from grader.model.text import points
-from grader.questions.base import QuestionJudge
-from grader.questions.reference import Reference, up_to_date_lock
+from grader.questions.reference import Reference
 from grader.questions.solution import solution_files, stub_files, stubs_as_answers
 from grader.runs.grading import grade_all
 from grader.runs.task import GradingTask
@@ -46,10 +47,20 @@ class Audit:
     warnings: list[str] = field(default_factory=list)
     summary: str = ""
     scores: list[str] = field(default_factory=list)  # of the known mistakes, a line a question
+    mutants: int = 0
+    remembered: int = 0  # how many questions were unchanged since they were last found sound
+
+    def add(self, findings: list[Found]) -> None:
+        for each in findings:
+            self.problems += each.problems
+            self.warnings += each.warnings
+            self.scores += each.scores
+            self.mutants += each.mutants
 
 
-def audit(assignment: Assignment) -> Audit:
-    task, found = GradingTask(assignment, (), "preferred"), Audit()
+def audit(assignment: Assignment, jobs: int | None = None, is_fresh: bool = False) -> Audit:
+    """Audits an assignment. Unless it `is_fresh`, unchanged questions' mistakes and mutants are not tried again."""
+    task, found = GradingTask(assignment, (), "preferred", jobs=jobs), Audit()
     reference, plan = task.reference, task.plan
     judges = [judge for judge in plan.judges if not judge.question.options.dropped]  # which are known to be faulty
     found.problems += [judge.broken for judge in judges if judge.broken]
@@ -60,11 +71,9 @@ def audit(assignment: Assignment) -> Audit:
     found.problems += [f"The course permits {name}, which is not installed." for name in plan.missing_libraries]
     if any(judge.broken for judge in judges):
         return found
-    for judge in judges:
-        results = {mistake: result_here(judge, mistake.answer) for mistake in judge.question.mistakes}
-        found.problems += [*judge.audit(), *_mistake_problems(judge, results)]
-        scores = ", ".join(f"{mistake.name} {points(result.score)}" for mistake, result in results.items())
-        found.scores += [f"{judge.question.name}, out of {points(judge.question.points)}: {scores}"] * bool(results)
+    memory, auditor = Memory(assignment, Fingerprints(reference).all(), is_fresh), QuestionAuditor(task)
+    names = [judge.question.name for judge in judges]
+    found.add(memory.step("checks", names, partial(auditor.each, QuestionAuditor.checks)))
     solution = Gathered("reference", solution_files(reference), [])
     with task.grading() as grade:
         graded, untouched = grade(solution), grade(Gathered("stubs", stub_files(assignment), []))
@@ -75,21 +84,20 @@ def audit(assignment: Assignment) -> Audit:
         if each.score != 0 and not each.is_dropped
     ]
     found.problems += _problems_running_stubs(task)
-    mutants = 0
     if not found.problems:
-        found.problems, found.warnings, mutants = mutation_findings(reference, up_to_date_lock(reference), judges)
+        found.add(memory.step("mutants", names, partial(auditor.each, QuestionAuditor.mutants)))
     if not found.problems and reference.tested:
-        from grader.authoring.suite_mutants import suite_warnings
+        from grader.authoring.suite_mutants import suite_findings
 
-        warnings, count = suite_warnings(task)
-        found.warnings, mutants = found.warnings + warnings, mutants + count
+        found.add(memory.step("suites", [WHOLE], lambda _: {WHOLE: suite_findings(task)}))
+    found.remembered = len(set(names) - memory.redone)
     public = check_work(describe(reference), solution, mode="preferred", secrets=task.secrets)
     found.problems += _short_of_full(reference, public, "on the public checks")
     for each in (each for each in public.questions[len(reference.questions) :] if not each.has_full_marks):
         found.problems.append(f"The reference fails the public tests `{each.name}`.\n{question_text(public, each)}")
     samples = sorted(path for path in assignment.samples.glob("[!.]*") if path.name != "__pycache__")
     found.problems += _sample_problems(task, [Entry(path.name, (Part(path.name, str(path)),)) for path in samples])
-    found.summary = _summary(plan, len(samples), mutants, graded.protections)
+    found.summary = _summary(plan, len(samples), found.mutants, graded.protections)
     return found
 
 
@@ -172,22 +180,9 @@ def _short_of_full(reference: Reference, result: Result, where: str) -> Iterator
             yield f"{question.place}: `{question.name}` does not get full marks {where}.\n{details}"
 
 
-def _mistake_problems(judge: QuestionJudge, results: dict[Mistake, QuestionResult]) -> Iterator[str]:
-    """Yields each known mistake that gets full marks, or not its own hint."""
-    question = judge.question
-    for mistake, result in results.items():
-        named = [check.mistake for check in result.checks if check.mistake]
-        start = f"{question.place}: the mistake `{mistake.name}` of `{question.name}`"
-        if result.has_full_marks:
-            yield f"{start} gets full marks. {judge.uncaught_mistake_advice}"
-        elif mistake.name not in named:
-            instead = f"the hint of `{named[0]}`" if named else "no hint"
-            yield f"{start} gets {instead}. Add a pinned case that tells them apart, or drop one."
-
-
 def _sample_problems(task: GradingTask, entries: list[Entry]) -> Iterator[str]:
     """Yields each sample submission that does not get the score at the end of its name."""
-    for result in sorted(grade_all(task, entries), key=lambda result: result.student):
+    for result in sorted(grade_all(task, entries, task.jobs), key=lambda result: result.student):
         path, score = task.assignment.samples / result.student, points(result.score) or "blank"
         expected = _EXPECTED_SCORE.search(result.student)
         if result.fault:

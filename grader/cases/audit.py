@@ -1,6 +1,7 @@
 """Looks for ways in which a question's checks and cases could misjudge an answer."""
 
 import ast
+import hashlib
 import inspect
 import textwrap
 from collections import Counter
@@ -56,6 +57,8 @@ def _roughly(stored: object) -> str:
     """Spells out a stored reply, so that values which the comparator cannot tell from 0 are alike."""
     if isinstance(stored, list) and stored[:1] == ["run"]:  # whose tree holds the input too
         return _roughly(list(leaves(normal(inert_value(Tree(stored))))))
+    if isinstance(stored, bytes):  # which may be a large array's
+        return hashlib.sha256(stored).hexdigest()
     if isinstance(stored, list):
         return ",".join(map(_roughly, stored))
     return f"{round(stored, 9) + 0.0:.6g}" if isinstance(stored, float) else repr(stored)

@@ -1,17 +1,22 @@
 """Makes, measures and chooses among cases."""
 
+import hashlib
 from collections.abc import Collection
 from types import FunctionType
-from typing import Any
+from typing import Any, TypeVar
 
 import msgspec
 import numpy as np
 
+from grader.cases.large import LARGE_BYTES
 from grader.checks.suite import Case
 from grader.course.modules import CourseError
 from grader.wire.encode import Encoded, Encoder
 from grader.wire.literals import literal
-from grader.wire.tree import Tree
+from grader.wire.tree import Tree, byte_size, tag_of
+
+T = TypeVar("T")
+BULKY_BYTES = 2**18  # an input or a result past this is of no use as an example
 
 
 def case_of(values: Any, support: Collection[str]) -> Case:
@@ -37,17 +42,22 @@ def case_of(values: Any, support: Collection[str]) -> Case:
 
 def case_key(case: Case) -> bytes:
     """Returns something that is equal for equal cases."""
-    return msgspec.msgpack.encode(case, order="sorted")
+    data = msgspec.msgpack.encode(case, order="sorted")
+    return data if len(data) < LARGE_BYTES else hashlib.sha256(data).digest()
 
 
 def case_size(case: Case) -> int:
-    """Returns how long a case is when it is shown."""
-    return sum(len(literal(tree)) for tree in case.values())
+    """Returns how long a case is when it is shown. For a bulky input, which never is, its bytes stand in."""
+    return sum(size if (size := byte_size(tree)) > BULKY_BYTES else len(literal(tree)) for tree in case.values())
 
 
 def case_literal(case: Case) -> str:
-    """Writes a case as the dict that an author would pin."""
-    return "{" + ", ".join(f'"{name}": {literal(tree)}' for name, tree in case.items()) + "}"
+    """Writes a case as the dict that an author would pin. A bulky input is only named."""
+
+    def written(tree: Tree) -> str:
+        return literal(tree) if byte_size(tree) <= BULKY_BYTES else f"<a large {tag_of(tree) or 'value'}>"
+
+    return "{" + ", ".join(f'"{name}": {written(tree)}' for name, tree in case.items()) + "}"
 
 
 def shortest_first(cases: list[Case]) -> list[Case]:
@@ -55,6 +65,6 @@ def shortest_first(cases: list[Case]) -> list[Case]:
     return sorted({case_key(case): case for case in cases}.values(), key=case_size)
 
 
-def spread(cases: list[Case], count: int) -> list[Case]:
+def spread(cases: list[T], count: int) -> list[T]:
     """Chooses up to `count` cases, evenly through the list."""
     return cases if len(cases) <= count else [cases[index * len(cases) // count] for index in range(count)]

@@ -4,63 +4,99 @@ Locks hold these digests. Changing how one is computed redraws users' cases.
 """
 
 import ast
+import itertools
 from collections.abc import Iterator
+from dataclasses import replace
+from functools import cached_property
 from pathlib import PurePosixPath
 
+from grader.cases.source_graph import Name, SourceGraph, Statement
 from grader.checks.suite import Inputs
 from grader.course.layout import Assignment, digest, with_unix_line_ends
-from grader.course.modules import Place
 from grader.course.syntax import DEFINITIONS, is_addition, names_used, undecorated
 
 _WAYS_TO_FILES = frozenset({"__file__", "public_file", "open"})
 _WAYS_TO_UNNAMED_FILES = frozenset({"JoinedStr", "glob", "rglob", "iterdir", "listdir", "format", "with_suffix"})
+_MOST_GUESSES = 125  # at a digest of the first release
 
 
 class StrategySources:
-    """The source of an assignment's strategies.
+    """The source of an assignment's strategies."""
 
-    All its modules are taken as one namespace: a shared name can only cause a needless redraw.
-    """
-
-    def __init__(self, assignment: Assignment) -> None:
-        self.seed = assignment.settings.seed
+    def __init__(self, assignment: Assignment, graph: SourceGraph) -> None:
+        self.assignment, self.graph, self.seed = assignment, graph, assignment.settings.seed
         self.support = with_unix_line_ends(assignment.support())
-        files = assignment.files()
-        stubs = {f"exercises/{assignment.name}/{name}.py" for name in assignment.exercises()}
-        code = {name: data for name, data in files.items() if name.endswith(".py")}
-        self.trees = {str(assignment.root / name): ast.parse(data) for name, data in code.items() if name not in stubs}
-        data_files = {name: data for name, data in files.items() if name not in code} | assignment.shared_data()
-        self.data_files = with_unix_line_ends(data_files)
-        self.definitions: dict[str, list[ast.AST]] = {}
-        for tree in self.trees.values():
-            for statement in tree.body:
-                for name, node in _defined(statement):
-                    self.definitions.setdefault(name, []).append(node)
+        data_files = {name: data for name, data in assignment.files().items() if not name.endswith(".py")}
+        self.data_files = with_unix_line_ends(data_files | assignment.shared_data())
 
     def digests(self, inputs: Inputs) -> tuple[str, str]:
         """Returns a digest of a strategy's source, and one of the data files that it may read or else ""."""
-        words = self.words_of(inputs)
-        named_support = [self.support[word] for some in words for word in some if word in self.support]
-        data = self.data_read({word for some in words for word in some})
-        return digest(words, named_support, inputs.count, self.seed), digest(data) if data else ""
+        used = self.graph.reached(self.parts_of(inputs), self.definitions_of)
+        spelt = (tuple(_words(each.node)) for each in used if not _is_plain_import(each.node))
+        words = [list(some) for some in dict.fromkeys(spelt)]
+        return self.source_digest(inputs, words), self.data_digest(words)
 
-    def words_of(self, inputs: Inputs) -> list[list[str]]:
-        """Spells out the strategy's expression, and each definition that it uses."""
-        line, around = inputs.place.line, self.statement_at(inputs.place)
-        calls = [n for n in ast.walk(around) if isinstance(n, ast.Call) and n.lineno <= line <= (n.end_lineno or 0)]
-        nodes: list[ast.AST] = [word.value for call in calls for word in call.keywords if word.arg in inputs.keywords]
-        nodes, seen, words = nodes or [around], set[str](), []
-        if inputs.origin.file in self.trees and (origin := self.statement_at(inputs.origin)) is not around:
-            nodes += origin.decorator_list if isinstance(origin, DEFINITIONS) else [origin]  # it called a helper
+    def source_digest(self, inputs: Inputs, words: list[list[str]]) -> str:
+        named_support = [self.support[word] for some in words for word in some if word in self.support]
+        return digest(words, named_support, inputs.count, self.seed)
+
+    def data_digest(self, words: list[list[str]]) -> str:
+        data = self.data_read({word for some in words for word in some})
+        return digest(data) if data else ""
+
+    def parts_of(self, inputs: Inputs) -> list[Statement]:
+        """Returns the strategy's expression, and the call of the helper that gave it, if one did."""
+        line, around = inputs.place.line, self.graph.statement_at(inputs.place)
+        calls = (
+            n for n in ast.walk(around.node) if isinstance(n, ast.Call) and n.lineno <= line <= (n.end_lineno or 0)
+        )
+        given = (word.value for call in calls for word in call.keywords if word.arg in inputs.keywords)
+        parts = [replace(around, node=node) for node in given] or [around]
+        if (
+            inputs.origin.file in self.graph.in_file
+            and (origin := self.graph.statement_at(inputs.origin)) is not around
+        ):
+            nodes = origin.node.decorator_list if isinstance(origin.node, DEFINITIONS) else [origin.node]
+            parts += [replace(origin, node=node) for node in nodes]
+        return parts
+
+    def definitions_of(self, name: Name) -> Iterator[Statement]:
+        for each in self.graph.binders.get(name, ()):
+            if not isinstance(each.node, DEFINITIONS):
+                yield each
+            elif not is_addition(each.node):
+                yield replace(each, node=undecorated(each.node))
+
+    def first_digests(self, inputs: Inputs) -> Iterator[tuple[str, str]]:
+        """Yields what the first release may have stored for this same strategy.
+
+        It took all the modules as one namespace, and so counted `import numpy as np` once for each module that has it.
+        That count says nothing of the strategy, so those near it are tried too.
+        """
+        nodes, seen, words = [each.node for each in self.parts_of(inputs)], set[str](), []
         for node in nodes:  # grows as it goes
-            words.append(list(_words(node)))
+            words.append((isinstance(node, ast.Name), list(_words(node))))
             for name in sorted(names_used(node) - seen):
                 seen.add(name)
-                nodes += self.definitions.get(name, [])
-        return words
+                nodes += self.one_namespace.get(name, [])
+        runs = [(is_alias, some, len(list(run))) for (is_alias, some), run in itertools.groupby(words)]
+        choices = [
+            [[some] * (count + more) for more in ((0, -1, 1, -2, 2) if is_alias else (0,)) if count + more > 0]
+            for is_alias, some, count in runs
+        ]
+        data = self.data_digest([some for _, some in words])
+        for chosen in itertools.islice(itertools.product(*choices), _MOST_GUESSES):
+            yield self.source_digest(inputs, [some for run in chosen for some in run]), data
 
-    def statement_at(self, place: Place) -> ast.stmt:
-        return next(node for node in self.trees[place.file].body if (node.end_lineno or 0) >= place.line)
+    @cached_property
+    def one_namespace(self) -> dict[str, list[ast.AST]]:
+        assignment, definitions = self.assignment, dict[str, list[ast.AST]]()
+        stubs = {f"exercises/{assignment.name}/{name}.py" for name in assignment.exercises()}
+        for path, data in assignment.files().items():
+            for statement in ast.parse(data).body if path.endswith(".py") and path not in stubs else ():
+                for name, node in _defined(statement):
+                    definitions.setdefault(name, []).append(node)
+        return definitions
 
     def data_read(self, words: set[str]) -> dict[str, bytes]:
         """Returns the data files that some source names; or all of them, if it may read one that it does not name."""
@@ -70,6 +106,10 @@ class StrategySources:
             return self.data_files
         # The source's own digest covers the support files that it names.
         return {path: data for path, data in named.items() if path.split("/", 2)[-1] not in words & self.support.keys()}
+
+
+def _is_plain_import(node: ast.AST) -> bool:
+    return isinstance(node, ast.Import | ast.ImportFrom) and not node.names[0].asname
 
 
 def _defined(statement: ast.stmt) -> Iterator[tuple[str, ast.AST]]:

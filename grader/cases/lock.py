@@ -1,23 +1,30 @@
 """Reads and writes the lock: an assignment's drawn cases, with what the reference and each known mistake make of them.
 
 Users keep their locks, so fields may be added here, with defaults, but never changed.
+
+Format 1 is one zlib stream of MessagePack. In format 2, large values follow that stream, which only names them, and a
+long list of numbers may be packed. A lock that needs neither is written in format 1.
 """
 
+import itertools
 import zlib
 from contextlib import suppress
-from typing import Any
+from typing import Any, BinaryIO
 
 import msgspec
 from msgspec import Struct
+from msgspec.structs import replace
 
+from grader.cases.large import LargeValues
 from grader.checks.suite import Case
 from grader.course.layout import Assignment, digest, with_unix_line_ends
 from grader.disk import write_whole
 from grader.model.errors import UsageError
 from grader.model.settings import Limits
 from grader.wire.calls import CalledBack, Raised, Reply, Returned, TooLarge, WrongType
+from grader.wire.tree import PACKED, Tree
 
-FORMAT = 1
+FORMAT = 2
 _LIMITS_THAT_MATTER = ("reply_mb", "question_seconds")  # the reference runs under these while it is locked
 
 
@@ -57,6 +64,7 @@ class LockedQuestion(Struct, frozen=True):
     checks: dict[str, LockedCheck] = {}
     broken: str = ""  # why the question cannot be graded
     suite: bytes = b""  # a LockedSuite, for a question that is graded by files of tests
+    large: dict[bytes, Tree] = {}  # the values that `drawn` names, and that the scored cases share with it
 
 
 class Lock(Struct, frozen=True):
@@ -113,12 +121,25 @@ def read_lock(assignment: Assignment) -> Lock | None:
     if not path.exists():
         return None
     try:
-        data = zlib.decompress(path.read_bytes())
-        if msgspec.msgpack.decode(data, type=_Format).format > FORMAT:
-            raise UsageError(f"{path} was written by a newer pac-grader. Upgrade this one.")
-        return msgspec.msgpack.decode(data, type=Lock)
-    except (zlib.error, msgspec.DecodeError) as error:
+        with path.open("rb") as file:
+            data = _first_stream(file)
+            if msgspec.msgpack.decode(data, type=_Format).format > FORMAT:
+                raise UsageError(f"{path} was written by a newer pac-grader. Upgrade this one.")
+            lock: Lock = LargeValues.read(file, path.stat().st_size).decode(data, Lock)
+        return lock
+    except (zlib.error, msgspec.DecodeError, KeyError) as error:
         raise UsageError(f"{path} is damaged ({error}). Restore it, or delete it to draw new cases.") from None
+
+
+def _first_stream(file: BinaryIO) -> bytes:
+    """Reads one zlib stream, and leaves the file at its end."""
+    stream, parts = zlib.decompressobj(), []
+    while not stream.eof:
+        if not (data := file.read(2**20)):
+            raise zlib.error("it is cut short")
+        parts.append(stream.decompress(data))
+    file.seek(file.tell() - len(stream.unused_data))
+    return b"".join(parts)
 
 
 def current_lock(assignment: Assignment) -> Lock | None:
@@ -129,6 +150,23 @@ def current_lock(assignment: Assignment) -> Lock | None:
     return lock if (lock.digest, lock.context) == (assignment.files_digest(), context_digest(assignment)) else None
 
 
+def as_stored(question: LockedQuestion) -> LockedQuestion:
+    """Returns a question's part of the lock with a name in place of each large value."""
+    named = LargeValues(question.large).named
+
+    def stored(cases: Cases) -> Cases:
+        inputs = [{name: named(tree) for name, tree in case.items()} for case in cases.inputs]
+        return Cases(inputs, cases.sizes, list(map(named, cases.expected)))
+
+    checks = {name: replace(check, scored=stored(check.scored)) for name, check in question.checks.items()}
+    return replace(question, checks=checks, large={key: named(tree) for key, tree in sorted(question.large.items())})
+
+
 def write_lock(assignment: Assignment, lock: Lock) -> None:
+    large = LargeValues({key: tree for question in lock.questions.values() for key, tree in question.large.items()})
+    stored = replace(lock, questions={name: as_stored(question) for name, question in lock.questions.items()})
+    data = msgspec.msgpack.encode(stored)
+    if not large.trees and msgspec.msgpack.encode(PACKED) not in data:
+        data = msgspec.msgpack.encode(replace(stored, format=1))
     with suppress(OSError):  # a read-only course is graded from the lock in memory
-        write_whole(assignment.lock, zlib.compress(msgspec.msgpack.encode(lock)))
+        write_whole(assignment.lock, itertools.chain([zlib.compress(data)], large.frames()))

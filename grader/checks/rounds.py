@@ -5,7 +5,7 @@ cases go on with their replies.
 """
 
 import inspect
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from greenlet import GreenletExit, getcurrent, greenlet
@@ -20,8 +20,10 @@ from grader.course.modules import CourseModules
 from grader.guest.calls import Interrupted
 from grader.wire.calls import CallAnswer, CalledBack, ReadAnswer, encode_calls, unwrapped
 from grader.wire.decode import Decoder, Malformed, Opaque, decode_replies
+from grader.wire.tree import byte_size
 
 CHECK_SECONDS = 10  # of the judge's own time, for one round of one question
+GROUP_BYTES = 2**22  # of inputs that travel together; both sides make several copies of a message
 
 
 class _PropertyRun:
@@ -77,7 +79,7 @@ def run_trials(
     runs = {trial: _PropertyRun(trial, suite, modules, lent) for trial in trials if trial.check.function}
     seconds, is_first = CHECK_SECONDS + (suite.seconds or 0), True
     try:
-        for waiting in ([trial] for trial in trials) if one_at_a_time else [list(trials)]:
+        for waiting in ([trial] for trial in trials) if one_at_a_time else _in_groups(trials):
             batch = waiting
             while True:
                 _resume([runs[trial] for trial in batch if trial in runs], modules, seconds)
@@ -92,6 +94,17 @@ def run_trials(
     finally:
         for run in runs.values():
             run.abandon()
+
+
+def _in_groups(trials: Sequence[Trial]) -> Iterator[list[Trial]]:
+    """Yields the trials all together, unless their inputs are large."""
+    group, size = list[Trial](), 0
+    for trial in trials:
+        group.append(trial)
+        if (size := size + byte_size(trial.case)) > GROUP_BYTES:
+            yield group
+            group, size = [], 0
+    yield group
 
 
 def _resume(runs: list[_PropertyRun], modules: CourseModules, seconds: float) -> None:

@@ -11,10 +11,11 @@ from grader.wire import calls as wire
 from grader.wire.calls import Call, CalledBack, Raised, Reply, Returned
 from grader.wire.decode import inert_value
 from grader.wire.literals import literal, support_modules_in
-from grader.wire.tree import Tree
+from grader.wire.tree import Tree, byte_size
 
 SHORT_CALL, LONG_REPLY, LONG_ARGUMENT, LONG_SCRIPT = 90, 600, 5000, 12_000  # characters
 MOST_LINES = 200
+_MOST_BYTES_A_CHARACTER = 200  # so that a million numbers are not written out, only to be found too long
 _OBJECT = re.compile(r"\x00(\d+)\x00")  # stands for what the call of this index returned; no literal holds a NUL
 _IMPORTS = {
     "np.": "import numpy as np",
@@ -140,7 +141,7 @@ def _reads_member(call: Call) -> bool:
 
 def _argument(tree: Tree, names: Mapping[int, str], longest: float) -> str:
     """Returns a value as Python, or says what it is if that would be too long to read."""
-    if len(text := literal(tree, names)) <= longest:
+    if byte_size(tree) <= _MOST_BYTES_A_CHARACTER * longest and len(text := literal(tree, names)) <= longest:
         return text
     value = inert_value(tree)
     if hasattr(type(value), "shape"):

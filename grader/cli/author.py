@@ -15,6 +15,13 @@ if TYPE_CHECKING:
 
 # Each has a template, new_KIND.txt.
 KINDS = ("function", "prints", "plot", "class", "program", "value", "number", "choice", "written", "code", "tests")
+every_assignment = click.option("--assignment", metavar="NAME", help="Default: every assignment of the course.")
+jobs = click.option(
+    "--jobs",
+    type=click.IntRange(1),
+    metavar="N",
+    help="How many questions to work on at once. Default: one for each core.",
+)
 
 
 @click.command()
@@ -107,8 +114,37 @@ def import_(source: Path, assignment: str, starter: Path | None, course: Path | 
 
 @click.command()
 @options.course
-@click.option("--assignment", metavar="NAME", help="Default: every assignment of the course.")
-def verify(course: Path | None, assignment: str | None) -> None:
+@every_assignment
+@jobs
+def lock(course: Path | None, assignment: str | None, jobs: int | None) -> None:
+    """Draw the cases of new and changed questions.
+
+    The cases and your solutions' results go into reference/ASSIGNMENT/cases.lock. Every command that needs the lock
+    updates it, so use this one to do only that, as before a commit.
+
+    \b
+    Examples:
+      grader lock
+      grader lock --assignment week3 --jobs 4
+    """
+    from grader.model.text import printable
+    from grader.questions.reference import load_reference
+
+    is_broken = False
+    for chosen in _assignments(course, assignment):
+        broken = [part.broken for part in load_reference(chosen, jobs).lock.questions.values() if part.broken]
+        verdict = "has questions that cannot be locked" if broken else "is locked"
+        click.echo(printable("\n".join([f"{chosen.name} {verdict}.", *map(_listed, broken)])))
+        is_broken |= bool(broken)
+    sys.exit(int(is_broken))
+
+
+@click.command()
+@options.course
+@every_assignment
+@jobs
+@click.option("--fresh", is_flag=True, help="Try the mistakes and mutants of unchanged questions too.")
+def verify(course: Path | None, assignment: str | None, jobs: int | None, fresh: bool) -> None:
     """Check that the course grades correctly.
 
     Your solutions must earn full marks, untouched stubs must earn nothing, and the checks must catch known mistakes.
@@ -119,11 +155,7 @@ def verify(course: Path | None, assignment: str | None) -> None:
       grader verify
       grader verify --assignment week3
     """
-    from grader.course.layout import find_course
-
-    found = find_course(course)
-    click.echo(f"Course: {found.settings.title} ({found.root})", err=True)
-    sound = [_audit(found.assignment(name)) for name in ([assignment] if assignment else found.assignments() or [""])]
+    sound = [_audit(chosen, jobs, fresh) for chosen in _assignments(course, assignment)]
     sys.exit(0 if all(sound) else 1)
 
 
@@ -137,7 +169,10 @@ def verify(course: Path | None, assignment: str | None) -> None:
 )
 @options.course
 @options.assignment
-def release(out: Path | None, gradescope: Path | None, course: Path | None, assignment: str | None) -> None:
+@jobs
+def release(
+    out: Path | None, gradescope: Path | None, course: Path | None, assignment: str | None, jobs: int | None
+) -> None:
     """Verify an assignment and write its handout.
 
     The handout is what students get: the stubs, a notebook and a checker for the public checks, with no solutions.
@@ -157,7 +192,7 @@ def release(out: Path | None, gradescope: Path | None, course: Path | None, assi
     chosen = options.chosen_assignment(course, assignment, None)
     if out and any(out.resolve().is_relative_to(chosen.root / half) for half in ("exercises", "reference")):
         raise UsageError(f"{out} is inside the course's own files. Choose another --out.")
-    if not _audit(chosen):
+    if not _audit(chosen, jobs):
         click.echo("Nothing was released.")
         sys.exit(1)
     if out:
@@ -173,19 +208,33 @@ def release(out: Path | None, gradescope: Path | None, course: Path | None, assi
         click.echo(f"Wrote {gradescope}. It holds the solutions: upload it to Gradescope only.")
 
 
-def _audit(assignment: "Assignment") -> bool:
+def _assignments(course: Path | None, name: str | None) -> list["Assignment"]:
+    """Returns the assignment of this name, or else all of the course's."""
+    from grader.course.layout import find_course
+
+    found = find_course(course)
+    click.echo(f"Course: {found.settings.title} ({found.root})", err=True)
+    return [found.assignment(each) for each in ([name] if name else found.assignments() or [""])]
+
+
+def _listed(text: str) -> str:
+    return "  - " + textwrap.indent(text.replace(f"{Path.cwd()}{os.sep}", ""), "      ").lstrip()
+
+
+def _audit(assignment: "Assignment", jobs: int | None = None, is_fresh: bool = True) -> bool:
     """Audits one assignment, prints what was found, and returns whether it is sound."""
     from grader.authoring.verify import audit
     from grader.model.text import printable
 
-    found = audit(assignment)
+    found = audit(assignment, jobs, is_fresh)
+    if found.remembered:
+        click.echo(f"Questions of {assignment.name} unchanged since the last verify: {found.remembered}.", err=True)
     lines = [f"{assignment.name} is {'NOT sound' if found.problems else 'sound'}."]
     lines += [f"  {found.summary}"] if found.summary else []
     lines += ["  What each known mistake scores:", *(f"    {line}" for line in found.scores)] if found.scores else []
-    for line in (*found.problems, *(f"Warning: {warning}" for warning in found.warnings)):
-        lines.append("  - " + textwrap.indent(line.replace(f"{Path.cwd()}{os.sep}", ""), "      ").lstrip())
+    lines += map(_listed, (*found.problems, *(f"Warning: {warning}" for warning in found.warnings)))
     click.echo(printable("\n".join(lines)))
     return not found.problems
 
 
-COMMANDS: list[click.Command] = [init, new, import_, verify, release]
+COMMANDS: list[click.Command] = [init, new, import_, lock, verify, release]

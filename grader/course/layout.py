@@ -14,6 +14,7 @@ from grader.model.settings import Settings
 PACKAGE = Path(__file__).resolve().parents[1]
 SETTINGS = Path("reference", "course.toml")
 PUBLIC_CHECKS = "public_checks.py"
+_PIECE_BYTES = 2**22
 
 
 @dataclass(frozen=True)
@@ -92,7 +93,7 @@ class Assignment:
 
     def digest(self) -> str:
         """Returns a digest of all in the course that can change a result. Call it with the lock up to date."""
-        return digest(self.files_digest(), self.settings, self.lock.read_bytes() if self.lock.exists() else b"")
+        return digest(self.files_digest(), self.settings, _condensed(self.lock) if self.lock.exists() else b"")
 
 
 @dataclass(frozen=True)
@@ -155,6 +156,13 @@ def digest(*values: object) -> str:
 def with_unix_line_ends(files: dict[str, bytes]) -> dict[str, bytes]:
     """Evens out line ends before a digest is taken, since Git may change them on checkout."""
     return {name: data.replace(b"\r\n", b"\n") for name, data in files.items()}
+
+
+def _condensed(path: Path) -> bytes:
+    """Returns the start of a file, and a digest of each further piece, so that a large one is never held whole."""
+    with path.open("rb") as file:
+        start, pieces = file.read(_PIECE_BYTES), iter(lambda: file.read(_PIECE_BYTES), b"")
+        return start + b"".join(hashlib.sha256(piece).digest() for piece in pieces)
 
 
 def _assignment_names(root: Path) -> list[str]:

@@ -11,7 +11,7 @@ from grader.judge.cache import CachedDialogue, VerdictCache
 from grader.judge.lender import Lender
 from grader.model.settings import Settings
 from grader.questions.base import QuestionJudge
-from grader.questions.reference import Reference, up_to_date_lock
+from grader.questions.reference import Reference
 from grader.questions.rules import rules_of
 from grader.wire.messages import Setup, make_setup
 
@@ -48,7 +48,7 @@ class GradingPlan:
 
 def hidden_plan(reference: Reference, hides_scored_cases: bool = False) -> GradingPlan:
     """Returns the plan that grades by the hidden checks, having brought the lock up to date."""
-    assignment, questions, lock = reference.assignment, reference.questions, up_to_date_lock(reference)
+    assignment, questions, lock = reference.assignment, reference.questions, reference.lock
     settings, support = assignment.settings, assignment.support()
     judges = tuple(
         each.make_judge(lock.questions.get(each.name), reference.modules, settings.limits) for each in questions

@@ -3,15 +3,19 @@
 import sys
 from contextvars import ContextVar
 from dataclasses import dataclass
+from functools import cached_property, partial
 from types import ModuleType
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
-from grader.cases.lock import FORMAT, Lock, context_digest, current_lock, read_lock, write_lock
+from grader.cases.lock import FORMAT, Lock, LockedQuestion, context_digest, current_lock, read_lock, write_lock
 from grader.course.layout import Assignment
 from grader.course.modules import CourseError, CourseModules, Place, top_level_place
 from grader.model.errors import UsageError
 from grader.model.packages import module_name
 from grader.questions.base import Question
+
+if TYPE_CHECKING:
+    from grader.cases.source_graph import SourceGraph
 
 Q = TypeVar("Q", bound=Question)
 # While a reference loads: each question that it has made, with the top-level line that made it.
@@ -26,6 +30,18 @@ class Reference:
     questions: tuple[Question, ...]
     modules: CourseModules
     unnamed: tuple[Place, ...]  # where a question was made, but left without a name of its own
+    jobs: int | None = None  # how many questions to work on at once; by default, one for each core
+
+    @cached_property
+    def lock(self) -> Lock:
+        """Returns the lock, having updated it if need be."""
+        return current_lock(self.assignment) or _updated_lock(self)
+
+    @cached_property
+    def source_graph(self) -> "SourceGraph":
+        from grader.cases.source_graph import SourceGraph
+
+        return SourceGraph(self.modules.files)
 
     @property
     def tested(self) -> dict[str, set[str]]:
@@ -53,7 +69,7 @@ def declared_question(value: object) -> Question | None:
     return next((question for question, _ in _declared.get([]) if question.declared_as is value), None)
 
 
-def load_reference(assignment: Assignment) -> Reference:
+def load_reference(assignment: Assignment, jobs: int | None = None) -> Reference:
     """Runs the reference files. Raises UsageError, with the file and the line, if they are wrong."""
     secret, exercises = assignment.secret_modules(), set(map(module_name, assignment.exercises()))
     modules = CourseModules(assignment.support_modules() | secret, assignment.public, exercises)
@@ -72,7 +88,8 @@ def load_reference(assignment: Assignment) -> Reference:
                 _admit(waiting.pop(id(value))[0], name, exercise.replace(".", "/"), questions, assignment)
     if not questions:
         raise UsageError(f"{assignment.secret} has no question. Start one with: grader new {assignment.name}/NAME")
-    reference = Reference(assignment, tuple(questions.values()), modules, tuple(at for _, at in waiting.values()))
+    unnamed = tuple(place for _, place in waiting.values())
+    reference = Reference(assignment, tuple(questions.values()), modules, unnamed, jobs)
     for question in reference.questions:
         try:
             question.join(reference)
@@ -81,21 +98,34 @@ def load_reference(assignment: Assignment) -> Reference:
     return reference
 
 
-def up_to_date_lock(reference: Reference) -> Lock:
-    """Returns the lock, having updated it if need be."""
-    assignment = reference.assignment
-    if lock := current_lock(assignment):
-        return lock
-    from grader.cases.digests import StrategySources
-    from grader.cases.locking import LockContext
+class _Locker:
+    """Locks any one of an assignment's questions."""
 
-    old, digest = read_lock(assignment) or Lock(FORMAT, "", {}), assignment.files_digest()
+    def __init__(self, reference: Reference) -> None:
+        from grader.cases.digests import StrategySources
+        from grader.cases.locking import LockContext
+
+        assignment = reference.assignment
+        self.old, self.digest = read_lock(assignment) or Lock(FORMAT, "", {}), assignment.files_digest()
+        self.questions = {question.name: question for question in reference.questions}
+        sources = StrategySources(assignment, reference.source_graph)
+        self.context = LockContext(assignment.settings, reference.modules, sources, self.old.digest != self.digest)
+
+    @classmethod
+    def loaded(cls, assignment: Assignment) -> "_Locker":
+        return cls(load_reference(assignment))
+
+    def lock(self, name: str) -> LockedQuestion | None:
+        return self.questions[name].lock(self.context, self.old.questions.get(name))
+
+
+def _updated_lock(reference: Reference) -> Lock:
+    from grader.cases.workers import for_each
+
+    assignment, locker = reference.assignment, _Locker(reference)
     print(f"Updating the lock of {assignment.name}.", file=sys.stderr)
-    context = LockContext(assignment.settings, reference.modules, StrategySources(assignment), old.digest != digest)
-    parts = {
-        question.name: question.lock(context, old.questions.get(question.name)) for question in reference.questions
-    }
-    lock = Lock(FORMAT, digest, {name: part for name, part in parts.items() if part}, context_digest(assignment))
+    parts = for_each(_Locker.lock, locker, partial(_Locker.loaded, assignment), list(locker.questions), reference.jobs)
+    lock = Lock(FORMAT, locker.digest, {name: part for name, part in parts.items() if part}, context_digest(assignment))
     write_lock(assignment, lock)
     return lock
 

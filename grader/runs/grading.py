@@ -1,9 +1,9 @@
 """Grades many submissions: in this process, on every core, or on a cluster."""
 
 import logging
-import os
 from collections.abc import Generator, Sequence
 
+from grader.cases.workers import core_count
 from grader.model.result import Digests, Result
 from grader.runs.task import GradingTask
 from grader.submission.entry import Entry
@@ -18,8 +18,7 @@ def grade_all(
     """Yields one result for each entry, in any order."""
     if not entries:
         return
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    workers = min(jobs or min(cores, -(-len(entries) // ENTRIES_PER_WORKER)), len(entries))
+    workers = min(jobs or min(core_count(), -(-len(entries) // ENTRIES_PER_WORKER)), len(entries))
     log.info("Grading %d submissions %s", len(entries), "on the cluster" if cluster else f"{workers} at a time")
     if cluster is None and workers == 1:
         with task.grading() as grade:

@@ -38,7 +38,7 @@ def run_batch(options: BatchOptions) -> RunOutcome:
         zone = due_zone(options_in_force(folder.state.late_rule, publishing.late_options))
         download = read_class_download(options, own_files, zone)
         folder.enrol([each.student for each in download.submissions])
-        task = GradingTask(assignment, (options.path.resolve(), *own_files), options.sandbox)
+        task = GradingTask(assignment, (options.path.resolve(), *own_files), options.sandbox, jobs=options.jobs)
         outline, absent, record = points_by_question(task, folder.state.outline), folder.absent(), record_of(download)
         decisions = read_decisions(publishing, record, folder, outline, set(absent.values()) - set(folder.stems))
         if (with_commits := with_commits_by_deadline(download, decisions)) is not download:

@@ -52,6 +52,7 @@ class GradingTask:
     other_secrets: tuple[Path, ...]  # what student code must not read, beside the course
     sandbox: Mode
     hides_scored_cases: bool = False
+    jobs: int | None = None  # for bringing the lock up to date
 
     @property
     def secrets(self) -> list[Path]:
@@ -61,7 +62,7 @@ class GradingTask:
     def reference(self) -> "Reference":
         from grader.questions.reference import load_reference
 
-        return load_reference(self.assignment)
+        return load_reference(self.assignment, self.jobs)
 
     @cached_property
     def plan(self) -> "GradingPlan":

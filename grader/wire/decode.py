@@ -17,7 +17,18 @@ from grader.wire.calls import Reply, parse_replies, trees_in
 from grader.wire.plots import plot_from
 from grader.wire.run import run_from
 from grader.wire.sparse import sparse_from
-from grader.wire.tree import ARRAY_KINDS, CASE_TREE, MAX_DEPTH, MAX_INT_BYTES, Handle, Lent, Record, Tree, builtin_named
+from grader.wire.tree import (
+    ARRAY_KINDS,
+    CASE_TREE,
+    MAX_DEPTH,
+    MAX_INT_BYTES,
+    PACKED,
+    Handle,
+    Lent,
+    Record,
+    Tree,
+    builtin_named,
+)
 
 
 class Malformed(Exception):
@@ -126,6 +137,13 @@ def _array(dtype_text: str, sides: list[int], data: bytes) -> Any:
     return np.frombuffer(data, dtype).reshape(shape).copy()
 
 
+def _unpacked(items: list[Any]) -> Any:
+    kind, spelling, data = items
+    if spelling not in ("<f8", "<i1", "<i2", "<i4", "<i8"):
+        raise Malformed("not packed numbers")
+    return {"list": list, "tuple": tuple}[kind](np.frombuffer(data, spelling).tolist())
+
+
 def _without_collisions(keys: list[Any]) -> list[Any]:
     """Refuses many keys of one hash, since filling a set or dict with them takes quadratic time."""
     if len(keys) > 64 and max(collections.Counter(map(str, map(hash, keys))).values()) > 64:
@@ -177,6 +195,7 @@ _SCALARS = {type(None), bool, int, float, str, bytes}
 _MAKERS: Mapping[str, Callable[[list[Any]], Any]] = {
     "list": list,
     "tuple": tuple,
+    PACKED: _unpacked,
     "set": lambda items: set(_without_collisions(items)),
     "frozenset": lambda items: frozenset(_without_collisions(items)),
     "dict": lambda items: dict(zip(_without_collisions(items[::2]), items[1::2], strict=True)),

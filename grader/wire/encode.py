@@ -20,9 +20,10 @@ import numpy as np
 from grader.wire.plots import Plot, plot_fields
 from grader.wire.run import Run
 from grader.wire.sparse import is_sparse, sparse_items
-from grader.wire.tree import ARRAY_KINDS, MAX_DEPTH, MAX_INT_BYTES, Handle, Lent, Record, Tree, builtin_named
+from grader.wire.tree import ARRAY_KINDS, MAX_DEPTH, MAX_INT_BYTES, PACKED, Handle, Lent, Record, Tree, builtin_named
 
 ITEM_BYTES = 9  # the most that MessagePack takes for a number
+LEAST_PACKED = 500  # numbers in a list; each takes four times the memory if it is not packed
 _LISTED: Any = (range, collections.deque, array.array, MappingView, types.GeneratorType)
 _ITERATORS = ("builtins", "itertools")
 _AS_THEY_ARE = {type(None), bool, float}
@@ -74,7 +75,7 @@ class Encoder:
         if depth > MAX_DEPTH:
             raise PastBudget
         if kind is tuple or kind is list:
-            return self.tagged(kind.__name__, value, depth)
+            return (len(value) >= LEAST_PACKED and self.packed(value)) or self.tagged(kind.__name__, value, depth)
         if kind is np.ndarray:
             return self.array(value, depth)
         if isinstance(value, np.generic):
@@ -96,6 +97,20 @@ class Encoder:
             kind = type(item)
             tree.append(item if kind is float or (kind is int and 0 <= item < 2**30) else self.tree(item, depth + 1))
         return tree
+
+    def packed(self, items: list[Any] | tuple[Any, ...]) -> Any:
+        """Encodes a sequence that is all finite floats or all 64-bit ints, and returns None for any other."""
+        if ITEM_BYTES * len(items) > self.byte_budget or (kinds := set(map(type, items))) not in ({float}, {int}):
+            return None
+        if kinds == {int}:
+            bits = max(max(items), ~min(items)).bit_length()
+            spelling = next((f"<i{size}" for size in (1, 2, 4, 8) if bits < 8 * size), "")
+        else:
+            spelling = "<f8" if math.isfinite(sum(items)) else ""
+        if not spelling:
+            return None
+        self.spend(ITEM_BYTES * len(items) + 12)
+        return [PACKED, type(items).__name__, spelling, np.array(items, spelling).tobytes()]
 
     def array(self, value: Any, depth: int) -> Any:
         spelling = _USUAL_DTYPES.get(value.dtype)
@@ -137,6 +152,10 @@ class Encoder:
             return self.number(value)
         if isinstance(value, np.ndarray):
             return self.array(np.asarray(value), depth)
+        if isinstance(value, set | frozenset) and not set(map(type, value)) <= {int, float}:
+            # Their own order differs from one process to the next, and a lock must not.
+            tag, *members = self.tagged("set" if isinstance(value, set) else "frozenset", value, depth)
+            return [tag, *sorted(members, key=repr)]
         for base in (tuple, list, set, frozenset):
             if isinstance(value, base):
                 return self.tagged(base.__name__, value, depth)

@@ -10,12 +10,15 @@ import math
 from dataclasses import dataclass
 from typing import Any, NewType
 
+import msgspec
+
 # Opaque to mypy, so that only this package can look inside one.
 Tree = NewType("Tree", object)
 
 MAX_DEPTH = 100
 MAX_INT_BYTES = 2**15  # arithmetic on longer integers is quadratic
 CASE_TREE = "_case_tree"  # the attribute in which a function that is an input of a case has its tree
+PACKED = "packed"  # the tag of a long list or tuple of numbers, which is held as an array's bytes
 ARRAY_KINDS = "biufcUSMm"  # NumPy's letters for the types whose bytes are their whole content
 
 
@@ -59,7 +62,12 @@ def handle_in(tree: Tree) -> Handle | None:
 
 def tag_of(tree: Tree) -> str:
     """Returns a tree's tag, such as "tuple" or "array". A single number or string has none."""
-    return str(tree[0]) if isinstance(tree, list) else ""
+    return str(tree[tree[0] == PACKED]) if isinstance(tree, list) else ""
+
+
+def byte_size(trees: object) -> int:
+    """Returns how many bytes a tree, or some trees in a list or a dict, take when they are sent."""
+    return len(msgspec.msgpack.encode(trees))
 
 
 def part_of(tree: Tree, index: int) -> Tree:

@@ -1,0 +1,118 @@
+"""Times locking and verifying a course of many questions, and weighs the lock and the memory for large inputs."""
+
+import sys
+import tempfile
+from pathlib import Path
+
+from bench.measure import measure
+from grader.disk import write_files
+
+COUNTS, SIDE, CASES, CLASS = (23, 230), 1000, 10, 4
+GRADER = (sys.executable, "-m", "grader")
+SETTINGS = 'id = "bench"\ntitle = "Bench"\nlibraries = ["numpy", "pandas"]\n'
+HEAD = """import numpy as np
+from hypothesis import strategies as st
+
+from grader import question
+from grader.strategies import arrays, reals, words
+"""
+# The parameter, its strategy, the right result and a wrong one. K differs from one question to the next.
+KINDS = (
+    ("n", "st.integers(-500, 500)", "n * K + 1", "n * K"),
+    ("items", "st.lists(st.integers(0, 99), max_size=8)", "sum(items) + K", "len(items) + K"),
+    ("text", "st.lists(words(), max_size=4).map(' '.join)", "text.title() + 'K'", "text.upper() + 'K'"),
+    ("x", "reals(1, 9)", "helper_K(x) / 2", "helper_K(x)"),
+    ("values", "arrays(reals(0, 5), 4)", "np.cumsum(values) * K", "values * K"),
+    ("counts", "st.dictionaries(words(), st.integers(0, 9), max_size=3)", "sorted(counts) + ['K']", "list(counts)"),
+)
+QUESTION = """
+
+@question(points=1, inputs={{"{0}": {1}}})
+def answer_K({0}):
+    return {2}
+
+
+@answer_K.mistake("A known slip.")
+def slip_K({0}):
+    return {3}
+"""
+SEEDS, SHAPE = "st.integers(0, 2**32 - 1)", (SIDE, SIDE)
+GRID = f"np.random.default_rng(seed).random({SHAPE})"
+TOTAL = "float(np.asarray(data).sum())"
+# How the cases are given, and the right result.
+LARGE = {
+    "Arrays from a seed": (f'inputs={{"data": {SEEDS}.map(lambda seed: {GRID})}}', TOTAL),
+    "Arrays from Hypothesis": (f'inputs={{"data": hnp.arrays(float, {SHAPE}, elements=reals(0, 9))}}', TOTAL),
+    "Nested lists": (f'inputs={{"data": {SEEDS}.map(lambda seed: {GRID}.tolist())}}', TOTAL),
+    "Data frames": (f'inputs={{"data": {SEEDS}.map(lambda seed: pd.DataFrame({GRID}))}}', TOTAL),
+    "Pinned arrays": (f'pinned=[{{"data": {GRID}}} for seed in range({CASES})]', TOTAL),
+    "Arrays as results": (f'inputs={{"data": {SEEDS}}}', GRID.replace("seed", "data")),
+}
+
+
+def write(folder, files):
+    write_files(folder, {path: text.encode() for path, text in files.items()})
+
+
+def many_questions(count):
+    """Half of the questions share one module, and the others are five to a module."""
+    files = {"reference/course.toml": SETTINGS}
+    for number in range(count):
+        module, kind = "main" if number < count // 2 else f"part_{number // 5}", KINDS[number % len(KINDS)]
+        helper = "\n\ndef helper_K(x):\n    return x + K\n" * ("helper" in kind[2])
+        stub = f"def answer_K({kind[0]}):\n    raise NotImplementedError\n\n\n"
+        for half, start, text in (("reference", HEAD, helper + QUESTION.format(*kind)), ("exercises", "", stub)):
+            path = f"{half}/hw/{module}.py"
+            files[path] = files.get(path, start) + text.replace("K", str(number + 2))
+    return files
+
+
+def time_questions(folder, count):
+    files = many_questions(count)
+    write(folder, files)
+    costs = [measure([*GRADER, command], folder) for command in ("lock", "verify", "verify")]
+    write(folder, {"reference/hw/main.py": files["reference/hw/main.py"].replace("x + 5\n", "x + 5.5\n")})
+    costs.append(measure([*GRADER, "verify"], folder))
+    print(f"| {count} questions |", " | ".join(f"{cost.cpu:.1f} s ({cost.wall:.1f} s)" for cost in costs), "|")
+
+
+def large_course(cases, result):
+    """The class has one wrong answer, so that feedback is weighed too."""
+    answer = f"import numpy as np\n\ndef answer(data):\n    return {result}"
+    imports = "import pandas as pd\n" * ("pd." in cases) + "from hypothesis.extra import numpy as hnp\n"
+    return {
+        "reference/course.toml": SETTINGS + "[limits]\nreply_mb = 100\n",
+        "reference/hw/work.py": imports
+        + HEAD
+        + answer.replace("def ", f"@question(points=1, cases={CASES}, {cases})\ndef "),
+        "exercises/hw/work.py": "def answer(data):\n    raise NotImplementedError\n",
+        **{f"class/sample-{number}/work.py": f"{answer} + {int(number == 1)}\n" for number in range(CLASS)},
+    }
+
+
+def weigh_inputs(folder, name):
+    write(folder, large_course(*LARGE[name]))
+    commands = (["lock"], ["verify"], ["grade", "class/sample-0"], ["batch", "class", "--out", "out", "--jobs", "1"])
+    costs = [measure([*GRADER, *command], folder, memory=True) for command in commands]
+    scores = [line.split(",")[1] for line in (folder / "out/scores.csv").read_text("utf-8-sig").splitlines()[1:]]
+    assert scores == ["1", "0", *["1"] * (CLASS - 2)]
+    size = (folder / "reference/hw/cases.lock").stat().st_size / 2**20
+    print(
+        f"| {name} | {size:.0f} MB |", " | ".join(f"{each.megabytes:.0f} MB, {each.cpu:.1f} s" for each in costs), "|"
+    )
+
+
+def main():
+    print("| CPU (wall) | lock | verify | verify again | verify after an edit |\n|---|---|---|---|---|")
+    for count in COUNTS:
+        with tempfile.TemporaryDirectory(prefix="bench-") as folder:
+            time_questions(Path(folder), count)
+    data = f"{CASES} cases of {SIDE} x {SIDE}, {CASES * SIDE**2 * 8 / 2**20:.0f} MB"
+    print(f"\n| {data} | The lock | lock | verify | grade | batch |\n|---|---|---|---|---|---|")
+    for name in LARGE:
+        with tempfile.TemporaryDirectory(prefix="bench-") as folder:
+            weigh_inputs(Path(folder), name)
+
+
+if __name__ == "__main__":
+    main()

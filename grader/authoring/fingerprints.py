@@ -1,0 +1,140 @@
+"""Takes a digest of all that could change what the audit finds for a question. In doubt, it takes in more."""
+
+import ast
+import os
+import sys
+import sysconfig
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple
+
+from grader.cases.lock import as_stored
+from grader.cases.source_graph import Statement, paths_in
+from grader.course.layout import PACKAGE, digest
+from grader.course.syntax import is_addition, named_statements
+from grader.questions.base import Question
+from grader.questions.reference import Reference
+
+WHOLE = ""  # in place of a question's name, for what depends on the whole assignment
+# Code that has one of these may use a definition without naming it.
+_WAYS_TO_ANY_CODE = frozenset(
+    {"globals", "vars", "eval", "exec", "modules", "importlib", "__import__", "__globals__", "__subclasses__"}
+)
+_WAYS_TO_ENVIRONMENT = frozenset({"environ", "getenv"})
+
+
+class Fingerprint(NamedTuple):
+    digest: str
+    starts: list[tuple[str, int]]  # the file and first line of each statement in it, which may move without changing it
+
+
+class Fingerprints:
+    """A question depends on its own statements, on those that may affect any other, and on all that these use."""
+
+    def __init__(self, reference: Reference) -> None:
+        self.reference, self.graph, assignment = reference, reference.source_graph, reference.assignment
+        self.questions = {id(question.declared_as) for question in reference.questions}
+        self.lines = {file: Path(file).read_bytes().splitlines() for file in self.graph.in_file}
+        stubs = assignment.stubs()
+        self.stubs = {name: (dict(named_statements(ast.parse(text).body)), text) for name, text in stubs.items()}
+        apart = {*map(Path, self.lines), *(assignment.public / f"{name}.py" for name in stubs)}
+        files = assignment.files() | assignment.shared_data()
+        data = {name: content for name, content in files.items() if assignment.root / name not in apart}
+        self.common = self.graph.reached(
+            filter(self.may_affect_others, self.graph.statements), self.graph.with_additions
+        )
+        self.common_words = _words_in(self.common)
+        self.around = digest(
+            str(assignment.root), assignment.settings, data, self.libraries(), self.spelt(self.common), sorted(stubs)
+        )
+
+    def all(self) -> dict[str, Fingerprint]:
+        """Returns each question's fingerprint, and that of the whole assignment."""
+        locked = {name: digest(as_stored(part)) for name, part in self.reference.lock.questions.items()}
+        texts = [text for _, text in self.stubs.values()]
+        whole = self.fingerprint(self.graph.statements, locked, texts, self.lines)
+        found = {each.name: self.of(each, locked.get(each.name)) or whole for each in self.reference.questions}
+        return found | {WHOLE: whole}
+
+    def of(self, question: Question, locked: str | None) -> Fingerprint | None:
+        """Returns a question's fingerprint, or None if it may depend on anything."""
+        graph, suite = self.graph, question.check_suite
+        places = [question.place, *(check.place for check in (suite.checks if suite else ()))]
+        own = [graph.statement_at(place) for place in places if place.file in graph.in_file]
+        own += graph.with_additions((question.exercise.replace("/", "."), question.name))
+        used = graph.reached(own, graph.with_additions)
+        if question.target or question.is_tests or (_words_in(used) | self.common_words) & _WAYS_TO_ANY_CODE:
+            return None
+        stubs, text = self.stubs[question.exercise]
+        return self.fingerprint(used, locked, ast.dump(stubs[question.name]) if question.name in stubs else text)
+
+    def fingerprint(self, used: list[Statement], *more: object) -> Fingerprint:
+        environment = dict(os.environ) if (_words_in(used) | self.common_words) & _WAYS_TO_ENVIRONMENT else {}
+        ordered = sorted(used, key=lambda each: (each.file, each.lines.start))
+        starts = [(each.file, each.lines.start) for each in (*ordered, *self.common)]
+        return Fingerprint(digest(self.around, self.spelt(ordered), ascii(environment), *more), starts)
+
+    def spelt(self, statements: list[Statement]) -> list[object]:
+        """Returns the text of some statements, in an order that shows which of them runs first."""
+        return [
+            (each.module, ast.dump(each.node))
+            if isinstance(each.node, ast.Import | ast.ImportFrom)
+            else (each.module, self.lines[each.file][each.lines.start - 1 : each.lines.stop - 1])
+            for each in sorted(statements, key=lambda each: (each.file, each.lines.start))
+        ]
+
+    def may_affect_others(self, statement: Statement) -> bool:
+        """Says whether running a statement may do more than to bind a name, or to add to a question."""
+        node, scope = statement.node, vars(self.reference.modules.loaded[statement.module])
+        match node:
+            case ast.ImportFrom(module, [alias]):
+                return module == "__future__" or alias.name == "*"
+            case ast.Import() | ast.Expr(ast.Constant()):
+                return False
+            case ast.stmt() if is_addition(node):
+                return False
+            case ast.FunctionDef() | ast.ClassDef():
+                # A decorator or a base class of the course's own may put it in a table.
+                hooks = [getattr(each, "func", each) for each in node.decorator_list]
+                hooks = hooks[:-1] if id(scope.get(node.name)) in self.questions else hooks
+                hooks += [*getattr(node, "bases", ()), *getattr(node, "keywords", ())]
+            case ast.Assign([ast.Name(name)]) | ast.AnnAssign(ast.Name(name)):
+                if id(scope.get(name)) in self.questions or _is_strategy(scope.get(name)):
+                    return False
+                hooks = [each.func for each in ast.walk(node) if isinstance(each, ast.Call)]
+            case _:
+                return True
+        names = (
+            name
+            for hook in hooks
+            for path in paths_in(hook)
+            for name in self.graph.origins(f"{statement.module}.{path}")
+        )
+        binders = (each for name in names for each in self.graph.binders.get(name, ()))
+        return any(not isinstance(each.node, ast.Import | ast.ImportFrom) for each in binders)
+
+    def libraries(self) -> list[object]:
+        """Lists Python's version, those of all that is installed, and the code of what is imported from elsewhere."""
+        found: list[object] = [sys.version]
+        for folder in sys.path:
+            with suppress(OSError):
+                found += sorted(name for name in os.listdir(folder) if name.endswith((".dist-info", ".egg-info")))
+        installed = tuple(sysconfig.get_path(name) for name in ("stdlib", "purelib", "platlib"))
+        imported = {
+            target.partition(".")[0] for each in self.graph.statements for _, target in self.graph.imports_in(each)
+        }
+        paths = set(PACKAGE.rglob("*.py"))
+        for name in imported - self.graph.files.keys() - {"grader"}:
+            if (file := getattr(sys.modules.get(name), "__file__", None)) and not file.startswith(installed):
+                paths.update(Path(file).parent.rglob("*.py") if file.endswith("__init__.py") else [Path(file)])
+        return [*found, *(path.read_bytes() for path in sorted(paths))]
+
+
+def _words_in(statements: list[Statement]) -> set[str]:
+    return {word for each in statements for path in each.paths for word in path.split(".")}
+
+
+def _is_strategy(value: object) -> bool:
+    return all(
+        hasattr(type(each), "flatmap") for each in (value.values() if isinstance(value, dict) and value else [value])
+    )
