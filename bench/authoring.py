@@ -42,7 +42,7 @@ TOTAL = "float(np.asarray(data).sum())"
 # How the cases are given, and the right result.
 LARGE = {
     "Arrays from a seed": (f'inputs={{"data": {SEEDS}.map(lambda seed: {GRID})}}', TOTAL),
-    "Arrays from Hypothesis": (f'inputs={{"data": hnp.arrays(float, {SHAPE}, elements=reals(0, 9))}}', TOTAL),
+    "Arrays from Hypothesis": (f'inputs={{"data": hnp.arrays(float, {SHAPE}, elements=st.floats(0, 9))}}', TOTAL),
     "Nested lists": (f'inputs={{"data": {SEEDS}.map(lambda seed: {GRID}.tolist())}}', TOTAL),
     "Data frames": (f'inputs={{"data": {SEEDS}.map(lambda seed: pd.DataFrame({GRID}))}}', TOTAL),
     "Pinned arrays": (f'pinned=[{{"data": {GRID}}} for seed in range({CASES})]', TOTAL),

@@ -1,6 +1,7 @@
 """Asks Hypothesis for cases."""
 
 import ast
+import gc
 import random
 import warnings
 from collections.abc import Callable, Collection, Iterable, Iterator
@@ -157,4 +158,6 @@ def shrink(
     with suppress(_Enough, hypothesis.errors.NoSuchExample, hypothesis.errors.Flaky), warnings.catch_warnings():
         warnings.simplefilter("ignore")
         hypothesis.find(strategy, attempt, settings=settings(300, Phase.shrink), random=random.Random(seed))
+    if room < SHRINK_BYTES:
+        gc.collect()  # Hypothesis leaves its last examples in cycles
     return met, tried
