@@ -9,6 +9,13 @@ from grader.disk import write_files
 
 COUNTS, SIDE, CASES, CLASS = (23, 230), 1000, 10, 4
 GRADER = (sys.executable, "-m", "grader")
+# Runs a command, and prints the peak memory of its largest process in kB. Sampling would miss so short a peak.
+WEIGHED = (
+    sys.executable,
+    "-c",
+    "import resource, subprocess, sys; subprocess.run(sys.argv[1:], check=True); "
+    "print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)",
+)
 SETTINGS = 'id = "bench"\ntitle = "Bench"\nlibraries = ["numpy", "pandas"]\n'
 HEAD = """import numpy as np
 from hypothesis import strategies as st
@@ -93,12 +100,14 @@ def large_course(cases, result):
 def weigh_inputs(folder, name):
     write(folder, large_course(*LARGE[name]))
     commands = (["lock"], ["verify"], ["grade", "class/sample-0"], ["batch", "class", "--out", "out", "--jobs", "1"])
-    costs = [measure([*GRADER, *command], folder, memory=True) for command in commands]
+    costs = [measure([*WEIGHED, *GRADER, *command], folder) for command in commands]
     scores = [line.split(",")[1] for line in (folder / "out/scores.csv").read_text("utf-8-sig").splitlines()[1:]]
     assert scores == ["1", "0", *["1"] * (CLASS - 2)]
     size = (folder / "reference/hw/cases.lock").stat().st_size / 2**20
     print(
-        f"| {name} | {size:.0f} MB |", " | ".join(f"{each.megabytes:.0f} MB, {each.cpu:.1f} s" for each in costs), "|"
+        f"| {name} | {size:.0f} MB |",
+        " | ".join(f"{int(each.output.split()[-1]) // 1024} MB, {each.cpu:.1f} s" for each in costs),
+        "|",
     )
 
 

@@ -18,7 +18,7 @@ from grader.questions.reference import Reference
 WHOLE = ""  # in place of a question's name, for what depends on the whole assignment
 # Code that has one of these may use a definition without naming it.
 _WAYS_TO_ANY_CODE = frozenset(
-    {"globals", "vars", "eval", "exec", "modules", "importlib", "__import__", "__globals__", "__subclasses__"}
+    {"globals", "vars", "eval", "exec", "modules", "import_module", "__import__", "__globals__", "__subclasses__"}
 )
 _WAYS_TO_ENVIRONMENT = frozenset({"environ", "getenv"})
 
@@ -43,16 +43,13 @@ class Fingerprints:
         self.common = self.graph.reached(
             filter(self.may_affect_others, self.graph.statements), self.graph.with_additions
         )
-        self.common_words = _words_in(self.common)
-        self.around = digest(
-            str(assignment.root), assignment.settings, data, self.libraries(), self.spelt(self.common), sorted(stubs)
-        )
+        self.around = digest(str(assignment.root), assignment.settings, data, self.libraries(), sorted(stubs))
 
     def all(self) -> dict[str, Fingerprint]:
         """Returns each question's fingerprint, and that of the whole assignment."""
         locked = {name: digest(as_stored(part)) for name, part in self.reference.lock.questions.items()}
         texts = [text for _, text in self.stubs.values()]
-        whole = self.fingerprint(self.graph.statements, locked, texts, self.lines)
+        whole = self.fingerprint(self.graph.statements, locked, texts, list(self.lines.values()))
         found = {each.name: self.of(each, locked.get(each.name)) or whole for each in self.reference.questions}
         return found | {WHOLE: whole}
 
@@ -62,26 +59,23 @@ class Fingerprints:
         places = [question.place, *(check.place for check in (suite.checks if suite else ()))]
         own = [graph.statement_at(place) for place in places if place.file in graph.in_file]
         own += graph.with_additions((question.exercise.replace("/", "."), question.name))
-        used = graph.reached(own, graph.with_additions)
-        if question.target or question.is_tests or (_words_in(used) | self.common_words) & _WAYS_TO_ANY_CODE:
+        used = list(dict.fromkeys(graph.reached(own, graph.with_additions) + self.common))
+        if question.target or question.is_tests or _words_in(used) & _WAYS_TO_ANY_CODE:
             return None
         stubs, text = self.stubs[question.exercise]
         return self.fingerprint(used, locked, ast.dump(stubs[question.name]) if question.name in stubs else text)
 
     def fingerprint(self, used: list[Statement], *more: object) -> Fingerprint:
-        environment = dict(os.environ) if (_words_in(used) | self.common_words) & _WAYS_TO_ENVIRONMENT else {}
+        environment = sorted(os.environ.items()) if _words_in(used) & _WAYS_TO_ENVIRONMENT else []
         ordered = sorted(used, key=lambda each: (each.file, each.lines.start))
-        starts = [(each.file, each.lines.start) for each in (*ordered, *self.common)]
-        return Fingerprint(digest(self.around, self.spelt(ordered), ascii(environment), *more), starts)
+        texts = [(each.module, self.text_of(each)) for each in ordered]
+        starts = [(each.file, each.lines.start) for each in ordered]
+        return Fingerprint(digest(self.around, texts, ascii(environment), *more), starts)
 
-    def spelt(self, statements: list[Statement]) -> list[object]:
-        """Returns the text of some statements, in an order that shows which of them runs first."""
-        return [
-            (each.module, ast.dump(each.node))
-            if isinstance(each.node, ast.Import | ast.ImportFrom)
-            else (each.module, self.lines[each.file][each.lines.start - 1 : each.lines.stop - 1])
-            for each in sorted(statements, key=lambda each: (each.file, each.lines.start))
-        ]
+    def text_of(self, statement: Statement) -> object:
+        if isinstance(statement.node, ast.Import | ast.ImportFrom):  # whose line may have other names too
+            return ast.dump(statement.node)
+        return self.lines[statement.file][statement.lines.start - 1 : statement.lines.stop - 1]
 
     def may_affect_others(self, statement: Statement) -> bool:
         """Says whether running a statement may do more than to bind a name, or to add to a question."""

@@ -32,8 +32,8 @@ class StrategySources:
     def digests(self, inputs: Inputs) -> tuple[str, str]:
         """Returns a digest of a strategy's source, and one of the data files that it may read or else ""."""
         used = self.graph.reached(self.parts_of(inputs), self.definitions_of)
-        spelt = (tuple(_words(each.node)) for each in used if not _is_plain_import(each.node))
-        words = [list(some) for some in dict.fromkeys(spelt)]
+        spelt = (tuple(_words(_meaning(each.node))) for each in used)
+        words = [list(some) for some in dict.fromkeys(spelt) if some]
         return self.source_digest(inputs, words), self.data_digest(words)
 
     def source_digest(self, inputs: Inputs, words: list[list[str]]) -> str:
@@ -108,8 +108,11 @@ class StrategySources:
         return {path: data for path, data in named.items() if path.split("/", 2)[-1] not in words & self.support.keys()}
 
 
-def _is_plain_import(node: ast.AST) -> bool:
-    return isinstance(node, ast.Import | ast.ImportFrom) and not node.names[0].asname
+def _meaning(node: ast.AST) -> ast.AST | None:
+    """Returns a statement itself; but for an import, only the name that it renames, if it does."""
+    if isinstance(node, ast.Import | ast.ImportFrom):
+        return ast.Name(node.names[0].name, ast.Load()) if node.names[0].asname else None
+    return node
 
 
 def _defined(statement: ast.stmt) -> Iterator[tuple[str, ast.AST]]:

@@ -13,7 +13,6 @@ import platformdirs
 from hypothesis import HealthCheck, Phase, Verbosity
 from hypothesis import strategies as st
 from hypothesis.configuration import set_hypothesis_home_dir
-from hypothesis.internal.conjecture import providers
 
 from grader.cases.case import BULKY_BYTES, case_key, case_of, spread
 from grader.checks.suite import Case, Inputs
@@ -61,20 +60,26 @@ def favouring(code: Iterable[ast.AST]) -> Iterator[None]:
     Left alone, it favours those of every local module that the process has imported. A question's cases would then
     depend on the other questions, and on which of them the same process had drawn before. It has no setting for this.
     """
-    from hypothesis.internal.constants_ast import ConstantVisitor
+    try:
+        from hypothesis.internal.conjecture import providers
+        from hypothesis.internal.constants_ast import ConstantVisitor
 
-    visitor = ConstantVisitor(limit=False)
+        visitor = ConstantVisitor(limit=False)
+        usual, forget = providers._get_local_constants, providers.CONSTANTS_CACHE.cache.clear
+    except (ImportError, AttributeError, TypeError):  # these are private, and another version still draws sound cases
+        yield
+        return
     for node in code:
         visitor.visit(node)
     kinds: dict[str, Any] = {name: sorted(values) for name, values in vars(visitor.constants).items()}
-    constants, usual = type(visitor.constants)(**kinds), providers._get_local_constants
+    constants = type(visitor.constants)(**kinds)
     providers._get_local_constants = lambda: constants
-    providers.CONSTANTS_CACHE.cache.clear()
+    forget()
     try:
         yield
     finally:
         providers._get_local_constants = usual
-        providers.CONSTANTS_CACHE.cache.clear()
+        forget()
 
 
 def _generate(strategy: st.SearchStrategy[Case], examples: int, seed: str, take: Callable[[Case], None]) -> None:
