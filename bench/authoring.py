@@ -104,11 +104,8 @@ def weigh_inputs(folder, name):
     scores = [line.split(",")[1] for line in (folder / "out/scores.csv").read_text("utf-8-sig").splitlines()[1:]]
     assert scores == ["1", "0", *["1"] * (CLASS - 2)]
     size = (folder / "reference/hw/cases.lock").stat().st_size / 2**20
-    print(
-        f"| {name} | {size:.0f} MB |",
-        " | ".join(f"{int(each.output.split()[-1]) // 1024} MB, {each.cpu:.1f} s" for each in costs),
-        "|",
-    )
+    cells = (f"{int(cost.output.split()[-1]) // 1024} MB, {cost.cpu:.1f} s" for cost in costs)
+    print(f"| {name} | {size:.0f} MB |", " | ".join(cells), "|")
 
 
 def main():

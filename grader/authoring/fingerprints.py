@@ -4,12 +4,13 @@ import ast
 import os
 import sys
 import sysconfig
+from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
 from grader.cases.lock import as_stored
-from grader.cases.source_graph import Statement, paths_in
+from grader.cases.source_graph import Statement, dotted, paths_in
 from grader.course.layout import PACKAGE, digest
 from grader.course.syntax import is_addition, named_statements
 from grader.questions.base import Question
@@ -21,6 +22,7 @@ _WAYS_TO_ANY_CODE = frozenset(
     {"globals", "vars", "eval", "exec", "modules", "import_module", "__import__", "__globals__", "__subclasses__"}
 )
 _WAYS_TO_ENVIRONMENT = frozenset({"environ", "getenv"})
+_PLAIN_DECORATORS = frozenset({"property", "classmethod", "staticmethod"})
 
 
 class Fingerprint(NamedTuple):
@@ -87,24 +89,26 @@ class Fingerprints:
                 return False
             case ast.stmt() if is_addition(node):
                 return False
-            case ast.FunctionDef() | ast.ClassDef():
-                # A decorator or a base class of the course's own may put it in a table.
-                hooks = [getattr(each, "func", each) for each in node.decorator_list]
-                hooks = hooks[:-1] if id(scope.get(node.name)) in self.questions else hooks
-                hooks += [*getattr(node, "bases", ()), *getattr(node, "keywords", ())]
-            case ast.Assign([ast.Name(name)]) | ast.AnnAssign(ast.Name(name)):
-                if id(scope.get(name)) in self.questions or _is_strategy(scope.get(name)):
-                    return False
-                hooks = [each.func for each in ast.walk(node) if isinstance(each, ast.Call)]
-            case _:
-                return True
-        names = (
-            name
-            for hook in hooks
-            for path in paths_in(hook)
-            for name in self.graph.origins(f"{statement.module}.{path}")
+            case ast.FunctionDef():
+                # A decorator of the course's own may put it in a table. A question's only decorator made the question.
+                is_plain_question = id(scope.get(node.name)) in self.questions and len(node.decorator_list) == 1
+                decorators = [] if is_plain_question else [getattr(each, "func", each) for each in node.decorator_list]
+                return bool(_called_in(node.args)) or self.uses_own_code(statement, decorators)
+            case ast.ClassDef():
+                hooks = [*node.decorator_list, *node.bases, *node.keywords]
+                return self.uses_own_code(statement, hooks) or not all(map(_only_binds, node.body))
+            case ast.Assign([ast.Name(name)]) | ast.AnnAssign(ast.Name(name)) if id(
+                scope.get(name)
+            ) in self.questions or _is_strategy(scope.get(name)):
+                return self.uses_own_code(statement, _called_in(node))
+        return not _only_binds(node)
+
+    def uses_own_code(self, statement: Statement, parts: Iterable[ast.AST]) -> bool:
+        """Says whether some parts of a statement name anything that the course defines, and does not just import."""
+        paths = (f"{statement.module}.{path}" for part in parts for path in paths_in(part))
+        binders = (
+            each for path in paths for name in self.graph.origins(path) for each in self.graph.binders.get(name, ())
         )
-        binders = (each for name in names for each in self.graph.binders.get(name, ()))
         return any(not isinstance(each.node, ast.Import | ast.ImportFrom) for each in binders)
 
     def libraries(self) -> list[object]:
@@ -126,6 +130,23 @@ class Fingerprints:
 
 def _words_in(statements: list[Statement]) -> set[str]:
     return {word for each in statements for path in each.paths for word in path.split(".")}
+
+
+def _called_in(node: ast.AST) -> list[ast.expr]:
+    """Returns each function that some code calls as it runs, which leaves out what a lambda calls later."""
+    parts = [node.args] if isinstance(node, ast.Lambda) else ast.iter_child_nodes(node)
+    inner = [each for part in parts for each in _called_in(part)]
+    return [node.func, *inner] if isinstance(node, ast.Call) else inner
+
+
+def _only_binds(node: ast.AST) -> bool:
+    """Says whether a statement is a method, a docstring, or the binding of a name that calls nothing."""
+    match node:
+        case ast.FunctionDef():
+            return all(dotted(each) in _PLAIN_DECORATORS for each in node.decorator_list) and not _called_in(node.args)
+        case ast.Assign([ast.Name()]) | ast.AnnAssign(ast.Name()) | ast.Expr(ast.Constant()) | ast.Pass():
+            return not _called_in(node)
+    return False
 
 
 def _is_strategy(value: object) -> bool:

@@ -2,6 +2,7 @@
 
 import shutil
 import sys
+import zipfile
 
 import pytest
 from harness import REFERENCE, ROOT, SMALL, STUB, grade_source, read_lock, run, small_course, write
@@ -57,6 +58,31 @@ def test_verify_repeats_warnings_at_their_new_lines_and_never_remembers_a_proble
     for _ in range(2):
         said = run("verify", "--course", course, status=1)
         assert "gets full marks" in said.stdout and "unchanged since the last verify: 2." in said.stderr
+
+
+def test_verify_finds_a_problem_that_an_edit_of_a_helper_brings(tmp_path):
+    mistake = "import tools\n@second.mistake('Hint.')\ndef slip(n):\n    return n * tools.FACTOR\n"
+    course = small_course(tmp_path, {REFERENCE: SMALL[REFERENCE] + mistake, "reference/hw/tools.py": "FACTOR = 2"})
+    run("verify", "--course", course)
+    said = run("verify", "--course", write(course, {"reference/hw/tools.py": "FACTOR = 1 + 2"}), status=1)
+    assert "the mistake `slip` of `second` gets full marks" in said.stdout
+
+
+def test_what_verify_remembers_is_never_released(tmp_path):
+    course, out, autograder = small_course(tmp_path / "course"), tmp_path / "out", tmp_path / "autograder.zip"
+    run("release", "--course", course, "--out", out, "--gradescope", autograder)
+    assert (course / "reference/hw/__pycache__/verified.msgpack").exists()
+    archives = [autograder, *out.rglob("*.whl")]
+    names = [*map(str, out.rglob("*")), *(name for each in archives for name in zipfile.ZipFile(each).namelist())]
+    assert len(archives) > 1 and not [name for name in names if "verified" in name]
+
+
+def test_batch_updates_a_stale_lock_without_fork(tmp_path):
+    course = small_course(tmp_path / "course", {REFERENCE: TELLING})
+    students = write(tmp_path / "class", {"sample-1/work.py": "def first(n): return n + 1"})
+    options = ("--course", course, "--out", tmp_path / "out", "--jobs", 2)
+    assert "SpawnProcess" in run("batch", students, *options, command=(sys.executable, "-c", SPAWNING)).stderr
+    assert "sample-1,1," in (tmp_path / "out/scores.csv").read_text("utf-8-sig")
 
 
 def test_a_lock_of_the_first_release_keeps_its_cases_through_unrelated_edits(tmp_path):

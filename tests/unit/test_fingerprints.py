@@ -3,6 +3,7 @@
 import pytest
 from harness import small_course, write
 
+from grader.authoring import fingerprints
 from grader.authoring.fingerprints import WHOLE, Fingerprints
 from grader.cases.digests import StrategySources
 from grader.cases.lock import Lock
@@ -12,7 +13,11 @@ from grader.questions.reference import load_reference
 
 WORK, TOOLS, OTHER = (f"reference/hw/{name}.py" for name in ("work", "tools", "other"))
 STUB, DATA, SETTINGS = "exercises/hw/work.py", "exercises/hw/data.txt", "reference/course.toml"
+SHARED_MODULE, SHARED_DATA, SUPPORT = "reference/common.py", "reference/table.csv", "exercises/hw/given.py"
 FILES = {
+    SHARED_MODULE: "def less(n): return n - 1\n",
+    SHARED_DATA: "1",
+    SUPPORT: "def half(n): return n // 2\n",
     TOOLS: """from hypothesis import strategies as st
 TOP = 99
 SMALL = st.integers(0, TOP)
@@ -24,6 +29,8 @@ def unused(n): return 0
     WORK: """import tools
 from hypothesis import strategies as st
 from tools import outer as step
+from common import less
+from given import half
 from grader import question
 
 @question(points=1, inputs={"n": tools.SMALL})
@@ -32,7 +39,7 @@ def first(n):
 
 @question(points=2, inputs={"n": st.integers(0, 50)})
 def second(n):
-    return tools.triple(n)
+    return tools.triple(less(half(n)))
 
 @second.mistake("Not twice.")
 def twice(n):
@@ -78,6 +85,11 @@ def changed_by(root, file, old, new):
         (STUB, "def first(n)", "def first(m)", set(), {"first"}),
         (OTHER, "LIMIT = 7", "import tools\ntools.triple = abs", set(), BOTH),
         (OTHER, "LIMIT = 7", "import numpy as np\nnp.seterr()", set(), BOTH),
+        (OTHER, "LIMIT = 7", "import random\n_ = random.seed(1)", set(), BOTH),
+        (OTHER, "LIMIT = 7", "class Box:\n    size = 2\n    def get(self): return abs(1)", set(), set()),
+        (SHARED_MODULE, "n - 1", "n - 2", set(), {"second"}),
+        (SUPPORT, "n // 2", "n // 3", set(), {"second"}),
+        (SHARED_DATA, "1", "2", set(), BOTH),
         (DATA, "1", "2", set(), BOTH),
         (SETTINGS, "[limits]", "[limits]\ncall_seconds = 9", set(), BOTH),
     ],
@@ -92,6 +104,14 @@ def test_what_an_edit_affects(tmp_path, file, old, new, redrawn, verified):
         ("def hidden(n): return n + 10", "globals()['hidden'](n)"),
         ("def hidden(n): return n + 10\nTABLE = []\n_ = TABLE.append(hidden)", "TABLE[0](n)"),
         ("TABLE = []\ndef keep(f): TABLE.append(f)\n@keep\ndef hidden(n): return n + 10", "TABLE[0](n)"),
+        ("import heapq\nTABLE = []\n_ = heapq.heappush(TABLE, lambda n: n + 10)", "TABLE[0](n)"),
+        ("TABLE = []\nclass Unused:\n    TABLE.append(lambda n: n + 10)", "TABLE[0](n)"),
+        ("TABLE = []\ndef unused(_=TABLE.append(lambda n: n + 10)): pass", "TABLE[0](n)"),
+        (
+            "import tools\nfrom grader import question\nTABLE = []\ndef keep(f): return TABLE.append(f) or f\n"
+            "@question(points=1, inputs={'n': tools.SMALL})\n@keep\ndef third(n): return n + 10",
+            "TABLE[0](n)",
+        ),
         ("class Base:\n    def go(self, n): return n + 10\nclass Kind(Base): pass", "Kind().go(n)"),
         ("def hidden(n): return n + 10\ndef late(n):\n    import work\n    return work.hidden(n)", "late(n)"),
     ],
@@ -109,3 +129,13 @@ def test_a_library_counts_by_its_version_or_its_code(tmp_path, monkeypatch):
         write(tmp_path / "site", files)
         seen.add(digests(course)[1]["first"])
     assert len(seen) == 3
+
+
+def test_the_graders_own_code_and_the_version_of_python_count(tmp_path, monkeypatch):
+    course = small_course(tmp_path / "course", FILES)
+    monkeypatch.setattr(fingerprints, "PACKAGE", write(tmp_path / "grader", {"checks/compare.py": "A = 1"}))
+    seen = {digests(course)[1]["first"]}
+    write(tmp_path / "grader", {"checks/compare.py": "A = 2"})
+    seen.add(digests(course)[1]["first"])
+    monkeypatch.setattr("sys.version", "3.99.0")
+    assert len({*seen, digests(course)[1]["first"]}) == 3
