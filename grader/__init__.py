@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from grader.questions.kinds.values import value
     from grader.questions.kinds.written import written
     from grader.runs.single import grade
+    from grader.suites.unscored import unscored
     from grader.wire.run import Run
 
 _HOMES = {
@@ -41,6 +42,7 @@ _HOMES = {
     "questions.kinds.values": ("value",),
     "questions.kinds.written": ("written",),
     "runs.single": ("grade",),
+    "suites.unscored": ("unscored",),
     "wire.run": ("Run",),
 }
 __all__ = [
@@ -64,6 +66,7 @@ __all__ = [
     "run",
     "suite",
     "tests_for",
+    "unscored",
     "value",
     "written",
 ]

@@ -83,7 +83,7 @@ def audit(assignment: Assignment, jobs: int | None = None, is_fresh: bool = Fals
         for each in untouched.questions
         if each.score != 0 and not each.is_dropped
     ]
-    found.problems += _problems_running_stubs(task)
+    found.problems += _problems_running_stubs(task, found.warnings)
     if not found.problems:
         found.add(memory.step("mutants", names, partial(auditor.each, QuestionAuditor.mutants)))
     if not found.problems and reference.tested:
@@ -131,7 +131,7 @@ def _stub_problems(reference: Reference) -> Iterator[str]:
             yield from helper_problems(reference, exercise)
 
 
-def _problems_running_stubs(task: GradingTask) -> Iterator[str]:
+def _problems_running_stubs(task: GradingTask, warnings: list[str]) -> Iterator[str]:
     """Runs all of the stubs, as a student would, and judges them as if a student had written them.
 
     Grading would skip most of their statements, and take even a whole solution for an untouched stub.
@@ -163,12 +163,14 @@ def _problems_running_stubs(task: GradingTask) -> Iterator[str]:
                     if judge.question.name not in loaded.absent and not judge.broken and not judge.question.is_tests
                 ]
                 for judge, verdict in Scheduler(plan, session).score(present).items():
-                    if verdict.result.has_full_marks:
-                        path = task.assignment.public / f"{judge.question.exercise}.py"
+                    path, name = task.assignment.public / f"{judge.question.exercise}.py", judge.question.name
+                    if verdict.result.has_full_marks and judge.question.is_of_given_data:
+                        warnings.append(f"{path}: `{name}` tests only variables that are handed out, and they pass it.")
+                    elif verdict.result.has_full_marks:
                         advice = (
                             "Take it out, or add a test that it fails." if judge.question.target else "Take it out."
                         )
-                        yield f"{path}: the stub of `{judge.question.name}` holds a whole solution. {advice}"
+                        yield f"{path}: the stub of `{name}` holds a whole solution. {advice}"
 
 
 def _short_of_full(reference: Reference, result: Result, where: str) -> Iterator[str]:

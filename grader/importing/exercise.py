@@ -58,16 +58,20 @@ class NotebookExercise:
 
     def add_code(self, shown: str, solution: str, place: str, is_answer: bool, first_line: str = "") -> None:
         """Adds a code cell, as students get it and as the instructor wrote it."""
+        self.public_prelude.add(statements(shown), "answer" if is_answer else "given")
+        self.secret_prelude.add(statements(solution), "answer" if is_answer else "given")
+        self.write_code(shown, solution, place, first_line)
+
+    def write_code(self, shown: str, solution: str, place: str, first_line: str = "") -> None:
+        """Puts a cell in the stub and in the reference, and tells the preludes nothing of it."""
         if text := "\n".join(filter(None, [first_line, _for_a_file(shown.strip("\n"))])):
             self.cells.append(("code", text))
         body, code = statements(shown), as_python(solution)
-        self.public_prelude.add(body, "answer" if is_answer else "given")
         try:
             tree = parse(code)
         except SyntaxError as error:
             self.draft.note(place, Note.NOT_PYTHON, reason=error.msg)
             return
-        self.secret_prelude.add(tree.body, "answer" if is_answer else "given")
         self.draft.add_imports(ast.Module([*body, *tree.body], []))
         if any(map(_is_future, tree.body)):
             self.futures += [ast.unparse(node) for node in tree.body if _is_future(node)]

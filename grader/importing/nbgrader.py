@@ -10,6 +10,7 @@ from typing import Annotated, Any
 import msgspec
 from msgspec import Meta, Struct
 
+from grader.importing.carrying import Carrier, CellCode
 from grader.importing.draft import Draft, Note
 from grader.importing.exercise import NotebookExercise
 from grader.importing.files import Secrets, is_named_in, read_files
@@ -55,11 +56,13 @@ def read_nbgrader(folder: Path, notebooks: dict[str, list[SourceCell]], others: 
     names.taken |= {name for name, count in ids.items() if count > 1}
     for order, (path, cells) in enumerate(notebooks.items(), 1):
         exercise = NotebookExercise(path, draft, names, others, order if len(notebooks) > 1 else None)
+        carrier = Carrier([_code_of(cell, config) for cell in cells], exercise.public_prelude, exercise.secret_prelude)
         for at, cell in enumerate(cells):
             if _role(cell).is_test and cell.is_code:
-                _add_test(exercise, cell, cells[at + 1 :], config)
+                _add_test(exercise, cell, cells[at + 1 :], config, is_run=at <= carrier.last_to_run)
             else:
                 _add_cell(exercise, cell, config)
+            carrier.pass_cell(at)
         exercise.finish()
     secrets = Secrets(
         [cell.source.encode() for cell in every if _role(cell).solution and cell.is_code], draft.public.values()
@@ -90,6 +93,24 @@ def _role(cell: SourceCell) -> _Role:
     return role
 
 
+def _code_of(cell: SourceCell, config: Config) -> CellCode:
+    if not cell.is_code:
+        return CellCode([])
+    if not _role(cell).is_test:
+        return CellCode(
+            statements(config.solution.unmarked(config.scheme.replaced(cell.source, cell.place), cell.place))
+        )
+    every, shown = _test_texts(cell, config)
+    return CellCode(*(statements(_IDLE_MAGIC.sub("", text)) for text in (every, shown)))
+
+
+def _test_texts(cell: SourceCell, config: Config) -> tuple[str, str]:
+    """Returns the whole of a test cell, and what students see of it."""
+    source, place = config.scheme.replaced(cell.source, cell.place), cell.place
+    shown = config.solution.replaced(config.hidden.replaced(source, place), place).strip("\n")
+    return config.hidden.unmarked(source, place), shown
+
+
 def _add_cell(exercise: NotebookExercise, cell: SourceCell, config: Config) -> None:
     """Adds a cell that is no test: the author's text or code, an answer, or a task."""
     role, place = _role(cell), cell.place
@@ -111,15 +132,17 @@ def _add_cell(exercise: NotebookExercise, cell: SourceCell, config: Config) -> N
             exercise.cells.append(("code", exercise.start_code_answer(role.grade_id, points, scheme)))
 
 
-def _add_test(exercise: NotebookExercise, cell: SourceCell, later: list[SourceCell], config: Config) -> None:
+def _add_test(
+    exercise: NotebookExercise, cell: SourceCell, later: list[SourceCell], config: Config, is_run: bool
+) -> None:
+    """Adds a test cell. If it `is_run`, the notebook keeps its visible part as code."""
     role, place = _role(cell), cell.place
     points = role.points or 0
     if _AUTOTEST.search(cell.source):
         exercise.draft.note(place, Note.AUTOTEST)
         return
-    source = config.scheme.replaced(cell.source, place)
-    shown = config.solution.replaced(config.hidden.replaced(source, place), place).strip("\n")
-    every, visible = (_IDLE_MAGIC.sub("", text) for text in (config.hidden.unmarked(source, place), shown))
+    whole, shown = _test_texts(cell, config)
+    every, visible = (_IDLE_MAGIC.sub("", text) for text in (whole, shown))
     try:
         secret_file = _test_file(every, exercise.secret_prelude)
         if is_scored := bool(points and may_give_a_score(secret_file)):
@@ -135,13 +158,13 @@ def _add_test(exercise: NotebookExercise, cell: SourceCell, later: list[SourceCe
         public_file = scoring_test(public_file, points)
     rest = [node for each in later if each.is_code and not _role(each).is_test for node in statements(each.source)]
     is_needed = any(bound_names(node) & free_names(rest) - exercise.public_prelude.students for node in body)
-    if shown.strip() and not is_needed:
+    if shown.strip() and not (is_needed or is_run):
         exercise.add_text(f"````python\n{shown}\n````")
     exercise.add_tests(role.grade_id, secret_file, public_file, points, all_or_nothing=not is_scored)
     if is_needed:  # it defines something for the cells below, so it stays code
         exercise.add_code(shown, visible, place, is_answer=False)
-    exercise.public_prelude.add(body, "test")
-    exercise.secret_prelude.add(parse(every).body, "test")
+    elif is_run:
+        exercise.write_code(shown, visible, place)
 
 
 def _is_text(node: ast.stmt) -> bool:

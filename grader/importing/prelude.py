@@ -7,14 +7,13 @@ set up are copied to its top, where no submission can change them.
 import ast
 import builtins
 import copy
-import itertools
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import Literal
 
 from grader.course.syntax import DEFINITIONS
 
 Role = Literal["answer", "given", "test"]
-_Needs = dict[int, ast.stmt]  # by their order in the notebook
+_Needs = set[tuple[int, bool]]  # each statement's number, and whether the test fails if that does
 _ASSIGNMENTS = (ast.Assign, ast.AnnAssign, ast.AugAssign)
 
 
@@ -26,24 +25,33 @@ class Prelude:
         self.students: set[str] = set()
         self.definitions: set[str] = set()  # the student's functions and classes
         self.starred: set[str] = set()  # the modules of `from ... import *`
-        self.order = itertools.count()
+        self.statements: list[ast.stmt] = []  # that a test may need
+        self.changes: dict[str, _Needs] = {}  # what hidden tests have done to each of the student's names
+        self.reached: Callable[[Iterable[str]], set[str]] = set  # gives some names with those that they use
 
     def lines_for(self, test: Iterable[ast.stmt]) -> list[ast.stmt]:
         """Returns the statements to run before a test."""
         needs = self.needs(free_names(test))
-        return [needs[number] for number in sorted(needs)]
+        chosen = [(self.statements[number], (number, True) in needs) for number in sorted({each for each, _ in needs})]
+        first = [] if all(counts for _, counts in chosen) else ast.parse("from grader import unscored").body
+        return first + [node if counts else _unscored(node) for node, counts in chosen]
+
+    def number(self, node: ast.stmt) -> int:
+        if node not in self.statements:
+            self.statements.append(node)
+        return self.statements.index(node)
 
     def provides(self, name: str) -> bool:
-        return bool(self.needs([name]))
+        return any(counts for _, counts in self.needs([name]))
 
     def needs(self, names: Iterable[str]) -> _Needs:
-        found: _Needs = {}
+        found: _Needs = set().union(*(self.changes.get(name, ()) for name in self.reached(names)))
         for name in sorted(names):
             is_unbound = name not in self.known and name not in self.students and not hasattr(builtins, name)
             if is_unbound and len(self.starred) == 1 and name not in ("display", "env"):
                 # The star itself is not copied, since it could hide an answer that is named like a library's function.
-                self.known[name] = {next(self.order): ast.ImportFrom(min(self.starred), [ast.alias(name)], 0)}
-            found |= self.known.get(name, {})
+                self.known[name] = {(self.number(ast.ImportFrom(min(self.starred), [ast.alias(name)], 0)), True)}
+            found |= self.known.get(name, set())
         return found
 
     def add(self, body: Iterable[ast.stmt], role: Role) -> None:
@@ -76,15 +84,30 @@ class Prelude:
                 self.known.pop(name, None)
                 self.students.add(name)
             else:
-                earlier = self.known.get(name, {}) if "." in alias.name and not alias.asname else {}
-                self.known[name] = earlier | {next(self.order): one}
+                earlier = self.known.get(name, set()) if "." in alias.name and not alias.asname else set()
+                self.known[name] = earlier | {(self.number(one), True)}
 
     def keep(self, node: ast.stmt, names: set[str], touched: Iterable[str] = ()) -> None:
         """Makes a statement part of what these names take. For those that it only `touched`, it may fail."""
         if names or touched:
-            needs, number = self.needs(free_names([node])), next(self.order)
-            self.known |= dict.fromkeys(touched, needs | {number: _without_verdict(node)})
-            self.known |= dict.fromkeys(names, needs | {number: node})
+            needs = self.needs(free_names([node])) | {(self.number(node), True)}
+            self.known |= {name: self.known[name] | _excused(needs) for name in touched}
+            self.known |= dict.fromkeys(names, needs)
+
+    def add_change(self, node: ast.stmt, changed: set[str], is_in_notebook: bool) -> None:
+        """Takes in a test's statement that changes the student's variables. If the notebook runs it, no test does."""
+        if is_in_notebook:
+            for name in self.set_up_by(node) | self.may_change(node):
+                self.known.pop(name, None)
+                self.students.add(name)
+        else:
+            needs = _excused(self.needs(free_names([node])) | {(self.number(node), False)})
+            self.add([node], "test")
+            self.changes |= {name: self.changes.get(name, set()) | needs for name in changed}
+
+    def forget_changes(self, names: Iterable[str]) -> None:
+        for name in names:
+            self.changes.pop(name, None)
 
     def may_change(self, node: ast.stmt) -> set[str]:
         """Returns the tests' variables whose method a statement calls, or that it hands to the student's code."""
@@ -106,7 +129,7 @@ class Prelude:
         return (bound_names(node) - students) | changed
 
     def is_variable(self, name: str) -> bool:
-        return not isinstance(self.known[name][max(self.known[name])], (ast.Import, ast.ImportFrom, *DEFINITIONS))
+        return not isinstance(self.statements[max(self.known[name])[0]], (ast.Import, ast.ImportFrom, *DEFINITIONS))
 
     def is_helper(self, node: ast.FunctionDef) -> bool:
         """Says whether a given function belongs with the tests: it asserts, or uses nothing of the student's."""
@@ -174,7 +197,13 @@ class _WithoutAsserts(ast.NodeTransformer):
         return ast.Expr(node.test)
 
 
-def _without_verdict(node: ast.stmt) -> ast.stmt:
+def _excused(needs: _Needs) -> _Needs:
+    return {(number, False) for number, _ in needs}
+
+
+def _unscored(node: ast.stmt) -> ast.stmt:
     """Returns a statement that does what this one does, and cannot fail. Else one fault would cost two tests."""
-    handler = ast.ExceptHandler(ast.Name("Exception", ast.Load()), None, [ast.Pass()])
-    return ast.Try([_WithoutAsserts().visit(copy.deepcopy(node))], [handler], [], [])
+    (block,) = ast.parse("with unscored(): pass").body
+    assert isinstance(block, ast.With)
+    block.body = [_WithoutAsserts().visit(copy.deepcopy(node))]
+    return block

@@ -88,6 +88,11 @@ class Question(ABC):
     # Judging.
 
     @property
+    def is_of_given_data(self) -> bool:
+        """Says whether it looks only at variables that are handed out, so that the stub may pass it."""
+        return False
+
+    @property
     def seconds(self) -> float | None:
         """Returns its own time limit, if it has one."""
         return None

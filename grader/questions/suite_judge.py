@@ -52,6 +52,7 @@ class SuiteJudge(QuestionJudge):
         while self.may_go_on(progress, stops):
             done = len(progress.outcomes)
             start = replace(self.question.start(self.modules, self.limits), stops_at_failure=self.stops_at_failure)
+            start = replace(start, skips_unscored=any(stop.trial.returned.is_unscored for stop in stops))
             if self.locked:
                 tests = {test.name: test.messages for test in self.locked.tests if test.name not in progress.outcomes}
                 start = replace(start, allowed=frozenset(self.locked.allowed), tests=tests)
@@ -75,6 +76,8 @@ class SuiteJudge(QuestionJudge):
         if not stops:
             return Progress()
         stop, before = stops[-1], stops[-1].trial.returned
+        if before.is_unscored and before.running:  # so the test is run again
+            return Progress(before.tests[:-1], dict(before.outcomes))
         name, calls = stop.trial.check.name, stop.trial.check.title
         outcome = _outcome(stop.status, SuiteCode.TEST_STOPPED.found(how=stop.finding.data["how"]))
         outcome = replace(outcome, example=Counterexample(calls, "") if calls else None)

@@ -25,6 +25,7 @@ class Suite(Struct, frozen=True):
     variables: bool = False
     globals: list[str] = []  # those of the names that a test's own assignment changes for the student's code too
     imports: dict[str, list[str]] = {}  # by exercise; tests take what these bind from the library, never the student
+    is_of_given_data: bool = False  # it tests no answer, and no function or class of the handout's
 
 
 class Start(Struct, frozen=True):
@@ -39,6 +40,7 @@ class Start(Struct, frozen=True):
     tests: dict[str, int] | None = None  # the tests to run, each with the messages that the reference needs; None: all
     done: list[str] = []  # the tests that an earlier run has ended
     stops_at_failure: bool = False
+    skips_unscored: bool = False  # since a call in an `unscored` block has hung or crashed
 
     def is_library(self, module: str) -> bool:
         """Says whether a module is a library that the tests and the student's code may both use."""
@@ -64,6 +66,7 @@ class Sent(Struct, frozen=True, tag=True):
     data: bytes
     is_mid_call: bool
     calls: str  # the latest, as code
+    is_unscored: bool
 
 
 class Outcome(Struct, frozen=True, tag=True):

@@ -10,6 +10,7 @@ import msgspec
 import pytest
 
 from grader.guest.randomness import SeededRandom
+from grader.suites import unscored
 from grader.suites.allowance import Allowance
 from grader.suites.expecting import guard_expectations
 from grader.suites.inspecting import share_source
@@ -78,6 +79,7 @@ class Run:
             line.ask("", "pass_logs", None)
         share_source(line)
         guard_expectations(line)
+        unscored.lines.append(line)
         return line
 
     def exchange(self, message: Sent) -> bytes:

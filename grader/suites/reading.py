@@ -40,7 +40,8 @@ def read_suite(
     words = _words(paths, assignment)
     secret = assignment.secret_modules()
     own = {module_name(each) for each in assignment.exercises()} | {name.partition(".")[0] for name in secret}
-    names, imports, shared = {}, {}, set[str]()
+    names, imports, shared, is_of_data = {}, {}, set[str](), False
+    scored = _words(paths, assignment, only_scored=True)
     solutions = (ast.parse((assignment.secret / f"{each}.py").read_bytes()) for each in assignment.exercises())
     lines = (
         ast.unparse(node) for tree in solutions for node in tree.body if isinstance(node, ast.Import | ast.ImportFrom)
@@ -54,39 +55,60 @@ def read_suite(
         bound = {name for tree in (stub, solution) for name in _bound(tree)} - libraries.keys() - set(questions)
         # The handout's finished code may call what the student writes.
         uses = {node.name: names_used(node) for node in stub.body if isinstance(node, DEFINITIONS)}
-        used = list(bound & words)
-        for name in used:  # grows as it goes
-            used += (uses.get(name, set()) & bound).difference(used)
+        used, tested = (_with_uses(bound & some, uses, bound) for some in (words, scored))
         names[each] = sorted(used) + [FIGURES] * bool(_holding_figures(solution, libraries).intersection(used))
         imports[module_name(each)] = [line for name, line in libraries.items() if name in words or name[0] == "*"]
         if each == exercise:
-            names[each] += [ANY_WORK] * (variables and _are_given(used, stub, solution))
+            if variables and _are_given(tested, stub, solution):
+                names[each].append(ANY_WORK)
+                is_of_data = uses.keys().isdisjoint(tested)
             defined = {node.name for node in solution.body if isinstance(node, DEFINITIONS)}
             shared = bound & words & (defined | set(_globals_read(compile(solution, each, "exec", dont_inherit=True))))
     every = sorted({name for some in names.values() for name in some} - {FIGURES, ANY_WORK})
     modules = [module_name(each) for each in assignment.exercises()]
     support = list(assignment.support_modules())
-    return Suite(files, module_name(exercise), modules, support, every, variables, sorted(shared), imports), names
+    suite = Suite(files, module_name(exercise), modules, support, every, variables, sorted(shared), imports, is_of_data)
+    return suite, names
+
+
+def _with_uses(names: set[str], uses: Mapping[str, set[str]], among: set[str]) -> list[str]:
+    found = list(names)
+    for name in found:  # grows as it goes
+        found += (uses.get(name, set()) & among).difference(found)
+    return found
 
 
 def _are_given(names: Collection[str], stub: ast.Module, solution: ast.Module) -> bool:
-    """Says whether the solution does nothing with some names but what the handout does."""
+    """Says whether the solution defines some names only as the handout does."""
     given = set(map(ast.dump, stub.body))
     own = [node for node in solution.body if ast.dump(node) not in given]
-    return _bound(ast.Module(own, [])).union(*map(names_used, own)).isdisjoint(names)
+    return _bound(ast.Module(own, [])).isdisjoint(names)
 
 
-def _words(paths: list[Path], assignment: Assignment) -> set[str]:
+def _words(paths: list[Path], assignment: Assignment, only_scored: bool = False) -> set[str]:
     """Returns the words in some tests, and in the helpers that they mention. A name can be in a doctest or a string."""
     folders = (assignment.public / TESTS, assignment.secret / TESTS)
     helpers: Mapping[Path, str] = {path: path.stem for folder in folders for path in sorted(folder.rglob("*.py"))}
     words, paths = {"conftest"}, list(paths)
     for path in paths:  # grows as it goes
-        words.update(re.findall(r"[^\W\d]\w*", path.read_text("utf-8", "replace").replace("\\n", " ")))
+        text = path.read_text("utf-8", "replace")
+        text = _without_unscored(text) if only_scored and "unscored()" in text and path.suffix == ".py" else text
+        words.update(re.findall(r"[^\W\d]\w*", text.replace("\\n", " ")))
         paths += [
             other for other, name in helpers.items() if name in words and other not in paths and not _is_test(other)
         ]
     return words
+
+
+def _without_unscored(text: str) -> str:
+    try:
+        tree = ast.parse(text)
+    except (SyntaxError, ValueError):  # which running it will report
+        return text
+    for node in ast.walk(tree):
+        if isinstance(node, ast.With) and ast.unparse(node.items[0]).endswith("unscored()"):
+            node.body = [ast.Pass()]
+    return ast.unparse(tree)
 
 
 def _is_test(path: Path) -> bool:

@@ -30,6 +30,7 @@ class Progress:
     tests: list[Test] = field(default_factory=list)  # that have begun
     outcomes: dict[str, Outcome] = field(default_factory=dict)
     used: frozenset[str] | None = None  # None until it finishes
+    is_unscored: bool = False  # of the latest message
 
     @property
     def running(self) -> str:
@@ -59,6 +60,7 @@ def run_suite(start: Start, progress: Progress, trial_of: Callable[[Sent], Trial
             elif isinstance(report, Finished):
                 progress.used = report.used
             else:
+                progress.is_unscored = report.is_unscored
                 trials = [trial_of(report)] if trial_of else []
                 try:
                     reply = yield Round(report.data, 1, is_first, True, report.is_mid_call, trials, is_of_suite=True)

@@ -29,7 +29,7 @@ class StudentLine(ObjectCrossing):
         self.exchange = exchange
         self.transcript = Transcript(self.folder)
         self.lock = threading.RLock()  # a test may call from several threads
-        self.depth = 0
+        self.depth, self.is_unscored = 0, False
         self.begin("", 0)
 
     def begin(self, test: str, usual_messages: int | None) -> None:
@@ -46,6 +46,8 @@ class StudentLine(ObjectCrossing):
 
     def ask(self, source: str, action: str, *operands: Any) -> Any:
         """Asks something of the student's process. `source` names what any objects in the outcome come from."""
+        if self.is_unscored and self.start.skips_unscored:
+            raise Refused
         with self.lock:
             callbacks, self.allowance.callbacks_running = self.allowance.callbacks_running, 0
             try:
@@ -89,7 +91,8 @@ class StudentLine(ObjectCrossing):
         if self.messages > self.most_messages and not is_mid_call:
             self.allowance.refuse(SuiteCode.TOO_MANY_CALLS.found())
         message.files, message.starts_test, self.is_new_test = self.workplace.changes(), self.is_new_test, False
-        return decode_message(self.exchange(Sent(encode_message(message), is_mid_call, self.transcript.code())))
+        sent = Sent(encode_message(message), is_mid_call, self.transcript.code(), self.is_unscored)
+        return decode_message(self.exchange(sent))
 
     def take(self, message: Message, source: str) -> list[Any]:
         """Returns a message's operands, having done here what the student's code did to files and streams."""

@@ -106,6 +106,10 @@ class SuiteQuestion(Question):
         return Start(self.suite, str(modules.public), secret, self.libraries, limits)
 
     @property
+    def is_of_given_data(self) -> bool:
+        return self.suite.is_of_given_data
+
+    @property
     def seconds(self) -> float | None:
         return self.own_seconds
 
