@@ -6,6 +6,7 @@ import resource
 import signal
 import socket
 from collections.abc import Callable
+from functools import cache
 
 from grader.guest import libc
 from grader.model.errors import GraderFault, Unavailable
@@ -25,7 +26,7 @@ class Confiner:
 
     def __init__(self, plan: Confinement, scratch: str) -> None:
         self.plan = plan
-        code = os.pread(_made_aside(_seccomp_filter), 2**16, 0)
+        code = filter_code()
         self.filter = _FilterProgram(len(code) // 8, code)
         self.user: int | None = None
         try:
@@ -72,6 +73,13 @@ def _within(kind: int, wanted: int) -> tuple[int, tuple[int, int]]:
     ceiling = resource.getrlimit(kind)[1]
     limit = wanted if ceiling == resource.RLIM_INFINITY else min(wanted, ceiling)
     return kind, (limit, limit)
+
+
+@cache
+def filter_code() -> bytes:
+    """Returns the compiled seccomp filter."""
+    with open(_made_aside(_seccomp_filter), "rb") as file:
+        return os.pread(file.fileno(), 2**16, 0)
 
 
 def _made_aside(make: Callable[[], int]) -> int:

@@ -25,17 +25,21 @@ from grader.wire.framing import END, PAGE_BYTES
 from grader.wire.messages import Confinement, Setup, Started
 
 T = TypeVar("T")
-_COMMON = ("__future__", "bisect", "cmath", "functools", "heapq", "typing")
+COMMON = ("__future__", "bisect", "cmath", "functools", "heapq", "typing")
 
 
 def main() -> None:
-    """Runs until the judge hangs up. The arguments are descriptors: control, position page, confinement, setup."""
-    control, page, confinement, setup = map(int, sys.argv[1:])
+    run(*map(int, sys.argv[1:]))
+
+
+def run(control: int, page: int, confinement: int, setup: int) -> NoReturn:
+    """Serves until the judge hangs up. The arguments are descriptors; `page` holds a child's position."""
     folder = os.environ["TMPDIR"]
     os.mkdir(folder, 0o700)
     os.chdir(folder)
+    judge = socket.socket(fileno=control)  # it stays open to the end, which is how the judge knows that all is tidy
     try:
-        _start(socket.socket(fileno=control), mmap.mmap(page, PAGE_BYTES), confinement, setup, folder)
+        _start(judge, mmap.mmap(page, PAGE_BYTES), confinement, setup, folder)
     finally:
         with suppress(OSError):
             scratch.empty(folder)
@@ -44,7 +48,7 @@ def main() -> None:
 
 
 def _start(control: socket.socket, page: mmap.mmap, confinement: int, setup: int, folder: str) -> None:
-    preload(_COMMON)
+    preload(COMMON)
     try:
         confiner = Confiner(_read(confinement, Confinement), folder)
     except (Unavailable, OSError) as error:

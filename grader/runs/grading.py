@@ -1,7 +1,9 @@
 """Grades many submissions: in this process, on every core, or on a cluster."""
 
 import logging
+import sys
 from collections.abc import Generator, Sequence
+from contextlib import nullcontext
 
 from grader.cases.workers import core_count
 from grader.model.result import Digests, Result
@@ -37,5 +39,7 @@ def grade_all(
         yield from grade_on_cluster(task, entries, cluster, lost)
     else:
         from grader.runs.pool import grade_in_pool
+        from grader.sandbox.template import shared_template
 
-        yield from grade_in_pool(task, entries, workers, lost)
+        with shared_template() if sys.platform == "linux" and task.sandbox != "off" else nullcontext():
+            yield from grade_in_pool(task, entries, workers, lost)

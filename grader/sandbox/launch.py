@@ -1,10 +1,13 @@
 """Makes the command and the environment of an interpreter that will hold student code."""
 
 import os
+import subprocess
 import sys
+from collections.abc import Sequence
 from pathlib import Path
 
 from grader.course.layout import PACKAGE
+from grader.wire.framing import FOLDER_VARIABLES
 
 # What libraries need in order to load.
 _KEPT = ("SYSTEMROOT", "PATH") if os.name == "nt" else ("LD_LIBRARY_PATH", "OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE")
@@ -46,5 +49,19 @@ def environment(folder: str) -> dict[str, str]:
         "MALLOC_ARENA_MAX": "1",  # or threads use up the address space
         "MPLBACKEND": "Agg",
         "MPLCONFIGDIR": os.path.join(cache, "pac-grader", "matplotlib"),  # its list of fonts takes seconds to make
-        **dict.fromkeys(("HOME", "USERPROFILE", "TMPDIR"), folder),
+        **dict.fromkeys(FOLDER_VARIABLES, folder),
     }
+
+
+def start_detached(module: str, descriptors: Sequence[int], folder: str, errors: int) -> "subprocess.Popen[bytes]":
+    """Starts one module of `grader.guest` with these descriptors as its arguments, and `errors` as its error output."""
+    return subprocess.Popen(
+        [*python_command(module), *map(str, descriptors)],
+        stdin=subprocess.DEVNULL,
+        stdout=subprocess.DEVNULL,
+        stderr=errors,
+        cwd="/",
+        env=environment(folder),
+        pass_fds=descriptors,
+        start_new_session=True,  # so that it outlives Ctrl-C for long enough to clean up
+    )

@@ -5,7 +5,6 @@ import os
 import select
 import shutil
 import socket
-import subprocess
 import tempfile
 from collections.abc import Collection, MutableSequence, Sequence
 from contextlib import suppress
@@ -20,8 +19,9 @@ from grader.model.errors import GraderFault, Unavailable
 from grader.model.settings import MB, Limits
 from grader.sandbox import procfs, proof
 from grader.sandbox.interface import Usage
-from grader.sandbox.launch import environment, python_command
+from grader.sandbox.launch import start_detached
 from grader.sandbox.readable_paths import readable_paths, sample_files, with_link_targets
+from grader.sandbox.template import fork_warm_process
 from grader.wire.framing import END, PAGE_BYTES
 from grader.wire.messages import Confinement, Setup, Started
 
@@ -47,7 +47,7 @@ class LinuxSandbox:
 
     def start(self, libraries: Collection[str]) -> "ForkedProcess":
         heavy = bool(libraries)
-        if heavy in self.warm and self.warm[heavy].process.poll() is not None:
+        if heavy in self.warm and self.warm[heavy].has_ended():
             self.warm.pop(heavy).close()
         if heavy not in self.warm:
             self.warm[heavy] = WarmProcess(self.plan)
@@ -76,6 +76,8 @@ class WarmProcess:
         self.plan = plan
         self.libraries: set[str] = set()
         self.control, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
+        self.poll = select.poll()
+        self.poll.register(self.control, select.POLLIN)
         self.setup_file = open(memory_file("setup"), "wb")  # noqa: SIM115
         self.errors = open(memory_file("errors"), "w+b")  # noqa: SIM115
         with theirs, open(memory_file("position"), "w+b") as page, open(memory_file("plan"), "wb", 0) as plan_file:
@@ -83,16 +85,9 @@ class WarmProcess:
             page.truncate(PAGE_BYTES)
             self.page = mmap.mmap(page.fileno(), PAGE_BYTES)
             shared = (theirs.fileno(), page.fileno(), plan_file.fileno(), self.setup_file.fileno())
-            self.process = subprocess.Popen(
-                [*python_command("warm"), *map(str, shared)],
-                stdin=subprocess.DEVNULL,
-                stdout=subprocess.DEVNULL,
-                stderr=self.errors,
-                cwd="/",
-                env=environment(self.folder),
-                pass_fds=shared,
-                start_new_session=True,  # so that it outlives Ctrl-C for long enough to clean up
-            )
+            errors = self.errors.fileno()
+            is_forked = fork_warm_process(self.folder, errors, shared)
+            self.process = None if is_forked else start_detached("warm", shared, self.folder, errors)
         self.position = cast(MutableSequence[int], memoryview(self.page).cast("q"))
 
     def order(self, message: bytes, *channels: int) -> bytes:
@@ -101,7 +96,6 @@ class WarmProcess:
             socket.send_fds(self.control, [message], channels)
             if answer := self.control.recv(2**16):
                 return answer
-        self.process.wait()
         self.errors.seek(0)
         reason = self.errors.read().decode(errors="replace").strip().rpartition("\n")[2].rpartition("GraderFault: ")[2]
         raise GraderFault(f"The sandbox's warm process ended. {reason}".strip())
@@ -132,9 +126,17 @@ class WarmProcess:
             self.order(" ".join(new).encode())
             self.libraries.update(new)
 
+    def has_ended(self) -> bool:
+        """Says whether the process is gone. Between orders, nothing else makes its socket readable."""
+        return bool(self.poll.poll(0))
+
     def close(self) -> None:
-        self.control.close()
-        self.process.wait()
+        with self.control, suppress(ConnectionError):
+            self.control.shutdown(socket.SHUT_WR)
+            while self.control.recv(2**16):
+                pass
+        if self.process:
+            self.process.wait()
         self.errors.close()
         self.setup_file.close()
         shutil.rmtree(self.folder, ignore_errors=True)

@@ -26,7 +26,6 @@ ARITHMETIC = {
 COMPARISONS = {"eq": "==", "ne": "!=", "lt": "<", "le": "<=", "gt": ">", "ge": ">="}
 ITEM_OPERATORS = ("getitem", "setitem", "delitem", "contains", "neg")
 BUILTIN_OPERATORS = ("getattr", "setattr", "delattr", "len", "bool", "str", "repr", "hash", "next", "abs")
-CONTEXT_OPERATORS = ("enter", "exit")  # of a `with` statement
 MOST_PRINTED = 2**18  # bytes in one case, where the reference's own amount is not known
 
 

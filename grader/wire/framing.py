@@ -8,6 +8,7 @@ NONCE_BYTES = 8
 HEADER_BYTES = NONCE_BYTES + 4
 READY = b"!"  # sent before any student code is read: a death before it is the grader's fault
 END = b"."  # orders the warm process to end its child
+FOLDER_VARIABLES = ("HOME", "USERPROFILE", "TMPDIR")  # in a child's environment, each names its scratch folder
 
 # Exit statuses with which a child says that it gave up.
 OUT_OF_MEMORY = 77

@@ -58,10 +58,15 @@ def class_in_progress(folder, jobs):
     assert not list((folder / "out").rglob("*.part"))
 
 
-@pytest.mark.parametrize("generations", [0, 1, 2], ids=["child", "warm process", "worker"])
-def test_a_killed_process_costs_nothing(tmp_path, generations):
+@pytest.mark.parametrize("victims", ["child", "warm process", "template and warm process", "workers"])
+def test_a_killed_process_costs_nothing(tmp_path, victims):
     with class_in_progress(tmp_path, 2) as (grading, child):
-        [child, *child.parents()][generations].kill()
+        warm, template, main = child.parents()[:3]
+        assert main.pid == grading.pid
+        workers = [each for each in main.children() if each != template]
+        named = {"child": [child], "warm process": [warm], "template and warm process": [template, warm]}
+        for victim in named.get(victims, workers):
+            victim.kill()
         wait_for(lambda: not alive(child))
         (tmp_path / "go").touch()
     assert grading.returncode == 0
