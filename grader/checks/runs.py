@@ -1,5 +1,7 @@
 """Compares two runs: what they printed, returned, wrote and drew, and how they ended."""
 
+import csv
+import io
 import re
 import shlex
 from collections.abc import Callable, Collection
@@ -12,9 +14,10 @@ from grader.checks.texts import TextRules
 from grader.model.findings import Audience, Code, Finding
 from grader.model.result import Counterexample
 from grader.wire.calls import Scene, WrongType
-from grader.wire.run import END_OF_INPUT, PRINTED, PROMPT, TYPED, Event, Run, transcript_of
+from grader.wire.run import END_OF_INPUT, PRINTED, PROMPT, TYPED, Event, Run, lines_of, transcript_of
 
 MOST_SHOWN = 2000  # characters of a transcript, or of a file
+_COLOUR = re.compile(r"\x1b\[[0-9;]*m")  # a terminal's code for colour or bold type
 
 
 class RunCode(Code):
@@ -78,6 +81,8 @@ class RunComparison:
         if self.rules.agree(got.output, self.expected.output):
             return None
         events, right = _tidied(got.events), _tidied(self.expected.events)
+        if not _COLOUR.search(self.expected.output):
+            events = [(kind, _COLOUR.sub("", text)) for kind, text in events]
         likely = _without_printed_prompts(events, (":", "?", ">"))
         readings = [_printed(events), likely, _printed(events, with_long_prompts=True)]
         readings += [_without_printed_prompts(events, ("",), set(map(_words, self.expected.lines)))] * any(
@@ -120,7 +125,7 @@ class RunComparison:
                 and _lacks_last_newline(before, got, expected)
             ):
                 return RunCode.NO_LAST_NEWLINE.found(name=name)
-            if self.rules.agree(got, expected) if are_texts else got == expected:  # type: ignore[arg-type]
+            if self.files_agree(name, got, expected) if are_texts else got == expected:  # type: ignore[arg-type]
                 continue
             if name not in self.expected.files:
                 return RunCode.FILE_SPOILT.found(name=name)
@@ -133,6 +138,13 @@ class RunComparison:
                 self.text_finding(f"`{name}`") if name in self.got.files else RunCode.FILE_NOT_CHANGED.found(name=name)
             )
         return None
+
+    def files_agree(self, name: str, got: str, expected: str) -> bool:
+        """Compares two text files. A CSV file may have needless quotes, unless the reference's has some too."""
+        if self.rules.agree(got, expected):
+            return True
+        may_quote = name.lower().endswith(".csv") and lines_of(_plainly_quoted(expected)) == lines_of(expected)
+        return may_quote and self.rules.agree(_plainly_quoted(got), expected)
 
     def shown_difference(self) -> str:
         return self.rules.shown_difference(*self.texts) if self.texts else ""
@@ -149,6 +161,16 @@ _NEAR_MISSES = {
 def _lacks_last_newline(before: str, got: str, expected: str) -> bool:
     """Says whether lines were added to a file without the last newline, which matters once more are added."""
     return expected != before and expected.startswith(before) and before.endswith("\n") and f"{got}\n" == expected
+
+
+def _plainly_quoted(table: str) -> str:
+    """Returns CSV text with quotes only where a field needs them. Text that is not valid CSV is left as it is."""
+    written = io.StringIO()
+    try:
+        csv.writer(written, lineterminator="\n").writerows(csv.reader(io.StringIO(table), strict=True))
+    except csv.Error:
+        return table
+    return written.getvalue()
 
 
 def _tidied(events: list[Event]) -> list[Event]:

@@ -86,7 +86,7 @@ class _Reader:
         elif transform is self.axes.transAxes:
             self.drawn["others"].append(type(line).__name__)
         elif line.get_linestyle() != "None" and line.get_linewidth() and len(xy) > 1:
-            self.add_trace("lines", xy, line)
+            self.add_trace("lines", line.get_path().vertices, line)  # these have the corners of a line of steps
         elif str(line.get_marker()).strip().lower() not in ("", "none"):
             self.add_trace("points", xy, line)
 

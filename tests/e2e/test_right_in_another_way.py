@@ -10,6 +10,7 @@ def collect(): raise NotImplementedError
 def change(cents): raise NotImplementedError
 def throw(): raise NotImplementedError
 def log(line): raise NotImplementedError
+def table(): raise NotImplementedError
 def evens(): raise NotImplementedError
 def fit(slope): raise NotImplementedError
 items = None
@@ -41,6 +42,9 @@ def throw(): return random.randint(1, 6)
 @question(points=1, pinned=[{"line": "a"}, {"line": "b"}], files={"log.txt": "x\\n"})
 def log(line): print(line, file=open("log.txt", "a"))
 
+@question(points=1, files={})
+def table(): print('name,n\\n"a,b",1', file=open("t.csv", "w"))
+
 @question(points=1, take=3)
 def evens(): return itertools.count(0, 2)
 
@@ -67,6 +71,7 @@ big = pd.DataFrame({{'a': [5, 7]{}}})
 big['square'] = big.a**2
 mean_square = big.square.mean()
 """
+TABLE = "def table(): print({!r}, end='', file=open('t.csv', 'w'))"
 # Each student's code, and the questions that it earns.
 CLASS = {
     "long-prompt": ("def ask(): print(50 - int(input('Due: 50\\nCoin: ')))", {"ask"}),
@@ -81,6 +86,10 @@ CLASS = {
     "reseeds": ("import random\ndef throw():\n    random.seed()\n    return random.randint(1, 6)", {"throw"}),
     "appends": ("def log(line): open('log.txt', 'a').write(line + '\\n')", {"log"}),
     "appends-no-newline": ("def log(line): open('log.txt', 'a').write(line)", set()),
+    "in-colour": ("def ask(): print('\\033[1;31mDue: 50\\033[0m'); print(50 - int(input()))", {"ask"}),
+    "wrong-in-colour": ("def ask(): print('\\033[1;31mDue: 5\\033[0m'); print(50 - int(input()))", set()),
+    "all-quoted": (TABLE.format('"name","n"\n"a,b","1"\n'), {"table"}),
+    "not-quoted": (TABLE.format("name,n\na,b,1\n"), set()),
     "endless": ("def evens(n=0):\n    while True:\n        yield n\n        n += 2", {"evens"}),
     "a-list": ("def evens(): return [0, 2, 4]", set()),
     "longer-line": (FIT.format("seen", "plot([0, 5], [0, 5 * slope], label='line')"), {"fit"}),

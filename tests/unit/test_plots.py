@@ -46,6 +46,7 @@ def said(got, expected, ignore=()):
 
 
 SAME = [
+    ("plt.plot(x, y, drawstyle='steps-post')", "plt.step(x, y, where='post')"),
     ("plt.plot(x[::-1], y[::-1], 'ro'); plt.grid(); plt.title('Mine'); plt.axhline(0)", "plt.scatter(x, y)"),
     ("plt.scatter(x[:2], y[:2]); plt.scatter(x[2:], y[2:])", "plt.scatter(x, y, c=z); plt.colorbar()"),
     ("plt.plot(x, y); plt.scatter(x, y); plt.show(); plt.figure()", "plt.subplots()[1].plot(x, y, 'o-')"),
@@ -81,6 +82,8 @@ SAME = [
     (TWO.replace("'Y'", "'first'"), TWO, ["wording"]),
 ]
 DIFFERENT = [
+    ("plt.step(x, y)", "plt.plot(x, y)", "wrong"),
+    ("plt.step(x, y, where='pre')", "plt.step(x, y, where='post')", "wrong"),
     ("plt.figure()", "plt.plot(x, y)", "There is no plot"),
     ("plt.plot(x, y); plt.show(); plt.plot(x, z)", TWO, "expected 1, got 2"),
     ("plt.plot(x, y)", TWO, "number of lines in the plot: expected 2, got 1"),
