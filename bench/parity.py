@@ -13,7 +13,7 @@ from contextlib import closing
 from pathlib import Path
 
 from grader.disk import write_files
-from tests.moving import automatic_score, with_gradescope, with_nbgrader, with_otter
+from tests.moving import automatic_score, with_autotests, with_gradescope, with_nbgrader, with_otter
 
 
 def write(folder, files):
@@ -21,8 +21,8 @@ def write(folder, files):
     return folder
 
 
-def run(*command, cwd):
-    environment = {"PATH": f"{Path(command[0]).parent}:/usr/bin:/bin", "HOME": str(cwd)}
+def run(*command, cwd, home=None):
+    environment = {"PATH": f"{Path(command[0]).parent}:/usr/bin:/bin", "HOME": str(home or cwd)}
     done = subprocess.run(command, cwd=cwd, env=environment, capture_output=True, text=True, timeout=1200)
     if done.returncode:
         sys.exit(f"{' '.join(map(str, command))} failed:\n{done.stdout}{done.stderr}")
@@ -42,7 +42,8 @@ def check_handout(released, ours):
 def nbgrader(programs, folder, sample):
     write(folder / "source/hw", sample.SOURCE)
     run(programs / "nbgrader", "generate_assignment", "hw", cwd=folder)
-    check_handout(folder / "release/hw/weather.ipynb", sample.CLASS["untouched"]["weather.ipynb"])
+    (notebook,) = sample.CLASS["untouched"]
+    check_handout(folder / "release/hw" / notebook, sample.CLASS["untouched"][notebook])
     for student, files in sample.CLASS.items():
         write(folder / "submitted" / student / "hw", files)
     run(programs / "nbgrader", "autograde", "hw", cwd=folder)
@@ -54,13 +55,13 @@ def nbgrader(programs, folder, sample):
 
 
 def otter(programs, folder, sample):
-    run(programs / "otter", "assign", "words.ipynb", "dist", cwd=write(folder, sample.SOURCE))
-    released = folder / "dist/student/words.ipynb"
-    check_handout(released, sample.CLASS["untouched"]["words.ipynb"])
+    (notebook,) = sample.CLASS["untouched"]
+    run(programs / "otter", "assign", notebook, "dist", cwd=write(folder, sample.SOURCE))
+    check_handout(folder / "dist/student" / notebook, sample.CLASS["untouched"][notebook])
     (autograder,), scores = (folder / "dist/autograder").glob("*.zip"), {}
     for student, files in sample.CLASS.items():
         work = write(folder / "class" / student, files)
-        run(programs / "otter", "run", "--no-logo", "-a", autograder, "words.ipynb", cwd=work)
+        run(programs / "otter", "run", "--no-logo", "-a", autograder, notebook, cwd=work)
         scores[student] = sum(test.get("score", 0) for test in json.loads((work / "results.json").read_text())["tests"])
     return scores
 
@@ -75,12 +76,13 @@ def ours(folder, sample):
     for student, files in sample.CLASS.items():
         write(folder / "class" / student, files)
     for arguments in (("import", source, "--assignment", "hw"), ("batch", folder / "class", "--out", out)):
-        run(sys.executable, "-m", "grader", *arguments, "--course", course, cwd=Path.cwd())
+        run(sys.executable, "-m", "grader", *arguments, "--course", course, cwd=Path.cwd(), home=folder)
     return {path.stem: automatic_score(json.loads(path.read_bytes())) for path in (out / "results").glob("*.json")}
 
 
 TOOLS = {
     "nbgrader": (nbgrader, with_nbgrader),
+    "autotests": (nbgrader, with_autotests),
     "otter": (otter, with_otter),
     "gradescope": (gradescope, with_gradescope),
 }

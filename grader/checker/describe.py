@@ -28,7 +28,7 @@ def describe(reference: Reference) -> PublicAssignment:
                 details,
                 question.is_script,
                 question.is_tests,
-                question.target,
+                question.target and question.target.for_students(),
             )
         )
     questions += [further for question in reference.questions for further in question.further_public()]

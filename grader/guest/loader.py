@@ -12,6 +12,7 @@ from contextlib import suppress
 from types import CodeType, ModuleType
 from typing import Any, NamedTuple
 
+from grader.guest.cell_seeds import CellSeeder
 from grader.guest.definitions import Definitions
 from grader.guest.figures import before_statement
 from grader.guest.imports import SOURCE, Importer
@@ -90,13 +91,14 @@ class Loader:
         self.failures: list[FailedStatement] = []
         self.ended_cells: set[str] = set()
         self.copies: dict[str, list[int]] = {}  # as `Load` has them
+        self.seeder: CellSeeder | None = None
 
     def load_all(self) -> None:
         """Loads each file that may hold answers from its own folder, unless a less nested one imports it first."""
         for path in sorted(self.program.files, key=lambda path: path.count("/")):
             if self.program.files[path].may_answer:
                 self.enter(posixpath.dirname(path))
-                self.load(path)
+                self.load(path, self.seeder)
         self.importer.has_loaded = True
         settle(self.modules.values() if self.program.support else ())
 
@@ -120,8 +122,11 @@ class Loader:
         counted = questions or self.definitions.questions
         return max(modules, key=lambda module: len(self.definitions.answers_in(module.__dict__).keys() & counted))
 
-    def load(self, path: str) -> ModuleType:
-        """Returns a file's module, running the file first if that has not been done."""
+    def load(self, path: str, seeder: CellSeeder | None = None) -> ModuleType:
+        """Returns a file's module, running the file first if that has not been done.
+
+        A seeder acts before each cell, and at the end for the tests. An import has none: it is part of another's cell.
+        """
         if path in self.modules:
             return self.modules[path]
         name = module_name(path) if self.program.is_support(path) else posixpath.basename(path).partition(".")[0]
@@ -142,11 +147,15 @@ class Loader:
                     self.keep_copies(statement, scope)
                 if self.selection.setup.figures:
                     before_statement(starts_cell=statement.label != cell)
+                if seeder:
+                    seeder.before(statement, scope)
                 cell = statement.label
                 self.run(statement, scope, overlay)
                 if SOURCE not in scope:  # it has cleared its variables
                     scope.update(own)
                 self.after_statement()
+        if seeder:
+            seeder.reseed(scope)
         self.position[STEP] = outer_step
         self.answers[path] = self.definitions.answers_in(overlay.visible)
         return module

@@ -14,6 +14,7 @@ from msgspec.structs import replace
 from grader.guest import imports, magics, scratch
 from grader.guest.answers import Answer, Answers
 from grader.guest.calls import AnswerCaller, Surroundings, make_ready
+from grader.guest.cell_seeds import CellSeeder
 from grader.guest.loader import Loader
 from grader.guest.program import Program
 from grader.guest.randomness import SeededRandom
@@ -150,7 +151,7 @@ class Server:
             from grader.guest.rules import check
 
             check.keep_own_definitions(selection)
-        self.stopped = request.stopped
+        self.stopped, self.suite = request.stopped, self.setup.suites.get(request.suite)
         statements = program.statements if self.scripts else selection.expected()
         wanted = imports.library_imports(program, statements)
         libraries = imports.heavy_libraries(program, statements, wanted)
@@ -181,6 +182,8 @@ class Server:
         if stand_ins:
             stand_ins.surroundings = self.surroundings
         loader.copies = request.copies
+        if self.suite and self.suite.seed:
+            loader.seeder = CellSeeder(self.suite.seed, self.random.reseed)
         loader.load_all()
         self.answers = Answers(loader)
         self.printed.take()
@@ -241,6 +244,7 @@ class Server:
                 self.surroundings,
                 loader.program.statements,
             )
+            self.suite_caller.seed = self.setup.suites[job.question].test_seed
         caller = self.suite_caller
         return caller.perform(caller.ready(job.calls or b""), job.byte_budget, self.position, self.ask_judge)
 

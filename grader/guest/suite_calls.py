@@ -21,6 +21,7 @@ class SuiteCaller(Actions):
     ) -> None:
         super().__init__(exercise, surroundings, statements)
         self.byte_budget = 0
+        self.seed = 0  # of the generators, at the start of each test
         self.ask_judge: AskJudge | None = None
         self.lock = RLock()  # student code may call back from several threads
 
@@ -35,7 +36,7 @@ class SuiteCaller(Actions):
         if calls[0].starts_test:
             self.forget_shared()
             self.memos.clear()
-            self.surroundings.reseed(0)
+            self.surroundings.reseed(self.seed)
         before = sys.stdin, sys.stdout, sys.stderr
         sys.stdin, sys.stdout, sys.stderr = self.streams
         try:

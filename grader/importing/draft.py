@@ -15,20 +15,30 @@ class Note(Code):
 
     AUTOTEST = (
         Audience.TA,
-        "AUTOTEST lines get their values by running the solution, so this cell and its points are left out. "
-        "Run `nbgrader generate_assignment --source_with_tests`, and import the folder that it writes.",
+        "the solution gave its AUTOTEST lines no values ({reason}), so this cell and its points are left out.",
     )
+    STRAY_AUTOTEST = Audience.TA, "it is no test cell, so its AUTOTEST lines test nothing."
     TEST_NOT_PYTHON = Audience.TA, "this test cannot run here ({reason}), so it and its points are left out."
     NO_TESTS = Audience.TA, "`{name}` has no tests and is not marked by hand, so it earns no points."
     NO_POINTS = Audience.TA, "`{name}` is marked by hand and has no points, so it was given 1."
     NO_OUTPUT = Audience.TA, "this test's saved output is what it expects, and it has none. Run the notebook and save."
     NOT_PYTHON = Audience.TA, "this cell is not Python ({reason}), so the reference leaves it out."
     NO_QUESTION = Audience.TA, "nothing in it earns points, so it is handed out as it is, less any solution."
-    SEED = Audience.TA, "seeds are not set for students. Set one in each answer or test that needs it."
+    SEED = (
+        Audience.TA,
+        "its `# SEED` line is left out, as it is for students, and no `generate: seed` stands in for it.",
+    )
     SETTING = Audience.TA, "the setting `{name}` has no effect here."
     OLD_TOOL = Audience.TA, "the lines that call otter are left out."
     MISSING_FILE = Audience.TA, "`{name}` is no file in the source's folder, so it is left out."
-    STUDENT_FILE = Audience.TA, "students edit it, which only an exercise allows. It is left out."
+    STUDENT_FILE = (
+        Audience.TA,
+        "`{name}` is for students to write, and only a module that the code imports can be graded. It is left out.",
+    )
+    TESTS_FILE = (
+        Audience.TA,
+        "it names `{name}`, which only tests may read. Pass its path from a test, or list it in `files`.",
+    )
     OTHER_TEST_NAMES = (
         Audience.TA,
         "it gives pytest other names to take for tests, and those tests are left out. Start their names with `test`.",
@@ -45,7 +55,7 @@ class Note(Code):
     NOT_INSTALLED = Audience.TA, "install {names}, and add to `libraries` there."
 
 
-_COST_POINTS = (Note.AUTOTEST, Note.TEST_NOT_PYTHON, Note.OTHER_TEST_NAMES)
+_COST_POINTS = (Note.AUTOTEST, Note.STRAY_AUTOTEST, Note.TEST_NOT_PYTHON, Note.OTHER_TEST_NAMES)
 
 
 @dataclass

@@ -14,6 +14,7 @@ from grader.importing.draft import Draft, Note
 from grader.importing.names import QuestionNames, declaration, identifier, with_solution_below
 from grader.importing.notebook import SourceCell, as_python, is_python, parse, statements
 from grader.importing.prelude import Prelude
+from grader.model.public import CELL_MARK, CellSeed
 from grader.model.source import SKIP_MARK
 
 _ATTACHMENT = re.compile(r"attachment:([^\s\"')>]+)")
@@ -28,6 +29,7 @@ class NotebookExercise:
         self.name = identifier(PurePosixPath(path).stem, "notebook")
         while is_library_name(self.name) or f"{self.name}.py" in (*files, *draft.public):
             self.name += "_notebook"
+        self.seed: CellSeed | None = None
         self.cells: list[tuple[CellKind, str]] = []
         self.solution: list[str] = []
         self.futures: list[str] = []
@@ -76,7 +78,7 @@ class NotebookExercise:
         if any(map(_is_future, tree.body)):
             self.futures += [ast.unparse(node) for node in tree.body if _is_future(node)]
             code = ast.unparse(ast.Module([node for node in tree.body if not _is_future(node)], []))
-        self.solution += [code.strip("\n")] if code.strip() else []
+        self.solution += [f'"{CELL_MARK}"\n' * bool(self.seed) + code.strip("\n")] if code.strip() else []
 
     def declare(self, name: str, function: str, *arguments: object, **options: object) -> None:
         self.functions.add(function)
@@ -98,7 +100,9 @@ class NotebookExercise:
         """Adds a question with the test files that grade it and that students get, to run at this place."""
         name = self.names.take(own_name, "tests")
         path = f"tests/{name}.py"
-        self.declare(name, "suite", path, points=points, all_or_nothing=all_or_nothing, variables=True, after=own_name)
+        options = {"points": points, "all_or_nothing": all_or_nothing, "variables": True, "after": own_name}
+        seed = {"seed": self.seed.value, "seed_variable": self.seed.variable} if self.seed else {}
+        self.declare(name, "suite", path, **options, **seed)
         if visible:
             self.draft.public[path] = visible.encode()
         if every != visible:

@@ -2,27 +2,32 @@
 
 import ast
 import re
+import tempfile
 from collections import Counter
+from collections.abc import Callable
 from fnmatch import fnmatch
 from pathlib import Path, PurePosixPath
 from typing import Annotated, Any
 
 import msgspec
 from msgspec import Meta, Struct
+from msgspec.structs import replace
 
+from grader.importing import autotests
 from grader.importing.carrying import Carrier, CellCode
 from grader.importing.draft import Draft, Note
 from grader.importing.exercise import NotebookExercise
 from grader.importing.files import Secrets, is_named_in, read_files
 from grader.importing.names import QuestionNames, identifier
 from grader.importing.nbgrader_config import Config, read_config
-from grader.importing.notebook import SourceCell, parse, statements
+from grader.importing.notebook import SourceCell, is_python, parse, statements
 from grader.importing.partial_credit import may_give_a_score, scoring_test
 from grader.importing.prelude import Prelude, bound_names, free_names
+from grader.importing.recording import recorded_values
 from grader.model.errors import UsageError
 from grader.submission.cells import WRAPPER_MAGIC
 
-_AUTOTEST = re.compile(r"^\s*#+ *(?:HASHED +)?AUTOTEST\b", re.M)
+_Notebooks = dict[str, list[SourceCell]]
 _IDLE_MAGIC = re.compile(rf"^(?:{WRAPPER_MAGIC}|%(?:matplotlib|config|load_ext|autoreload)\b.*)", re.M)
 
 
@@ -42,12 +47,50 @@ def is_nbgrader(cells: list[SourceCell]) -> bool:
     return any("nbgrader" in cell.metadata for cell in cells)
 
 
-def read_nbgrader(folder: Path, notebooks: dict[str, list[SourceCell]], others: list[str], is_whole: bool) -> Draft:
+def read_nbgrader(folder: Path, notebooks: _Notebooks, others: list[str], is_whole: bool) -> Draft:
     """Makes an exercise of each notebook. The other files are handed out, as in nbgrader, unless they look secret.
 
     Unless the folder `is_whole`, only the files that the notebook names belong to it.
     """
     draft = Draft("nbgrader")
+    if any(cell.is_code and autotests.has_autotests(cell.source) for cells in notebooks.values() for cell in cells):
+        others = [path for path in others if path != autotests.TEMPLATES_FILE]
+        notebooks = _without_autotests(folder, notebooks, others, is_whole, draft)
+    return _read(folder, notebooks, others, is_whole, draft)
+
+
+def _without_autotests(
+    folder: Path, notebooks: _Notebooks, others: list[str], is_whole: bool, draft: Draft
+) -> _Notebooks:
+    """Puts assertions in place of AUTOTEST lines, having run the solution for their values."""
+    templates = autotests.read_templates(folder, draft)
+
+    def with_tests(source_of: Callable[[SourceCell], str | None]) -> _Notebooks:
+        """Returns the notebooks with a new source for each cell of AUTOTEST lines, or without the cell for None."""
+        changed: _Notebooks = {path: [] for path in notebooks}
+        for path, cell in ((path, cell) for path, cells in notebooks.items() for cell in cells):
+            if not (cell.is_code and autotests.has_autotests(cell.source) and _role(cell).is_test):
+                changed[path].append(cell)
+            elif (source := source_of(cell)) is not None:
+                changed[path].append(replace(cell, source=_below_docstring([templates.setup], source)))
+        return changed
+
+    with tempfile.TemporaryDirectory(prefix="grader-") as scratch:
+        file = Path(scratch, "values.jsonl")
+        recording = with_tests(lambda cell: autotests.as_recording(cell.source, cell.place, templates, file))
+        trial = _read(folder, recording, others, is_whole, Draft(draft.tool))
+        values, failures = recorded_values(trial, file) if trial.exercises else ({}, {})
+
+    def assertions(cell: SourceCell) -> str | None:
+        if (source := autotests.as_assertions(cell.source, cell.place, templates, values)) is None:
+            failure = failures.get(_role(cell).grade_id, "the cell is not Python") or "one of them is never reached"
+            draft.note(cell.place, Note.AUTOTEST, reason=failure)
+        return source
+
+    return with_tests(assertions)
+
+
+def _read(folder: Path, notebooks: _Notebooks, others: list[str], is_whole: bool, draft: Draft) -> Draft:
     config = read_config(folder, draft)
     every = [cell for cells in notebooks.values() for cell in cells]
     names = QuestionNames(node for cell in every if cell.is_code for node in statements(cell.source))
@@ -121,6 +164,8 @@ def _add_cell(exercise: NotebookExercise, cell: SourceCell, config: Config) -> N
     shown = prompt if role.solution and not has_region else shown
     solution = config.solution.unmarked(solution, place)
     if cell.is_code:
+        if autotests.has_autotests(cell.source):
+            exercise.draft.note(place, Note.STRAY_AUTOTEST)
         first = exercise.start_code_answer(role.grade_id, points, scheme) if role.grade or role.task else ""
         exercise.add_code(shown, solution, place, role.solution or has_region, first)
     elif role.grade and role.solution:
@@ -138,9 +183,6 @@ def _add_test(
     """Adds a test cell. If it `is_run`, the notebook keeps its visible part as code."""
     role, place = _role(cell), cell.place
     points = role.points or 0
-    if _AUTOTEST.search(cell.source):
-        exercise.draft.note(place, Note.AUTOTEST)
-        return
     whole, shown = _test_texts(cell, config)
     every, visible = (_IDLE_MAGIC.sub("", text) for text in (whole, shown))
     try:
@@ -173,7 +215,10 @@ def _is_text(node: ast.stmt) -> bool:
 
 def _test_file(code: str, prelude: Prelude) -> str:
     """Puts the lines that a test needs at its top, below the docstring that titles it."""
-    body, lines = parse(code).body, code.rstrip().split("\n")
-    first = [ast.unparse(node) for node in prelude.lines_for(body)]
+    return _below_docstring([ast.unparse(node) for node in prelude.lines_for(parse(code).body)], code)
+
+
+def _below_docstring(first: list[str], code: str) -> str:
+    body, lines = parse(code).body if is_python(code) else [], code.rstrip().split("\n")
     at = (body[0].end_lineno or 0) if body and _is_text(body[0]) else 0
     return "\n".join([*lines[:at], *first, *[""] * bool(first), *lines[at:], ""])

@@ -26,10 +26,15 @@ class Config:
     ignored: tuple[str, ...] = ()  # patterns of the files that are not released
 
 
+def nearest(folder: Path, name: str) -> Path | None:
+    """Finds a file in an assignment's folder, or up to two folders above, where its course's folder is."""
+    paths = (each / name for each in (folder.resolve(), *list(folder.resolve().parents)[:2]))
+    return next(filter(Path.is_file, paths), None)
+
+
 def read_config(folder: Path, draft: Draft) -> Config:
     """Reads the settings of the course whose `source/NAME` this folder is."""
-    paths = (each / CONFIG_FILE for each in (folder.resolve(), *list(folder.resolve().parents)[:2]))
-    path, usual = next(filter(Path.is_file, paths), None), Config()
+    path, usual = nearest(folder, CONFIG_FILE), Config()
     given: dict[str, Any] = {}
     for node in parse_file(str(path), path.read_bytes())[1].body if path else ():
         match node:

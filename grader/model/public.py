@@ -1,10 +1,20 @@
 """Defines the public half of an assignment: all that a checker needs, and the whole of what a handout is made from."""
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from grader.model.errors import UsageError
 from grader.model.rules import Rule
 from grader.model.settings import Settings
+
+CELL_MARK = "# %%"  # as a string on a line of its own, it starts a cell of a reference, whose comments are not kept
+
+
+class CellSeed(Struct, frozen=True):
+    """The seed that each cell of a notebook starts with when it is graded."""
+
+    value: int
+    variable: str = ""  # if given, this variable is set to the value, and the generators are left alone
 
 
 class SuiteTarget(Struct, frozen=True):
@@ -13,6 +23,16 @@ class SuiteTarget(Struct, frozen=True):
     exercise: str
     names: dict[str, list[str]]  # that its tests use, by exercise
     after: str = ""  # the notebook's cell at which they run
+    seed: CellSeed | None = None
+
+    @property
+    def test_seed(self) -> int:
+        """Returns the seed that the generators have at the start of each test."""
+        return self.seed.value if self.seed and not self.seed.variable else 0
+
+    def for_students(self) -> "SuiteTarget":
+        """Leaves out a variable's seed, which is secret: the handout gives that variable a value of its own."""
+        return replace(self, seed=None) if self.seed and self.seed.variable else self
 
 
 class PublicQuestion(Struct, frozen=True):

@@ -98,7 +98,7 @@ def load_reference(assignment: Assignment, jobs: int | None = None) -> Reference
     return reference
 
 
-class _Locker:
+class Locker:
     """Locks any one of an assignment's questions."""
 
     def __init__(self, reference: Reference) -> None:
@@ -112,7 +112,7 @@ class _Locker:
         self.context = LockContext(assignment.settings, reference.modules, sources, self.old.digest != self.digest)
 
     @classmethod
-    def loaded(cls, assignment: Assignment) -> "_Locker":
+    def loaded(cls, assignment: Assignment) -> "Locker":
         return cls(load_reference(assignment))
 
     def lock(self, name: str) -> LockedQuestion | None:
@@ -122,9 +122,9 @@ class _Locker:
 def _updated_lock(reference: Reference) -> Lock:
     from grader.cases.workers import for_each
 
-    assignment, locker = reference.assignment, _Locker(reference)
+    assignment, locker = reference.assignment, Locker(reference)
     print(f"Updating the lock of {assignment.name}.", file=sys.stderr)
-    parts = for_each(_Locker.lock, locker, partial(_Locker.loaded, assignment), list(locker.questions), reference.jobs)
+    parts = for_each(Locker.lock, locker, partial(Locker.loaded, assignment), list(locker.questions), reference.jobs)
     lock = Lock(FORMAT, locker.digest, {name: part for name, part in parts.items() if part}, context_digest(assignment))
     write_lock(assignment, lock)
     return lock

@@ -26,6 +26,7 @@ class Suite(Struct, frozen=True):
     globals: list[str] = []  # those of the names that a test's own assignment changes for the student's code too
     imports: dict[str, list[str]] = {}  # by exercise; tests take what these bind from the library, never the student
     is_of_given_data: bool = False  # it tests no answer, and no function or class of the handout's
+    seed: int = 0  # of the generators, at the start of each test
 
 
 class Start(Struct, frozen=True):

@@ -108,7 +108,7 @@ class SuitePlugin:
             item.add_marker("skip")
         vars(item)["location"] = item.nodeid, None, ""  # which pytest would search the source for
         line.begin(test.name, None if self.start.tests is None else self.start.tests[test.name])
-        self.random.reseed()
+        self.random.reseed(self.start.suite.seed)
         line.workplace.seeds.clear()
         borrowed_names.scores.clear()
         _make_repeatable(getattr(item, "obj", None))

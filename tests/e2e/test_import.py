@@ -4,7 +4,7 @@ import json
 
 import pytest
 from harness import grade_class, question, run, unzipped, write
-from moving import automatic_score, with_gradescope, with_nbgrader, with_otter
+from moving import automatic_score, with_autotests, with_gradescope, with_nbgrader, with_otter
 
 from grader.checker.describe import describe
 from grader.course.layout import open_course
@@ -13,7 +13,12 @@ from grader.handout.release import write_handout
 from grader.questions.reference import load_reference
 from grader.submission.read import HANDOUT_TESTS
 
-SAMPLES = {"nbgrader": with_nbgrader, "otter": with_otter, "gradescope": with_gradescope}
+SAMPLES = {
+    "nbgrader": with_nbgrader,
+    "otter": with_otter,
+    "gradescope": with_gradescope,
+    "autotests": with_autotests,
+}
 
 
 class Imported:
@@ -99,6 +104,11 @@ def test_work_on_the_new_handout_is_checked_and_graded_at_each_place(imported):
     assert automatic_score(result) == with_otter.SCORES["right"]
     assert question(result, "q5")["written"] == "Less to say."
     run("check", write(hw.handout, {"hw.ipynb": work.read_bytes()}) / "hw.ipynb", cwd=hw.handout)
+
+
+def test_a_hashed_autotest_does_not_give_its_value_away(imported):
+    test = (imported("autotests").handout / "tests/years.py").read_text()
+    assert "md5(" in test and "6274" not in test
 
 
 def test_what_is_left_behind_is_listed(imported):

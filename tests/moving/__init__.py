@@ -1,4 +1,4 @@
-"""One sample assignment for each tool that `grader import` reads, with a class that worked on that tool's handout.
+"""Sample assignments for the tools that `grader import` reads, each with a class that worked on that tool's handout.
 
 Each module has SOURCE, the instructor's files; CLASS, each sample student's files; SCORES, which the real tool gives
 them, as `make parity` checks; CHEATS, the students who fool it and must get 0 from us; and SECRETS, texts that no

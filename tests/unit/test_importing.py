@@ -126,10 +126,20 @@ def test_what_nbgrader_would_leak_stays_secret(read, tmp_path):
 
 def test_a_test_that_cannot_run_is_listed_and_earns_nothing(read):
     draft = read(
-        {"hw.ipynb": saved(ANSWER, check("### AUTOTEST f(1)", "a"), check("out = !ls", "b"), check("assert f(0)"))}
+        {"hw.ipynb": saved(ANSWER, check("### AUTOTEST f(None)", "a"), check("out = !ls", "b"), check("assert f(0)"))}
     )
     assert notes(draft) == {("hw.ipynb, cell 2", Note.AUTOTEST), ("hw.ipynb, cell 3, line 1", Note.TEST_NOT_PYTHON)}
     assert draft.secret["hw.py"].count(b"suite(") == 1 and not draft.has_all_points
+    assert "TypeError" in str(draft.notes[0][1])
+
+
+def test_autotests_without_templates_check_the_type_and_the_value(read):
+    cells = ANSWER, check("# AUTOTEST f(1); f(1 / 3); {f(0), 8}"), code("# AUTOTEST f(2)")
+    draft = read({"hw.ipynb": saved(*cells)})
+    tests = [node.test for node in ast.parse(draft.public["tests/check.py"]).body if isinstance(node, ast.Assert)]
+    values = [test.comparators[0].value for test in tests]
+    assert values == ["<class 'int'>", "4243", "<class 'float'>", "4242.333333", "<class 'set'>", "['4242', '8']"]
+    assert notes(draft) == {("hw.ipynb, cell 3", Note.STRAY_AUTOTEST)}
 
 
 def test_names_that_clash_are_changed(read):
@@ -183,10 +193,23 @@ def test_otters_files(read):
     assert set(draft.public) == {"hw.py", "tests/q.py", "data/1.csv", "a b.png"}
     assert notes(draft) == {
         ("hw.ipynb, cell 1", Note.MISSING_FILE),
-        ("hw.ipynb, cell 1", Note.SEED),
-        ("truth.csv", Note.KEPT_SECRET),
+        ("hw.ipynb, cell 1", Note.SETTING),
         ("notes.txt", Note.UNUSED_FILE),
     }
+    assert "tests/truth.csv" in draft.secret
+
+
+def test_what_otter_does_with_files_and_seeds_that_cannot_be_done_here_is_listed_by_cell(read):
+    config = raw("# ASSIGNMENT CONFIG\nautograder_files: [truth.csv]\nstudent_files: [mine.csv]")
+    solution = "seed(1) # SEED\nx = open('truth.csv') # SOLUTION"
+    notebook = otter(code("assert open('mine.csv')"), solution=solution, before=(config, code("seed(2) # SEED")))
+    draft = read({"hw.ipynb": notebook, "truth.csv": "1", "mine.csv": "2"})
+    assert notes(draft) == {
+        ("hw.ipynb, cell 5", Note.SEED),
+        ("hw.ipynb, cell 5", Note.TESTS_FILE),
+        ("hw.ipynb, cell 8", Note.STUDENT_FILE),
+    }
+    assert "seed(2)" in handed_out(draft) and "seed(1)" not in handed_out(draft)
 
 
 @pytest.mark.parametrize(
@@ -203,6 +226,9 @@ def test_otters_files(read):
         ({"hw.ipynb": otter(code("x"), settings="points: [1, 2]")}, "cell 1: give one number"),
         ({"hw.ipynb": otter(raw("# END SOLUTION"))}, "cell 6: a cell `# END TESTS` must come before"),
         ({"hw.ipynb": otter().replace('"python"', '"R"')}, "a notebook in R"),
+        ({"hw.ipynb": otter(before=[raw("# ASSIGNMENT CONFIG\ngenerate: {seed: -1}")])}, "cell 1: mend these"),
+        ({"hw.ipynb": saved(check("# AUTOTEST 1")), "autotests.yml": "ir: {}"}, "under the key `python3`"),
+        ({"hw.ipynb": saved(check("# AUTOTEST 1")), "autotests.yml": "python: {dispatch: '{{'}"}, "mend the template"),
         ({"calc.py": MODULE}, "holds no test file"),
         ({"test_calc.py": TEST}, "it imports `calc`, which is neither"),
         ({"calc.py": "def f(:", "test_calc.py": TEST}, "calc.py, line 1: "),

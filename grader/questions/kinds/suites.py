@@ -13,7 +13,7 @@ from grader.cases.lock import LockedQuestion
 from grader.checks.suite import Mistake, require
 from grader.course.layout import PUBLIC_CHECKS
 from grader.course.modules import CourseError, CourseModules, Place, calling_place
-from grader.model.public import PublicQuestion, SuiteTarget
+from grader.model.public import CellSeed, PublicQuestion, SuiteTarget
 from grader.model.settings import Limits
 from grader.questions.base import Question, QuestionJudge
 from grader.questions.options import checked_options, checked_points
@@ -42,6 +42,8 @@ def suite(
     variables: bool = False,
     after: str | None = None,
     seconds: float | None = None,
+    seed: int | None = None,
+    seed_variable: str = "",
     **options: Any,
 ) -> Any:
     """Makes a question that is graded by files of tests, which run unchanged in the judge. Each test is one check.
@@ -53,6 +55,8 @@ def suite(
         variables: Whether the names that a file does not define are the student's top-level variables.
         after: The nbgrader `grade_id` or otter question at whose place in a notebook the tests run.
         seconds: A time limit in place of the course's, for each call and for all of them together.
+        seed: What `random` and `numpy.random` are seeded with before each cell and each test. It needs `after`.
+        seed_variable: The name of a variable that is set to the seed before each cell, in place of that.
         **options: Those that every kind of question takes, such as `extra_credit=True`.
 
     Raises:
@@ -64,6 +68,9 @@ def suite(
     require(files and all(isinstance(name, str) for name in files), 'Name its files: suite("tests/test_x.py")')
     require(after is None or isinstance(after, str), 'Write after= as the id of a cell, such as after="q1".')
     require(seconds is None or (isinstance(seconds, int | float) and seconds > 0), "Write a limit such as seconds=60.")
+    require(seed is None or (type(seed) is int and 0 <= seed < 2**32 and after), 'Write seed=42, beside after="q1".')
+    is_named = isinstance(seed_variable, str) and seed_variable.isidentifier() and seed is not None
+    require(is_named or not seed_variable, 'Write seed_variable="rng_seed", beside seed=42.')
     require(not {"forbid", "require"} & options.keys(), "A suite takes no rules. Give them to a `question`.")
     question = SuiteQuestion(
         points=0 if points is None else checked_points(points),
@@ -74,6 +81,7 @@ def suite(
         all_or_nothing=bool(all_or_nothing),
         after=after or "",
         own_seconds=seconds,
+        seed=None if seed is None else CellSeed(seed, seed_variable or ""),
     )
     return declare(question)
 
@@ -87,6 +95,7 @@ class SuiteQuestion(Question):
     all_or_nothing: bool = False
     after: str = ""
     own_seconds: float | None = None
+    seed: CellSeed | None = None
     reference: Reference | None = field(default=None, repr=False)  # None in the students' checker
     libraries: tuple[str, ...] = ()
 
@@ -98,7 +107,8 @@ class SuiteQuestion(Question):
         assert self.reference
         suites = [each.name for each in self.reference.questions if each.kind == self.kind]
         found, names = read_suite(self.reference.assignment, self.exercise, files, variables, suites)
-        return found, SuiteTarget(self.exercise, names, after)
+        target = SuiteTarget(self.exercise, names, after, self.seed if after else None)
+        return replace(found, seed=target.test_seed), target
 
     def start(self, modules: CourseModules, limits: Limits) -> Start:
         secret = str(self.reference.assignment.secret) if self.reference else ""
