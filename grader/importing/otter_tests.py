@@ -49,6 +49,10 @@ def read_cases(question: Question, cells: list[SourceCell], as_doctests: bool, d
     for cell in cells:
         settings = read_settings(_CONFIG.inside(cell.source, cell.place), _Settings, cell.place)
         settings.hidden = bool(_HIDDEN.match(cell.source)) if settings.hidden is None else settings.hidden
+        if settings.success_message:
+            draft.note(cell.place, Note.SETTING, name="success_message")
+        if settings.failure_message and settings.hidden:  # it may give the test away
+            draft.note(cell.place, Note.SETTING, name="failure_message")
         cases.append(Case(settings, [], "".join(map(_text_of, cell.outputs))))
     _share_points(question, [case.settings for case in cases])
     for case, cell in zip(cases, cells, strict=True):

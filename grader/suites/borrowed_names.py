@@ -30,8 +30,11 @@ def _giving(parameter: str, receiver: Callable[[Any], None], **marks: Any) -> De
     return decorate
 
 
-def _test_case(name: str | None = None, points: float | None = None, hidden: bool = False, **_: object) -> Decorator:
-    return _marking(test=True, title=name, otter_points=points)
+def _test_case(
+    name: str | None = None, points: float | None = None, hidden: bool = False, **others: object
+) -> Decorator:
+    hint = None if hidden else others.get("failure_message")
+    return _marking(test=True, title=name, otter_points=points, hint=hint)
 
 
 def _nose_tools() -> dict[str, Any]:

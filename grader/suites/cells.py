@@ -54,7 +54,11 @@ def module_of(path: Path, suite: Suite) -> ModuleType:
         weights = otter_points(ok["test"].get("points"), [case.get("points") for case in cases])
         for number, (case, weight) in enumerate(zip(cases, weights, strict=True), 1):
             title = f"{ok['test'].get('name', path.stem)}, test {number}"
-            vars(module)[f"test_{number}"] = _marked(_doctest(case["code"], scope, path), title=title, weight=weight)
+            test, hint = (
+                _doctest(case["code"], scope, path),
+                None if case.get("hidden") else case.get("failure_message"),
+            )
+            vars(module)[f"test_{number}"] = _marked(test, title=title, weight=weight, hint=hint)
     elif is_bare(body, suite.variables):
         vars(module)["test"] = _marked(lambda: exec(code, scope), title=title)
     else:

@@ -95,6 +95,8 @@ class SuitePlugin:
         for (item, test), following in zip(chosen, [*(item for item, _ in chosen[1:]), None], strict=False):
             self.report(Began(test))
             outcome = self.run(item, test, following)
+            if outcome.status != "passed" and (hint := getattr(getattr(item, "obj", None), "__hint__", None)):
+                outcome = replace(outcome, message=f"{outcome.message}\n{hint}")
             self.report(replace(outcome, messages=self.line.messages))
             if outcome.status != "passed" and self.start.stops_at_failure:
                 break

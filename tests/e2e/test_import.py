@@ -186,3 +186,13 @@ def test_tests_that_only_a_pytest_setting_finds_are_never_dropped_silently(tmp_p
     }
     done = run("import", write(tmp_path / "source", files), "--assignment", "hw", "--course", tmp_path / "c", status=1)
     assert "those tests are left out" in done.stdout
+
+
+def test_a_folder_of_starter_files_gives_the_stubs(tmp_path):
+    files = {
+        "source/one.py": "def one():\n    return 1\n",
+        "source/test_one.py": "import one\n\ndef test():\n    assert one.one() == 1\n",
+        "handout/one.py": "def one():\n    pass  # Your turn.\n",
+    }
+    run("import", "source", "--assignment", "hw", "--starter", "handout", "--course", "c", cwd=write(tmp_path, files))
+    assert (tmp_path / "c/exercises/hw/one.py").read_text().endswith(files["handout/one.py"])

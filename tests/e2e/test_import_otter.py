@@ -3,8 +3,9 @@
 import random
 
 import numpy as np
+import pytest
 from harness import grade_class, run, unzipped, write
-from moving.cells import code, raw, saved
+from moving.cells import PICTURE, code, raw, saved, text
 
 from grader.checker.describe import describe
 from grader.course.layout import open_course
@@ -89,3 +90,34 @@ def test_a_seed_variable_has_a_secret_value_while_grading(tmp_path):
     assert scores(tmp_path, {"hw.ipynb": notebook}, files) == {"right": 1, "fixed": 0}
     public = describe(load_reference(open_course(tmp_path / "course").assignment()))
     assert "rng_seed = 90" in public.stubs["hw"] and "4242" not in repr(public)
+
+
+@pytest.mark.parametrize("as_doctests", [True, False])
+def test_a_public_tests_hint_is_shown_and_the_other_messages_are_listed(tmp_path, as_doctests):
+    def case(settings):
+        test = "assert x == 2" if as_doctests else "def test(x):\n    assert x == 2"
+        return f'""" # BEGIN TEST CONFIG\n{settings}\n""" # END TEST CONFIG\n{test}'
+
+    public = case("hidden: false\nfailure_message: Count again.\nsuccess_message: Good.")
+    hidden = case("hidden: true\nfailure_message: It is two.")
+    source = {"hw.ipynb": master(f"tests: {{ok_format: {as_doctests}}}", "x = 2 # SOLUTION", public, hidden)}
+    said = run("import", write(tmp_path / "source", source), "--assignment", "hw", "--course", tmp_path / "c").stdout
+    assert "cell 7: the setting `success_message`" in said and "cell 8: the setting `failure_message`" in said
+    results = grade_class(tmp_path, tmp_path / "c", {"right/hw.py": "x = 2", "wrong/hw.py": "x = 3"})
+    assert "Count again." in str(results["wrong"]) and "Count again." not in str(results["right"])
+    assert "It is two." not in str(results)
+
+
+def test_a_notebook_is_imported_again_and_verify_says_what_its_tests_let_through(tmp_path):
+    picture = text("![A sky](attachment:sky.png)", attachments={"sky.png": {"image/png": PICTURE}})
+
+    def imported(*tests):
+        notebook = master("", "def double(n):\n    return 2 * n # SOLUTION", *tests, given=[picture])
+        source = write(tmp_path / "source", {"hw.ipynb": notebook}) / "hw.ipynb"
+        return run("import", source, "--assignment", "hw", "--course", tmp_path / "course").stdout
+
+    warning = "`double` with `2 + n` for `2 * n` passes every test"
+    assert warning in imported("assert double(2) == 4")
+    said = imported("assert double(2) == 4", "assert double(5) == 10")
+    assert warning not in said and "points: 3" in said
+    assert (tmp_path / "course/exercises/hw/pictures/hw-1-sky.png").read_bytes().startswith(b"\x89PNG")
