@@ -34,6 +34,13 @@ def with_link_targets(secrets: Iterable[Path]) -> list[Path]:
     return list(dict.fromkeys([*found, *(Path(link).resolve() for link in links if os.path.exists(link))]))
 
 
+def library_paths() -> list[Path]:
+    """Returns the folders of Python's and the system's libraries, and the files that those read."""
+    time_zones = filter(None, (sysconfig.get_config_var("TZPATH") or "").split(os.pathsep))  # conda has its own
+    libraries = [*import_roots(), *_SYSTEM, *time_zones, os.path.join(sys.base_prefix, "lib")]
+    return list(dict.fromkeys(Path(library).resolve() for library in libraries))
+
+
 def readable_paths(secrets: list[Path]) -> tuple[tuple[bytes, ...], tuple[bytes, ...]]:
     """Returns the paths that may be read whole, and those that may only be listed.
 
@@ -55,9 +62,7 @@ def readable_paths(secrets: list[Path]) -> tuple[tuple[bytes, ...], tuple[bytes,
             if not entry.is_symlink():
                 grant(Path(entry.path))
 
-    time_zones = filter(None, (sysconfig.get_config_var("TZPATH") or "").split(os.pathsep))  # conda has its own
-    libraries = [*import_roots(), *_SYSTEM, *time_zones, os.path.join(sys.base_prefix, "lib")]
-    for root in dict.fromkeys(Path(library).resolve() for library in libraries):
+    for root in library_paths():
         grant(root)
     return tuple(readable), tuple(listable)
 

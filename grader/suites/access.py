@@ -26,9 +26,10 @@ import numpy as np
 from grader.suites.allowance import Allowance
 from grader.wire.mirrors import is_mirror
 
+_FILES = (io.IOBase, tempfile._TemporaryFileWrapper)
 # The public members of these lead nowhere else. Those of `str` do: `format` follows any attribute.
 _OPEN_TO_ALL = (
-    *(io.IOBase, tempfile._TemporaryFileWrapper, csv.DictReader, csv.DictWriter, random.Random, np.random.RandomState),
+    *(*_FILES, csv.DictReader, csv.DictWriter, random.Random, np.random.RandomState, np.random.Generator),
     *(list, dict, set, collections.deque, collections.UserList, collections.UserDict, collections.ChainMap),
     *(array.array, queue.Queue, queue.SimpleQueue, re.Match, argparse.Namespace, types.SimpleNamespace),
 )
@@ -51,7 +52,7 @@ class Access:
     def is_data(self, target: Any) -> bool:
         """Says whether something is an object of the tests' own classes or of a harmless one, and holds no tests."""
         kind = type(target)
-        if issubclass(kind, type | mock.NonCallableMock) or is_mirror(target) or _holds_tests(kind):
+        if issubclass(kind, type | mock.NonCallableMock) or is_mirror(target) or holds_tests(kind):
             return False
         return self.is_authored(kind.__module__) or issubclass(kind, _OPEN_TO_ALL)
 
@@ -86,7 +87,7 @@ class Access:
             return True
         if issubclass(kind, enum.Enum) and name in ("name", "value", *kind.__members__):
             return True
-        if not (self.is_data(target) or (kind is target and self.is_authored(kind.__module__))) or _holds_tests(kind):
+        if not (self.is_data(target) or (kind is target and self.is_authored(kind.__module__))) or holds_tests(kind):
             return False
         if name.startswith("_"):
             return name in _DESCRIBING or (dataclasses.is_dataclass(kind) and name in kind.__dataclass_fields__)
@@ -97,7 +98,7 @@ class Access:
         return is_harmless or self.is_authored(home.__module__)
 
     def may_write(self, target: Any, name: str, value: Any = None) -> bool:
-        """Says whether an attribute may be set or deleted. A method or a mock may not, since a test trusts those."""
+        """Says whether an attribute may be set or deleted. A test trusts a method, a mock and a file's name."""
         if name.startswith("__") or issubclass(type(target), type):
             return False
         if issubclass(type(target), mock.NonCallableMock):
@@ -110,6 +111,7 @@ class Access:
             if name in self.added.get(id(target), (0, ()))[1]:
                 return True
             is_trusted = callable(old) or issubclass(type(old), mock.NonCallableMock | classmethod)
+            is_trusted |= name == "name" and issubclass(type(target), _FILES)
             if not is_trusted and self.shows(target, name, old):
                 return True
         return self.permits("writes", target, name)
@@ -132,7 +134,7 @@ def _stored(target: Any, name: str) -> Any:
     return inspect.getattr_static(target, name, _ABSENT)
 
 
-def _holds_tests(kind: type) -> bool:
+def holds_tests(kind: type) -> bool:
     """Says whether a class is one of tests, whose objects may hold expected values."""
     if issubclass(kind, unittest.TestCase):
         return True
@@ -146,4 +148,4 @@ def _is_judges(value: Any) -> bool:
     if is_mirror(kind):
         return False
     is_machinery = issubclass(kind, types.ModuleType | types.FrameType | types.CodeType | types.TracebackType)
-    return is_machinery or _holds_tests(kind) or str(kind.__module__).startswith(("_pytest.", "grader."))
+    return is_machinery or holds_tests(kind) or str(kind.__module__).startswith(("_pytest.", "grader."))

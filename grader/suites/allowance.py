@@ -10,6 +10,7 @@ import hashlib
 import os
 import sys
 from collections.abc import Callable, Collection
+from types import FrameType
 from typing import Any, NoReturn
 
 from grader.model.findings import Finding
@@ -17,8 +18,13 @@ from grader.suites.findings import SuiteCode
 
 # A test's own function, called with a student's arguments, may not do these.
 _OUTWARD = ("os.", "shutil.", "subprocess.", "socket.", "ctypes.", "glob.", "sqlite3.", "urllib.")
+# Any test may do these, but a student's code may have chosen the paths. Each is given with how many it takes.
+_ON_PATHS = dict.fromkeys(("open", "os.remove", "os.rmdir", "os.truncate", "os.chmod", "shutil.rmtree"), 1)
+_ON_PATHS |= {"os.listdir": 1, "os.scandir": 1, "os.mkdir": 1, "os.rename": 2, "os.link": 2, "os.symlink": 2}
+_READING_SOURCE = ("importlib", "linecache", "_pytest", "hypothesis", "grader")
 _INERT_SYNTAX = (ast.Expression, ast.Constant, ast.Tuple, ast.List, ast.Set, ast.Dict, ast.Load, ast.Call, ast.keyword)
 _ARITHMETIC_SYNTAX = (ast.UnaryOp, ast.unaryop, ast.BinOp, ast.operator)
+_PathTest = Callable[[str], bool]
 
 
 class Refused(BaseException):
@@ -45,12 +51,11 @@ class Allowance:
         self.refusal = self.refusal or finding
         raise Refused
 
-    def guard_process(
-        self, may_open: Callable[[str], bool], is_authored: Callable[[str], bool], names: set[str]
-    ) -> None:
+    def guard_process(self, may_open: _PathTest, may_touch: _PathTest, is_authored: _PathTest, names: set[str]) -> None:
         """Stops tests that would run a student's text or pickle, or open a file that a student names.
 
-        `is_authored` says whether a file is the course's, and `names` may be used by text that a test evaluates.
+        `may_open` is asked during a callback, and `may_touch` at other times. `is_authored` says whether a file is the
+        course's, and `names` may be used by text that a test evaluates.
         """
 
         def is_safe(event: str, args: tuple[Any, ...]) -> bool:
@@ -72,8 +77,22 @@ class Allowance:
             is_outward = self.callbacks_running and (event == "open" or event.startswith(_OUTWARD))
             if (is_outward or event in ("compile", "pickle.find_class")) and not is_safe(event, args):
                 self.refuse(SuiteCode.UNSAFE.found())
+            if event in _ON_PATHS and not is_outward and _is_tests_doing(sys._getframe(1), is_authored):
+                paths = (each for each in args[: _ON_PATHS[event]] if isinstance(each, str | bytes | os.PathLike))
+                if not all(may_touch(os.path.realpath(os.fsdecode(path))) for path in paths):
+                    self.refuse(SuiteCode.UNSAFE.found())
 
         sys.addaudithook(hook)
+
+
+def _is_tests_doing(frame: FrameType | None, is_authored: _PathTest) -> bool:
+    """Says whether a test asked for what is going on, and not the import system or whatever runs the tests."""
+    while frame and not (is_authored(file := frame.f_code.co_filename) or file.startswith("<doctest ")):
+        module = str(frame.f_globals.get("__name__"))
+        if module.partition(".")[0] in _READING_SOURCE and not module.startswith("_pytest._py."):  # `tmpdir`
+            return False
+        frame = frame.f_back
+    return frame is not None
 
 
 def _is_inert(source: bytes, names: set[str]) -> bool:

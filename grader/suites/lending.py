@@ -8,7 +8,7 @@ from collections.abc import Callable
 from typing import Any
 from unittest import mock
 
-from grader.suites.access import Access, closed
+from grader.suites.access import Access, closed, holds_tests
 from grader.suites.allowance import Allowance
 from grader.wire.mirrors import SPECIAL_METHODS, call_special
 
@@ -99,4 +99,6 @@ class Lending:
 
     def may_call(self, target: Any) -> bool:
         """A library's class, such as that of an open file, could make an object that the test never handed over."""
+        if holds_tests(target if isinstance(target, type) else type(target)):  # a call would run the test again
+            return False
         return not isinstance(target, type) or self.is_authored(target.__module__)

@@ -11,6 +11,7 @@ from importlib import import_module
 from pathlib import PurePath
 from typing import Any
 
+from grader.model.packages import TESTS
 from grader.suites.allowance import Allowance
 from grader.suites.lending import Lending
 from grader.suites.messages import Start
@@ -80,6 +81,12 @@ class ObjectCrossing(Peer):
         if type(value) is str and len(value) < 500:
             self.workplace.notice_text(value)
         return super().write(value, depth)
+
+    def read(self, tree: Any, depth: int) -> Any:
+        value = super().read(tree, depth)
+        if type(value) is str and TESTS in value and not self.workplace.may_name(value):
+            raise Malformed("the path of a hidden file")
+        return value
 
     def write_object(self, value: Any, depth: int) -> Any:
         if id(value) in self.mirror_numbers:

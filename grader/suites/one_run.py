@@ -14,9 +14,10 @@ from grader.suites import unscored
 from grader.suites.allowance import Allowance
 from grader.suites.expecting import guard_expectations
 from grader.suites.inspecting import share_source
-from grader.suites.messages import Finished, Outcome, Sent, Start, receive, send
+from grader.suites.messages import Began, Finished, Outcome, Report, Sent, Start, receive, send
 from grader.suites.modules import ExerciseFinder
 from grader.suites.plugin import SuitePlugin
+from grader.suites.sleeping import SleepLimit
 from grader.suites.student import StudentLine
 from grader.suites.workplace import LEAVES_FOLDER, Workplace
 from grader.wire.exact import PLAIN_TYPES
@@ -46,13 +47,14 @@ class Run:
     def __init__(self, start: Start, folder: str, requests: FileIO, reports: FileIO) -> None:
         self.start, self.folder, self.requests, self.reports = start, folder, requests, reports
         self.allowance = Allowance(start.allowed)
+        self.sleep_limit = SleepLimit(start.limits)
 
     def run(self, session: pytest.Session | None) -> None:
         """Runs the tests, in a session that has been started and has collected nothing, or else in a new one."""
         sys.dont_write_bytecode = True
         try:
             random, line = SeededRandom(), self.open_line()
-            plugin = SuitePlugin(line, random, lambda report: send(self.reports, report))
+            plugin = SuitePlugin(line, random, self.report)
             is_quoted = any(plugin.is_public(Path(line.folder, name)) for name in self.start.suite.files)
             if session and not any(name.endswith("conftest.py") for name in line.workplace.given):
                 self.go_on_with(session, plugin, is_quoted)
@@ -70,7 +72,7 @@ class Run:
         sys.meta_path.insert(0, ExerciseFinder(line))
         sys.path += [start.public, *([start.secret, os.path.dirname(start.secret)] if start.secret else [])]
         names = {*start.suite.names, *(kind.__name__ for kind in PLAIN_TYPES.values())}
-        self.allowance.guard_process(workplace.may_open, line.is_authored, names)
+        self.allowance.guard_process(workplace.may_open, workplace.may_touch, line.is_authored, names)
         if start.allowed is None or "changes files" in start.allowed or "tmp" in text or "temp" in text:
             line.ask("", "sync_files", None)
         if "warn" in text.lower():
@@ -82,12 +84,20 @@ class Run:
         unscored.lines.append(line)
         return line
 
+    def report(self, report: Report) -> None:
+        if isinstance(report, Began):
+            self.sleep_limit.begin()
+        send(self.reports, report)
+
     def exchange(self, message: Sent) -> bytes:
+        self.sleep_limit.is_excused = True
         send(self.reports, message)
         try:
             return receive(self.requests, _REPLY) or os._exit(0)  # the judge has given the run up
         except EOFError:
             os._exit(0)
+        finally:
+            self.sleep_limit.is_excused = False
 
     def go_on_with(self, session: pytest.Session, plugin: SuitePlugin, is_quoted: bool) -> None:
         config = session.config

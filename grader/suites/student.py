@@ -108,7 +108,8 @@ class StudentLine(ObjectCrossing):
     def serve(self, request: Message) -> Message:
         """Serves a callback, and returns its outcome. A failed assertion in it fails the test, and is not shown."""
         try:
-            if self.messages > self.most_messages:
+            refusal = self.allowance.refusal
+            if self.messages > self.most_messages or (refusal and refusal.code is SuiteCode.TOO_MANY_CALLS):
                 self.allowance.refuse(SuiteCode.TOO_MANY_CALLS.found())
             subjects = self.take_subjects(request)
             target, *operands = *subjects, *self.take(request, f"a callback's {request.action[:20]}")

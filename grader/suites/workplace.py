@@ -9,6 +9,7 @@ import tempfile
 from builtins import sorted, sum
 from collections.abc import Callable, Iterator
 from importlib.machinery import all_suffixes
+from pathlib import Path
 from types import ModuleType
 from typing import Any
 from unittest import mock
@@ -20,6 +21,7 @@ from grader.guest.scratch import ENTRY_BYTES
 from grader.guest.synced_folder import SyncedFolder
 from grader.model.packages import TESTS
 from grader.model.settings import MB
+from grader.sandbox.readable_paths import library_paths
 from grader.suites.allowance import Allowance
 from grader.suites.findings import SuiteCode
 from grader.suites.messages import Start
@@ -48,6 +50,8 @@ class Workplace:
         self.files = SyncedFolder(folder)
         self.has_changed, self.is_left_alone = False, allowance.reference_did(LEAVES_FOLDER)
         self.given = {name for name in self.files.known if not name.endswith("/")}
+        self.with_tests = {name for name in self.given if name.startswith(f"{TESTS}/")}
+        self.hidden = {name for name in self.with_tests if start.secret and os.path.exists(f"{start.secret}/{name}")}
         # What the next message carries: at first an empty folder, and then each hidden data file that a test names.
         self.handed: dict[str, bytes | None] = {"tmp/": b""}
         self.cwd, self.environment = folder, _environment()
@@ -113,8 +117,17 @@ class Workplace:
     def notice_text(self, text: str) -> None:
         """Hands over a data file that lies with the tests, if this is its path."""
         name = text.removeprefix(self.folder).replace(os.sep, "/").removeprefix("./").lstrip("/")
-        if name in self.given and name.startswith(f"{TESTS}/") and not name.endswith(_CODE):
+        # The text may be the student's own, which a test is only passing back.
+        if name in self.with_tests and not name.endswith(_CODE) and self.allowance.permits(f"hands over {name}"):
             self.handed[name] = self.files.read(name)
+
+    def may_name(self, text: str) -> bool:
+        """Says whether a student's code may give a test some text, which could be the path of an expected result."""
+        path, allowance = f"/{os.path.normpath(text)}".replace(os.sep, "/"), self.allowance
+        names = (name for name in self.hidden if path.endswith(f"/{name}") and not name.endswith(_CODE))
+        return all(
+            allowance.permits(f"names {name}") or allowance.reference_did(f"hands over {name}") for name in names
+        )
 
     def changes(self) -> dict[str, bytes | None]:
         """Returns the files to send. Tests that left the folder alone with the reference are spared the look at it."""
@@ -149,6 +162,18 @@ class Workplace:
         name = path.removeprefix(self.folder + os.sep).replace(os.sep, "/")
         is_guarded = name.endswith(_CODE) or name.startswith(f"{TESTS}/")
         return (inside and not is_guarded) or self.allowance.permits(f"opens {name}")
+
+    def may_touch(self, path: str) -> bool:
+        """Says whether a test may read or change a file, whose path the student's code may have given it."""
+        file, secrets = Path(path), os.path.dirname(os.path.realpath(self.start.secret))
+        if file.is_relative_to(self.folder):
+            name = file.relative_to(self.folder).as_posix()
+            return name not in self.hidden or self.allowance.permits(f"opens {name}")
+        if self.start.secret and file.is_relative_to(secrets):
+            return self.allowance.permits(f"opens the secret {file.relative_to(secrets).as_posix()}")
+        # Paths elsewhere differ from one machine to the next.
+        common = [Path(self.start.public).resolve(), Path(os.devnull), *library_paths()]
+        return any(map(file.is_relative_to, common)) or self.allowance.permits("opens files elsewhere")
 
 
 def _environment() -> dict[str, str]:

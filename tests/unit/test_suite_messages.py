@@ -2,6 +2,7 @@
 
 import collections
 import datetime
+import io
 import sys
 import unittest
 from contextlib import suppress
@@ -15,7 +16,7 @@ import msgspec
 import numpy as np
 import pandas as pd
 import pytest
-from hypothesis import HealthCheck, given, settings
+from hypothesis import HealthCheck, example, given, settings
 from hypothesis import strategies as st
 
 from grader.guest.calls import Surroundings
@@ -141,6 +142,8 @@ class Holder:
         self.value, self._secret, self.spy = 1, "the expected value", mock.Mock(return_value=None)
         self.test, self.frame, self.module = Holding(), sys._getframe(), sys.modules[__name__]
         self.items = [self.test, self.method, (each for each in "a")]
+        self.file = io.StringIO()
+        self.file.name = "own"
 
     def method(self):
         return None
@@ -149,13 +152,29 @@ class Holder:
 class Holding(unittest.TestCase):
     expected = "the expected value"
 
+    def runTest(self):
+        self.has_run = True
+
 
 names = st.sampled_from(
-    [*vars(Holder()), "method", "expected", "gi_frame", "__dict__", "__class__", "__globals__", "__self__", "format"]
+    [
+        *vars(Holder()),
+        "method",
+        "expected",
+        "gi_frame",
+        "__dict__",
+        "__class__",
+        "__globals__",
+        "__self__",
+        "format",
+        "name",
+    ]
 )
 lent = st.integers(0, 8).map(lambda number: ["yours", number])
+NOTHING = ["builtins.tuple"]
 first = st.just(["yours", 0]) | lent
 requests = st.one_of(
+    st.tuples(st.just("call"), st.tuples(first, st.just(NOTHING), st.just(NOTHING))),
     st.tuples(st.sampled_from(["getattr", "delattr"]), st.tuples(first, names)),
     st.tuples(st.just("setattr"), st.tuples(first, names, atoms | lent)),
     st.tuples(st.sampled_from(ON_OBJECTS), st.tuples(first) | st.tuples(first, atoms | trees)),
@@ -170,16 +189,19 @@ requests = st.one_of(
 
 @seeded
 @given(st.lists(requests, max_size=12))
+@example([("getattr", (["yours", 0], "items")), *(("call", (["yours", n], NOTHING, NOTHING)) for n in range(9))])
+@example([("getattr", (["yours", 0], "file")), *(("setattr", (["yours", n], "name", "x")) for n in range(9))])
 def test_no_requests_about_an_object_reach_what_is_closed(forged):
     replies, sent, holder = map(msgspec.msgpack.encode, [*forged, ("return", [None])]), [], Holder()
     line = line_to(lambda message: sent.append(message.data) or next(replies), allowed=())
     line.lending.access.is_authored = __name__.__eq__
-    closed = {name: vars(holder)[name] for name in ("_secret", "spy", "test", "frame", "module")}
+    file, closed = holder.file, {name: vars(holder)[name] for name in ("_secret", "spy", "test", "frame", "module")}
     with suppress(Malformed, Refused):
         line.ask("f()", "call", None, (holder,), ())
     assert not any(b"the expected value" in data for data in sent)
     assert all(vars(holder)[name] is value for name, value in closed.items()) and "method" not in vars(holder)
     assert not any(type(each) in (FrameType, ModuleType) for each in line.lent)
+    assert not hasattr(closed["test"], "has_run") and file.name == "own"
 
 
 def test_a_file_cannot_be_sent_outside_the_folder(tmp_path):

@@ -112,7 +112,8 @@ class SuiteQuestion(Question):
 
     def start(self, modules: CourseModules, limits: Limits) -> Start:
         secret = str(self.reference.assignment.secret) if self.reference else ""
-        limits = replace(limits, question_seconds=max(limits.question_seconds, self.seconds or 0))
+        call, question = (max(each, self.seconds or 0) for each in (limits.call_seconds, limits.question_seconds))
+        limits = replace(limits, call_seconds=call, question_seconds=question)
         return Start(self.suite, str(modules.public), secret, self.libraries, limits)
 
     @property
