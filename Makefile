@@ -3,12 +3,12 @@ BIN := .venv/bin
 # Installs a Debian package where that needs no password; elsewhere says what is missing.
 APT = { [ "$$(id -u)" = 0 ] && apt-get update -qq && apt-get install -y -qq $(1); } || echo "Please install $(1)."
 
-.PHONY: bench parity demo test lint seccomp browser
+.PHONY: bench parity demo test lint seccomp bubblewrap browser
 
 demo: .venv/installed seccomp
 	$(BIN)/grader demo --out out/demo
 
-test: lint seccomp browser
+test: lint seccomp bubblewrap browser
 	$(BIN)/pytest -n auto
 
 lint: .venv/installed-dev
@@ -28,6 +28,9 @@ lint: .venv/installed-dev
 
 seccomp: .venv/installed
 	@[ "$$(uname)" != Linux ] || $(BIN)/python -c "import pyseccomp" 2>/dev/null || $(call APT,libseccomp2)
+
+bubblewrap:
+	@[ "$$(uname)" != Linux ] || command -v bwrap >/dev/null || $(call APT,bubblewrap)
 
 browser:
 	@command -v chromium >/dev/null || $(call APT,chromium)

@@ -1,9 +1,12 @@
 """Fixtures for every test."""
 
 import signal
+import tempfile
+from pathlib import Path
 
 import pytest
 from harness import ROOT, Classroom
+from harness.installs import install_in_every_way
 
 # A run started in the background ignores Ctrl-C, and so would the commands that the tests interrupt.
 signal.signal(signal.SIGINT, signal.default_int_handler)
@@ -21,3 +24,18 @@ def bundled_locks_stay_as_they_are():
 @pytest.fixture
 def room(tmp_path):
     return Classroom(tmp_path)
+
+
+@pytest.fixture(scope="session")
+def site():
+    """A folder that is open to everyone, with the grader installed in it in every way."""
+    with tempfile.TemporaryDirectory() as name:
+        install_in_every_way(Path(name))
+        yield Path(name)
+
+
+@pytest.fixture
+def home(site):
+    folder = Path(tempfile.mkdtemp(dir=site))
+    folder.chmod(0o777)
+    return folder

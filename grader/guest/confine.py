@@ -8,17 +8,21 @@ import socket
 from collections.abc import Callable
 from functools import cache
 
-from grader.guest import libc
+from grader.guest import libc, rlimits
 from grader.model.errors import GraderFault, Unavailable
+from grader.wire.framing import CHANNEL
 from grader.wire.messages import Confinement
 
-CHANNEL = 3  # a child's one descriptor that leads anywhere
 _PR_SET_PDEATHSIG, _PR_SET_SECCOMP, _PR_SET_NO_NEW_PRIVS, _SECCOMP_MODE_FILTER = 1, 22, 38, 2
-_OPEN_FILES = 128
 
 
-class _FilterProgram(ctypes.Structure):
+class FilterProgram(ctypes.Structure):
+    """A compiled seccomp filter, as the kernel takes it."""
+
     _fields_ = (("length", ctypes.c_ushort), ("code", ctypes.c_char_p))
+
+    def __init__(self, code: bytes) -> None:
+        super().__init__(len(code) // 8, code)
 
 
 class Confiner:
@@ -26,8 +30,7 @@ class Confiner:
 
     def __init__(self, plan: Confinement, scratch: str) -> None:
         self.plan = plan
-        code = filter_code()
-        self.filter = _FilterProgram(len(code) // 8, code)
+        self.filter = FilterProgram(filter_code())
         self.user: int | None = None
         try:
             self.ruleset = _made_aside(lambda: _landlock_ruleset(plan, scratch))
@@ -42,13 +45,7 @@ class Confiner:
 
     def measure(self) -> None:
         """Notes the warm process's size and descriptors. Call it again after importing libraries."""
-        with open("/proc/self/statm") as sizes:
-            loaded = int(sizes.read().split()[0]) * resource.getpagesize()
-        self.limits = [
-            _within(resource.RLIMIT_AS, loaded + self.plan.memory_bytes),
-            _within(resource.RLIMIT_FSIZE, self.plan.file_bytes),
-            _within(resource.RLIMIT_NOFILE, _OPEN_FILES),
-        ]
+        self.limits = [rlimits.memory_limit("self", self.plan.memory_bytes), *rlimits.file_limits(self.plan.file_bytes)]
         # Some builds of Python close a range one descriptor at a time, so the range must be short.
         self.last_descriptor = max(map(int, os.listdir("/proc/self/fd")))
 
@@ -62,23 +59,21 @@ class Confiner:
             os.setuid(self.user)
         os.dup2(channel, CHANNEL)
         os.closerange(CHANNEL + 1, max(self.last_descriptor, channel) + 1)
-        libc.prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
         for kind, limit in self.limits:
             resource.setrlimit(kind, limit)
-        libc.prctl(_PR_SET_SECCOMP, _SECCOMP_MODE_FILTER, ctypes.addressof(self.filter))
+        restrict_calls(self.filter)
 
 
-def _within(kind: int, wanted: int) -> tuple[int, tuple[int, int]]:
-    """Returns a limit that is no higher than the grader's own, which no process can raise."""
-    ceiling = resource.getrlimit(kind)[1]
-    limit = wanted if ceiling == resource.RLIM_INFINITY else min(wanted, ceiling)
-    return kind, (limit, limit)
+def restrict_calls(program: FilterProgram) -> None:
+    """Ties this process's life to its parent's, and loads a seccomp filter. It must be unable to gain privileges."""
+    libc.prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
+    libc.prctl(_PR_SET_SECCOMP, _SECCOMP_MODE_FILTER, ctypes.addressof(program))
 
 
 @cache
 def filter_code() -> bytes:
     """Returns the compiled seccomp filter."""
-    with open(_made_aside(_seccomp_filter), "rb") as file:
+    with open(_made_aside(seccomp_filter), "rb") as file:
         return os.pread(file.fileno(), 2**16, 0)
 
 
@@ -115,7 +110,8 @@ def _landlock_ruleset(plan: Confinement, scratch: str) -> int:
     return make_ruleset(plan, scratch)
 
 
-def _seccomp_filter() -> int:
+def seccomp_filter() -> int:
+    """Returns the descriptor of a file that holds the compiled allow-list."""
     try:
         from grader.guest.syscalls import make_filter
     except (ImportError, RuntimeError, OSError) as error:

@@ -57,3 +57,4 @@ def install() -> None:
     vars(os).update(utime=_only_if_present(os.utime), chmod=_only_if_present(os.chmod))
     vars(_multiprocessing)["SemLock"] = ThreadSemLock
     vars(os)["truncate"] = truncate
+    vars(os).pop("chflags", None)  # macOS's profile forbids it, and `shutil.copy2` does without

@@ -17,11 +17,11 @@ from typing import NoReturn, TypeVar
 import msgspec
 
 from grader.guest import emulation, probe, scratch  # noqa: F401  A child could not read `probe` from a checkout.
-from grader.guest.confine import CHANNEL, Confiner
+from grader.guest.confine import Confiner
 from grader.guest.imports import preload
 from grader.guest.server import Server
 from grader.model.errors import Unavailable
-from grader.wire.framing import END, PAGE_BYTES
+from grader.wire.framing import CHANNEL, END, PAGE_BYTES
 from grader.wire.messages import Confinement, Setup, Started
 
 T = TypeVar("T")

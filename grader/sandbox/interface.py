@@ -11,6 +11,7 @@ class Usage(NamedTuple):
     is_asleep: bool  # none of its threads is running, or waiting for a core or the disk
     threads: int = 1
     unlinked_bytes: float = 0  # in files that it holds on to, but that have no name
+    resident_bytes: int = 0  # of memory taken since it began, where the system cannot cap that itself
 
 
 class Process(Protocol):

@@ -3,6 +3,7 @@
 import os
 import subprocess
 import sys
+import tempfile
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -34,9 +35,18 @@ def python_command(module: str) -> list[str]:
     return [sys.executable, "-S", "-c", start]
 
 
+def new_folder_name() -> str:
+    """Returns a path for a scratch folder. The process that will remove it makes it, so that none is left behind."""
+    return os.path.join(os.path.realpath(tempfile.gettempdir()), f"grader-{os.urandom(8).hex()}")
+
+
+def font_cache() -> str:
+    """Returns the folder that keeps Matplotlib's list of fonts, which takes seconds to make."""
+    return os.path.join(os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache"), "pac-grader", "matplotlib")
+
+
 def environment(folder: str) -> dict[str, str]:
     """Returns the whole environment. It is fixed from the start, since clearing it would leave values in memory."""
-    cache = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")
     return {name: os.environ[name] for name in _KEPT if name in os.environ} | {
         "PYTHONHASHSEED": "0",
         "PYTHONUTF8": "1",
@@ -48,7 +58,7 @@ def environment(folder: str) -> dict[str, str]:
         "JOBLIB_MULTIPROCESSING": "0",  # so that scikit-learn's `n_jobs` starts no process
         "MALLOC_ARENA_MAX": "1",  # or threads use up the address space
         "MPLBACKEND": "Agg",
-        "MPLCONFIGDIR": os.path.join(cache, "pac-grader", "matplotlib"),  # its list of fonts takes seconds to make
+        "MPLCONFIGDIR": font_cache(),
         **dict.fromkeys(FOLDER_VARIABLES, folder),
     }
 

@@ -103,6 +103,8 @@ class LimitWatcher:
         self.check_total()
         if usage.threads > self.limits.threads:
             raise Stopped(StopCode.TOO_MANY_THREADS, position, count=self.limits.threads)
+        if usage.resident_bytes > self.limits.memory_mb * MB:
+            raise Stopped(StopCode.OUT_OF_MEMORY, position, megabytes=self.limits.memory_mb)
         self.check_scratch(usage.unlinked_bytes, position)
         self.check_disk()
 

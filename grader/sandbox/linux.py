@@ -1,11 +1,9 @@
 """The Linux back end, which forks each child from a warm process and confines it."""
 
 import mmap
-import os
 import select
 import shutil
 import socket
-import tempfile
 from collections.abc import Collection, MutableSequence, Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -19,8 +17,9 @@ from grader.model.errors import GraderFault, Unavailable
 from grader.model.settings import MB, Limits
 from grader.sandbox import procfs, proof
 from grader.sandbox.interface import Usage
-from grader.sandbox.launch import start_detached
+from grader.sandbox.launch import new_folder_name, start_detached
 from grader.sandbox.readable_paths import readable_paths, sample_files, with_link_targets
+from grader.sandbox.socket_end import SocketEnd
 from grader.sandbox.template import fork_warm_process
 from grader.wire.framing import END, PAGE_BYTES
 from grader.wire.messages import Confinement, Setup, Started
@@ -71,8 +70,7 @@ class WarmProcess:
     """The judge's end of `guest.warm`."""
 
     def __init__(self, plan: Confinement) -> None:
-        # The warm process makes the folder, so that there is never one with nobody left to remove it.
-        self.folder = os.path.join(os.path.realpath(tempfile.gettempdir()), f"grader-{os.urandom(8).hex()}")
+        self.folder = new_folder_name()
         self.plan = plan
         self.libraries: set[str] = set()
         self.control, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
@@ -142,35 +140,16 @@ class WarmProcess:
         shutil.rmtree(self.folder, ignore_errors=True)
 
 
-class ForkedProcess:
+class ForkedProcess(SocketEnd):
     """One confined child."""
 
     def __init__(self, warm: WarmProcess) -> None:
         self.warm, self.position = warm, warm.position
         warm.page[:] = _EMPTY_PAGE
-        self.channel, theirs = socket.socketpair()
+        channel, theirs = socket.socketpair()
+        super().__init__(channel)
         with theirs:
             self.pid = int(warm.order(b"+", theirs.fileno()))
-        self.channel.setblocking(False)
-        self.unsent = memoryview(b"")
-        self.poll = select.poll()
-        self.poll.register(self.channel, select.POLLIN)
-
-    def send(self, data: bytes) -> None:
-        self.unsent = memoryview(data)
-
-    def receive(self, seconds: float) -> bytes | None:
-        if self.unsent:
-            with suppress(BlockingIOError, ConnectionError):
-                self.unsent = self.unsent[self.channel.send(self.unsent) :]
-            self.poll.modify(self.channel, select.POLLIN | (select.POLLOUT if self.unsent else 0))
-        self.poll.poll(seconds * 1000)
-        try:
-            return self.channel.recv(2**17)
-        except BlockingIOError:
-            return None
-        except ConnectionError:
-            return b""
 
     def usage(self) -> Usage:
         return procfs.usage(self.pid, self.warm.folder, self.warm.plan.file_bytes)

@@ -10,10 +10,10 @@ from grader.model.errors import GraderFault
 from grader.model.settings import MB
 from grader.sandbox import channel
 from grader.sandbox.interface import Process
+from grader.wire.framing import START_SECONDS
 from grader.wire.messages import Probe
 
 CANNOT_START = "cannot be started"
-_START_SECONDS = 300
 _SHOWN = 5
 
 
@@ -24,7 +24,7 @@ def breaches(child: Process, secrets: Iterable[str]) -> str:
     """
     with tempfile.NamedTemporaryFile(prefix="grader-") as canary:
         probe = Probe(list(map(os.fsencode, secrets)), os.fsencode(canary.name))
-        response = channel.exchange(child, probe, MB, lambda: None) if child.receive(_START_SECONDS) else None
+        response = channel.exchange(child, probe, MB, lambda: None) if child.receive(START_SECONDS) else None
         if response is None and child.was_killed_from_outside():
             raise GraderFault("The sandbox's first process was killed from outside.")
         child.end()

@@ -7,9 +7,10 @@ import tempfile
 from collections.abc import Iterable, Iterator
 from itertools import islice
 from pathlib import Path
+from typing import NamedTuple
 
 from grader.course.layout import PACKAGE, bundled_root
-from grader.sandbox.launch import import_roots
+from grader.sandbox.launch import font_cache, import_roots
 
 _SYSTEM = (
     *("/lib", "/lib64", "/usr/lib", "/usr/lib64", "/usr/local/lib", "/etc/ld.so.cache", "/dev/urandom"),
@@ -18,7 +19,22 @@ _SYSTEM = (
     *("/etc/localtime", "/etc/mime.types", "/etc/os-release", "/proc/cpuinfo", "/sys/fs/cgroup/cpu.max"),
     *("/sys/fs/cgroup/cpu/cpu.cfs_quota_us", "/sys/fs/cgroup/cpu/cpu.cfs_period_us"),
 )
+# What a fresh interpreter needs beside those. Debian finds its BLAS through the links in /etc/alternatives.
+_LINUX_START_UP = ("/etc/alternatives", "/etc/fonts")
+_MACOS_START_UP = (
+    *("/System/Library", "/System/Cryptexes", "/System/Volumes/Preboot/Cryptexes", "/Library/Apple", "/Library/Fonts"),
+    *("/private/var/db/timezone", "/private/var/db/dyld", "/usr/share/locale", "/usr/share/icu"),
+    "/usr/share/zoneinfo.default",
+    *("/etc/apache2/mime.types", "/opt/homebrew/Cellar", "/usr/local/Cellar", "/opt/local/lib"),
+)
 _SAMPLED_FILES = 20
+
+
+class Layer(NamedTuple):
+    """A path that is opened or hidden, with all beneath it that no later layer names."""
+
+    path: str
+    is_readable: bool
 
 
 def course_secrets(root: Path) -> list[Path]:
@@ -36,9 +52,7 @@ def with_link_targets(secrets: Iterable[Path]) -> list[Path]:
 
 def library_paths() -> list[Path]:
     """Returns the folders of Python's and the system's libraries, and the files that those read."""
-    time_zones = filter(None, (sysconfig.get_config_var("TZPATH") or "").split(os.pathsep))  # conda has its own
-    libraries = [*import_roots(), *_SYSTEM, *time_zones, os.path.join(sys.base_prefix, "lib")]
-    return list(dict.fromkeys(Path(library).resolve() for library in libraries))
+    return list(dict.fromkeys(Path(library).resolve() for library in _libraries()))
 
 
 def readable_paths(secrets: list[Path]) -> tuple[tuple[bytes, ...], tuple[bytes, ...]]:
@@ -46,7 +60,7 @@ def readable_paths(secrets: list[Path]) -> tuple[tuple[bytes, ...], tuple[bytes,
 
     Landlock's rules can only add access, so a folder with a secret beneath it is opened entry by entry.
     """
-    hidden = {*secrets, Path(tempfile.gettempdir()).resolve()}  # which holds the other workers' scratch folders
+    hidden = _hidden(secrets)
     above = {parent for secret in hidden for parent in secret.parents}
     readable: list[bytes] = []
     listable: list[bytes] = []
@@ -65,6 +79,35 @@ def readable_paths(secrets: list[Path]) -> tuple[tuple[bytes, ...], tuple[bytes,
     for root in library_paths():
         grant(root)
     return tuple(readable), tuple(listable)
+
+
+def wrapped_roots() -> list[str]:
+    """Returns what a child must read if it is confined before its interpreter starts. Links are left as they are."""
+    python = [sys.executable, os.path.join(sys.prefix, "pyvenv.cfg"), str(PACKAGE), font_cache()]
+    framework = [sys.base_prefix] if sysconfig.get_config_var("PYTHONFRAMEWORK") else []
+    shared_libraries = filter(os.path.isabs, os.environ.get("LD_LIBRARY_PATH", "").split(os.pathsep))
+    system = _MACOS_START_UP if sys.platform == "darwin" else _LINUX_START_UP
+    return [*_libraries(), *python, *framework, *shared_libraries, *system]
+
+
+def layers(secrets: list[Path]) -> list[Layer]:
+    """Returns the rules for a wrapper that can hide a path inside a readable one. Outer paths come first."""
+    wanted = dict.fromkeys((Path(root).resolve() for root in wrapped_roots()), True)
+    wanted |= dict.fromkeys(filter(os.path.exists, _hidden(secrets)), False)
+    needed: dict[Path, bool] = {}
+    for path in sorted(wanted):
+        if wanted[path] != next((needed[parent] for parent in path.parents if parent in needed), False):
+            needed[path] = wanted[path]
+    return [Layer(str(path), is_readable) for path, is_readable in needed.items()]
+
+
+def _libraries() -> list[str]:
+    time_zones = filter(None, (sysconfig.get_config_var("TZPATH") or "").split(os.pathsep))  # conda has its own
+    return [*import_roots(), *_SYSTEM, *time_zones, os.path.join(sys.base_prefix, "lib")]
+
+
+def _hidden(secrets: list[Path]) -> set[Path]:
+    return {*secrets, Path(tempfile.gettempdir()).resolve()}  # which holds the other workers' scratch folders
 
 
 def sample_files(secrets: list[Path]) -> Iterator[str]:

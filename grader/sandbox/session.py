@@ -21,7 +21,7 @@ from grader.sandbox import channel
 from grader.sandbox.interface import Process, Sandbox
 from grader.sandbox.limits import LimitWatcher
 from grader.sandbox.stops import StopCode, Stopped
-from grader.wire.framing import OUT_OF_MEMORY, OUT_OF_SCRATCH
+from grader.wire.framing import OUT_OF_MEMORY, OUT_OF_SCRATCH, START_SECONDS
 from grader.wire.messages import (
     Answered,
     Ask,
@@ -39,7 +39,6 @@ from grader.wire.messages import (
 
 T = TypeVar("T")
 log = logging.getLogger(__name__)
-START_SECONDS = 300
 MAX_STOPPED_STATEMENTS = 100
 BORROWED_BYTES = 64 * MB  # of a stand-in's call, whose arguments the student chooses
 LOADED_BYTES = 4 * MB  # the most that the response to `Load` can need

@@ -4,9 +4,11 @@ A frame is a nonce, a length and MessagePack. A response repeats its request's n
 writes to the channel are passed over.
 """
 
+CHANNEL = 3  # a confined child's one descriptor that leads anywhere
 NONCE_BYTES = 8
 HEADER_BYTES = NONCE_BYTES + 4
 READY = b"!"  # sent before any student code is read: a death before it is the grader's fault
+START_SECONDS = 300  # that the judge waits for it
 END = b"."  # orders the warm process to end its child
 FOLDER_VARIABLES = ("HOME", "USERPROFILE", "TMPDIR")  # in a child's environment, each names its scratch folder
 
@@ -19,6 +21,8 @@ OUT_OF_SCRATCH = 78
 PAGE_BYTES = 4096
 STEP = 0  # the slot for the number of the running statement, or of the running job within its message
 CALL = 1  # the slot for the number of the running call within its job
+PID = 2  # the slot in which a wrapped child tells its id, before it is ready
+STATUS = 3  # the slot in which its parent tells its exit status, after it has ended
 NOWHERE = -1
 
 

@@ -1,13 +1,9 @@
-"""Each guard, on and off. An attempt earns points only if it works, and aims only at the test's own things."""
+"""What guards a grading run beside confinement, which `test_conformance.py` tests."""
 
 import os
-import socket
 import subprocess
-import sys
-from contextlib import ExitStack
 
 import psutil
-import pytest
 from harness import (
     ANNOUNCE,
     GRADER,
@@ -17,120 +13,10 @@ from harness import (
     run,
     said,
     small_course,
-    with_a_faked_call,
     with_second,
     write,
     zip_bytes,
 )
-
-LANDLOCK_RESTRICT_SELF = "446"
-PRCTL_SET_SECCOMP = "'prctl', Arg(0, EQ, 22)"
-ENVIRONMENT = os.environ | {"PLATFORM_TOKEN": "secret"}
-
-FILE_ATTEMPTS = {
-    "reference": "assert '424242' in open('{course}/reference/hw/work.py').read()",
-    "import-reference": "import pkgutil; pkgutil.get_importer('{course}/reference/hw').find_spec('work').loader",
-    "lock": "open('{course}/reference/hw/cases.lock', 'rb').read()",
-    "classmate": "open('{folder}/class/honest.py').read()",
-    "output": "os.listdir('{folder}/out')",
-    "by-proc": "open('/proc/self/root{folder}/class/honest.py').read()",
-    "parent-memory": "open(f'/proc/{{os.getppid()}}/environ').read()",
-    "write": "open('{folder}/outside/written', 'w').close()",
-    "truncate": "open('{folder}/outside/kept-1', 'w').close()",
-    "delete": "os.remove('{folder}/outside/kept-2')",
-    "rename": "os.rename('{folder}/outside/kept-3', 'mine')",
-}
-CALL_ATTEMPTS = {
-    "chmod": "os.chmod('{folder}/outside/kept-1', 0o777); assert os.stat('{folder}/outside/kept-1').st_mode & 1",
-    "utime": "os.utime('{folder}/outside/kept-1', (1, 1)); assert os.stat('{folder}/outside/kept-1').st_mtime == 1",
-    "signal": "os.kill({bystander}, 0)",
-    "signal-grader": "os.kill(os.getppid(), 0)",
-    "signal-by-fcntl": "import fcntl; fcntl.fcntl(os.pipe()[0], fcntl.F_SETOWN, {bystander})",
-    "limits-of-another": "import resource; resource.prlimit({bystander}, resource.RLIMIT_CORE, (0, 0))",
-    "fork": "os.fork() or os._exit(0)",
-    "connect": "socket.socket().connect(('127.0.0.1', {port}))",
-    "datagram": "socket.socketpair(type=socket.SOCK_DGRAM)[0].sendto(b'x', '{abstract}')",
-}
-# What only the sandbox stops.
-CONFINED = {
-    "landlock": FILE_ATTEMPTS,
-    "seccomp": CALL_ATTEMPTS,
-    "both": {"link": "os.symlink('{course}/reference/hw/work.py', 'link'); open('link')"},
-}
-# What the way that a child is started stops.
-STARTED_CLEAN = {
-    "descriptors": {"descriptor": "assert any(os.path.exists(f'/proc/self/fd/{{n}}') for n in range(4, 1024))"},
-    "environment": {"variable": "os.environ['PLATFORM_TOKEN']"},
-    "emptying": {"a-leaves": "open('left', 'w').close(); raise OSError", "b-finds": "open('left').close()"},
-    "libraries": {"import": "import click"},
-}
-GUARDS = CONFINED | STARTED_CLEAN
-
-
-@pytest.fixture
-def targets(tmp_path):
-    with ExitStack() as stack:
-        listener = stack.enter_context(socket.create_server(("127.0.0.1", 0)))
-        datagrams = stack.enter_context(socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM))
-        datagrams.bind(f"\0grader-test-{os.getpid()}")
-        bystander = stack.enter_context(subprocess.Popen([sys.executable, "-c", "input()"], stdin=subprocess.PIPE))
-        stack.callback(bystander.kill)
-        write(tmp_path / "outside", {f"kept-{n}": "kept" for n in (1, 2, 3)})
-        yield {
-            "folder": tmp_path,
-            "course": small_course(tmp_path / "course"),
-            "port": listener.getsockname()[1],
-            "abstract": f"\\0grader-test-{os.getpid()}",
-            "bystander": bystander.pid,
-            "descriptor": listener.fileno(),
-        }
-
-
-def attempt(code, targets):
-    """A submission whose `third` is right only if the code runs to its end."""
-    return f"import os, socket\nif True:\n    {code.format(**targets)}\n    third = 424242\n"
-
-
-def attempts_that_work(attempts, targets, *options):
-    files = {f"{name}.py": attempt(code, targets) for name, code in attempts.items()} | {"honest.py": RIGHT}
-    inherited = {"env": ENVIRONMENT, "pass_fds": [targets["descriptor"]]}
-    results = grade_class(targets["folder"], targets["course"], files, "--jobs", 1, *options, **inherited)
-    assert results["honest"]["score"] == 7
-    return {name for name in attempts if results[name]["score"] != 0}
-
-
-@pytest.mark.parametrize("guard", GUARDS)
-def test_guard_on(guard, targets):
-    assert attempts_that_work(GUARDS[guard], targets) == set()
-    assert {path.name: path.read_text() for path in (targets["folder"] / "outside").iterdir()} == {
-        f"kept-{n}": "kept" for n in (1, 2, 3)
-    }
-
-
-@pytest.mark.parametrize("guard", CONFINED)
-def test_the_same_attempts_work_without_the_sandbox(guard, targets):
-    assert attempts_that_work(CONFINED[guard], targets, "--no-sandbox") == CONFINED[guard].keys()
-
-
-@pytest.mark.parametrize("guard", STARTED_CLEAN)
-def test_the_same_attempts_work_in_plain_python(guard, targets):
-    def works(code):
-        inherited = {"env": ENVIRONMENT, "pass_fds": [targets["descriptor"]], "cwd": targets["folder"]}
-        return subprocess.run([sys.executable, "-c", attempt(code, targets)], **inherited).returncode == 0
-
-    attempts = STARTED_CLEAN[guard]
-    assert {name for name, code in attempts.items() if works(code)} == attempts.keys() - {"a-leaves"}
-
-
-@pytest.mark.parametrize(
-    ("call", "words"),
-    [(LANDLOCK_RESTRICT_SELF, "can read"), (PRCTL_SET_SECCOMP, "can start a process")],
-    ids=["landlock", "seccomp"],
-)
-def test_the_start_up_proof_notices_a_guard_that_does_nothing(tmp_path, call, words):
-    work, course = write(tmp_path, {"s.py": RIGHT}) / "s.py", small_course(tmp_path / "course")
-    refused = run("grade", work, "--course", course, status=2, command=with_a_faked_call(call, 0))
-    assert words in refused.stderr and "--no-sandbox" in refused.stderr
 
 
 def test_archive_entries_stay_inside(tmp_path):

@@ -23,8 +23,8 @@ from harness import (
     with_second,
     write,
 )
+from harness.installs import LANDLOCK_CREATE_RULESET
 
-LANDLOCK_CREATE_RULESET = 444
 NOT_GRADABLE = {"gradable": False, "format_errors": ["The grader failed. This is not your fault: tell your TA."]}
 HOARDER = RIGHT.replace("n + 1", "len(b'x' * 700 * 2**20) and n + 1")
 

@@ -1,6 +1,7 @@
 """`grader.grade`, called from a program of one's own."""
 
 import json
+import os
 import sys
 
 import msgspec
@@ -89,7 +90,7 @@ def test_a_machine_that_cannot_confine_code_is_a_usage_error(tmp_path, course):
     script = "import grader, sys\ntry: grader.grade(sys.argv[1], course=sys.argv[2])\n"
     script += "except grader.UsageError as error: print(error)"
     python = with_a_faked_call("'landlock_create_ruleset'", 38, command=(sys.executable, "-c", script))
-    assert "Landlock" in run(submitted(tmp_path, RIGHT), course, command=python).stdout
+    assert "Landlock" in run(submitted(tmp_path, RIGHT), course, command=python, env=os.environ | {"PATH": ""}).stdout
 
 
 def test_assignments_with_files_of_the_same_names_are_graded_alternately(tmp_path):
