@@ -39,6 +39,7 @@ bench: .venv/installed-dev .venv/peers/installed seccomp
 	$(BIN)/python -m bench .venv/peers
 	$(BIN)/python -m bench.programs
 	$(BIN)/python -m bench.suites .venv/peers
+	$(BIN)/python -m bench.features
 	$(BIN)/python -m bench.marking
 	$(BIN)/python -m bench.authoring
 	PYTHONPATH=tests $(BIN)/python -m bench.similar .venv/peers

@@ -24,7 +24,8 @@ COURSES = {
     "packages and students' tests": ("tests/courses/networks", "backprop"),
     "simulations and written answers": (".", "learning"),
 }
-SOLUTION, ASSERTS = "return [each * K for each in items]", "assert times_K([1, 2]) == [K, 2 * K]\nassert not times_K([])"
+SOLUTION = "return [each * K for each in items]"
+ASSERTS = "assert times_K([1, 2]) == [K, 2 * K]\nassert not times_K([])"
 EXPERIMENT = """
 flips_K = np.random.default_rng(K).random(1000) < 0.5
 shares.append(flips_K.mean())
@@ -81,7 +82,10 @@ def sources(count):
     return {
         "nbgrader": {"work.ipynb": saved(*nbgrader)},
         "otter": {"work.ipynb": saved(*otter)},
-        "pytest": {"work.py": "\n\n".join(numbered(f"def times_K(items):\n    {SOLUTION}\n", count)), "test_a.py": tests},
+        "pytest": {
+            "work.py": "\n\n".join(numbered(f"def times_K(items):\n    {SOLUTION}\n", count)),
+            "test_work.py": tests,
+        },
     }
 
 
@@ -101,7 +105,7 @@ def time_scripts(folder, scale):
     """Times one student's commands on answers that have experiments below them. One answer is wrong."""
     experiments = "\nshares = []\n" + "".join(numbered(EXPERIMENT, EXPERIMENTS * scale))
     write_files(folder, classes.HANDOUT)
-    write(folder, {"pac.ipynb": classes.as_notebook(classes.answers(1), 1, experiments.replace("\nflips", "\n\nflips"))})
+    write(folder, {"pac.ipynb": classes.as_notebook(classes.answers(1), 1, experiments)})
     yield "check: a long notebook", cpu(folder, "check", "pac.ipynb")
     yield "submit: a long notebook", cpu(folder, "submit", "pac.ipynb")
     write(folder, {"pac.ipynb": classes.as_notebook(classes.answers(1, faulty=True), 1, experiments)})

@@ -12,7 +12,7 @@ from grader.guest.provided import provided_by
 from grader.guest.self_contained import self_contained_answers
 from grader.guest.statements import Role, Statement
 from grader.guest.usage import Usage
-from grader.wire.messages import NUMPY_RANDOM, OWN_MODULES, PYTHON_RANDOM, Setup
+from grader.wire.messages import NUMPY_RANDOM, OWN_MODULES, PYTHON_RANDOM, Chosen, Setup
 
 
 class Rebound(NamedTuple):
@@ -189,6 +189,30 @@ class Selection:
     def slice(self) -> Slice:
         return Slice(self)
 
+    @cached_property
+    def needed(self) -> set[Statement]:
+        return self.slice.needed
+
+    @cached_property
+    def paths(self) -> list[str]:
+        """Returns the files that are expected to be loaded."""
+        return list(self.slice.wanted)
+
+    def chosen(self) -> Chosen:
+        """Returns what this selection has worked out, for another child to `adopt`."""
+        rebound = {
+            path: [(each.statement.number, each.name, each.questions) for each in self.rebound_in(path)]
+            for path in self.paths
+        }
+        return Chosen([each.number for each in self.needed], self.paths, rebound)
+
+    def adopt(self, chosen: Chosen) -> None:
+        """Takes over what an earlier child worked out from the same source."""
+        statements = self.program.statements
+        self.needed, self.paths = {statements[number] for number in chosen.needed}, chosen.paths
+        for path, found in chosen.rebound.items():
+            self.rebound[path] = [Rebound(statements[number], name, questions) for number, name, questions in found]
+
     def runs(self, statement: Statement) -> bool:
         """Says whether to run a statement, if its file is loaded."""
         if statement.role is Role.MAIN_GUARD or statement in self.too_late:
@@ -199,17 +223,17 @@ class Selection:
 
     def needs(self, statement: Statement) -> bool:
         """Says whether an answer depends on a statement. All of a file that is imported unexpectedly counts."""
-        return statement in self.slice.needed or statement.path not in self.slice.wanted
+        return statement in self.needed or statement.path not in self.paths
 
     def expects_to_load(self, path: str) -> bool:
-        return self.runs_everything or self.is_support(path) or path in self.slice.wanted
+        return self.runs_everything or self.is_support(path) or path in self.paths
 
     def expected(self) -> list[Statement]:
         """Returns the statements that will run, as far as can be told beforehand."""
         statements = self.program.statements
         if self.runs_everything:
             return [statement for statement in statements if statement.role is not Role.MAIN_GUARD]
-        return [each for each in statements if each in self.slice.needed or self.is_support(each.path)]
+        return [each for each in statements if each in self.needed or self.is_support(each.path)]
 
     def rebound_in(self, path: str) -> list[Rebound]:
         """Finds the built-ins and imports that a file rebinds after an answer that uses them was defined."""

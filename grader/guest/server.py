@@ -6,7 +6,8 @@ import posixpath
 import sys
 import warnings
 from collections.abc import Callable, MutableSequence
-from typing import Any, NoReturn
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, NoReturn
 
 import msgspec
 from msgspec.structs import replace
@@ -35,6 +36,7 @@ from grader.wire.messages import (
     Ask,
     Borrow,
     Borrowed,
+    Chosen,
     Job,
     Load,
     Loaded,
@@ -45,6 +47,9 @@ from grader.wire.messages import (
     Rivals,
     Setup,
 )
+
+if TYPE_CHECKING:
+    from grader.guest.suite_files import SuiteFiles
 
 _decode = msgspec.msgpack.Decoder(Request).decode
 _encode = msgspec.msgpack.Encoder().encode
@@ -131,22 +136,15 @@ class Server:
         may_take_shortcut &= not (self.setup.rules or self.setup.programs or self.setup.suites)
         codes = compile_whole(request.sources, self.setup) if may_take_shortcut else None
         self.took_shortcut = codes is not None
-        program = Program(request.sources, self.setup.libraries, codes or {})
+        self.program = program = Program(request.sources, self.setup.libraries, codes or {})
         self.scripts = find_scripts(program, self.setup, self.stubs) if self.setup.programs else {}
-        selection = Selection(program, self.setup, request.whole or self.took_shortcut, request.strict_from)
-        self.selection = selection
         if self.scripts:
             program.scripts = {
                 paths[0] for name, paths in self.scripts.items() if paths and name not in self.setup.tests
             }
-            selection.tested = names_imported(program)
-        if self.setup.suites:
-            from grader.guest.suite_files import SuiteFiles
-
-            self.suite_files = files = SuiteFiles(program, self.setup, self.stubs)
-            selection.too_late = files.after(request.suite)
-            for path, names in files.wanted(request.suite).items():
-                selection.tested.setdefault(path, set()).update(names)
+        self.selection = selection = self.select(request, request.suite)
+        if request.chosen:
+            selection.adopt(request.chosen)
         if self.setup.rules:
             from grader.guest.rules import check
 
@@ -164,7 +162,34 @@ class Server:
         scripts = {name: paths[0] for name, paths in self.scripts.items() if paths}
         breaches = check.submission_breaches(selection, request.failed, scripts) if checks_rules else {}
         count, is_whole = len(program.statements), selection.runs_everything
-        return Prepared(count, libraries, is_ready, is_whole, analysis, self.took_shortcut, breaches)
+        chosen = self.chosen_for_suites(request) if request.chooses_for_suites and not is_whole else {}
+        return Prepared(count, libraries, is_ready, is_whole, analysis, self.took_shortcut, breaches, chosen)
+
+    def select(self, request: Prepare, suite: str) -> Selection:
+        """Returns the selection for one test suite that runs at a place, or with "" for all the questions."""
+        selection = Selection(self.program, self.setup, request.whole or self.took_shortcut, request.strict_from)
+        if self.scripts:
+            selection.tested = names_imported(self.program)
+        if self.setup.suites:
+            selection.too_late = self.suite_files.after(suite)
+            for path, names in self.suite_files.wanted(suite).items():
+                selection.tested.setdefault(path, set()).update(names)
+        return selection
+
+    @cached_property
+    def suite_files(self) -> "SuiteFiles":
+        from grader.guest.suite_files import SuiteFiles
+
+        return SuiteFiles(self.program, self.setup, self.stubs)
+
+    def chosen_for_suites(self, request: Prepare) -> dict[str, Chosen]:
+        """Chooses the statements of each test suite that runs at a place, from the graphs that this child has."""
+        chosen = {}
+        for name in (name for name, suite in self.setup.suites.items() if suite.after):
+            selection = self.select(request, name)
+            selection.graphs = self.selection.graphs
+            chosen[name] = selection.chosen()
+        return chosen
 
     def load(self, request: Load) -> Loaded:
         folder, budget = os.getcwd(), request.scratch_budget
@@ -187,6 +212,8 @@ class Server:
         loader.load_all()
         self.answers = Answers(loader)
         self.printed.take()
+        if self.suite:  # the judge has its summary from the child that loaded everything
+            return Loaded()
         if not self.took_shortcut:
             loaded = self.with_scripts(self.answers.summary())
             loaded.absent.update({name: lack for name in self.setup.suites if (lack := self.suite_files.absence(name))})

@@ -27,6 +27,7 @@ from grader.wire.messages import (
     Ask,
     Borrow,
     Borrowed,
+    Chosen,
     Job,
     Load,
     Loaded,
@@ -91,6 +92,7 @@ class GuestSession:
         self.may_take_shortcut = not whole
         self.breaches: dict[str, dict[str, list[Breach]]] = {}  # as `Prepared` has them
         self.suite = ""  # as `Prepare` has it
+        self.chosen: dict[str, Chosen] | None = None  # as `Prepared` has them
 
     def another(self, whole: bool, loan: Loan | None = None) -> "GuestSession":
         """Ends this session's child, and returns a session that leaves out the statements that were stopped.
@@ -159,6 +161,7 @@ class GuestSession:
     def avoid(self, stop: Stopped) -> None:
         """Changes how the next child loads, so that it gets past what stopped the last. Raises if nothing would."""
         log.info("Loading was stopped: it %s", stop.finding)
+        self.chosen = None  # they depend on `strict_from`
         if stop.code is StopCode.SLOW_TO_LOAD:
             self.strict_from = -1
         elif stop.code is StopCode.OUT_OF_SCRATCH and not self.measures_statements:
@@ -186,8 +189,11 @@ class GuestSession:
                 shortcut,
                 [*failed],
                 self.suite,
+                self.chosen.get(self.suite) if self.chosen and not self.loan else None,
+                chooses_for_suites=self.chosen is None and not self.loan,
             )
             prepared = self.exchange(request, Prepared, math.inf)
+            self.chosen = prepared.chosen if request.chooses_for_suites else self.chosen
             self.libraries, self.runs_everything = prepared.libraries, prepared.is_whole
             if prepared.is_ready or analyse:
                 return prepared

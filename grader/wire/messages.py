@@ -111,6 +111,14 @@ class _Message(Struct, frozen=True, array_like=True):
     """Sets how requests, responses and their parts are stored: as lists."""
 
 
+class Chosen(_Message, frozen=True):
+    """The statements that one test suite needs, by number. Its own child then need not analyse the source again."""
+
+    needed: list[int]
+    paths: list[str]  # of the files that are loaded
+    rebound: dict[str, list[tuple[int, str, list[str]]]]  # by path, as `guest.selection.Rebound` has them
+
+
 class Prepare(_Message, frozen=True, tag=True):
     """Asks the child to parse the source, choose the statements to run, and import their libraries."""
 
@@ -123,6 +131,8 @@ class Prepare(_Message, frozen=True, tag=True):
     may_take_shortcut: bool = False  # see `guest.shortcut`
     failed: list[int] = []  # the statements that rules should leave out, since they raised an exception
     suite: str = ""  # the one test suite that this child serves, if its tests run at a place in a notebook
+    chosen: Chosen | None = None  # for that suite, by an earlier child
+    chooses_for_suites: bool = False
 
 
 class StatementReport(_Message, frozen=True):
@@ -151,6 +161,7 @@ class Prepared(_Message, frozen=True):
     analysis: list[StatementReport] = []
     took_shortcut: bool = False
     breaches: dict[str, dict[str, list[Breach]]] = {}  # by question with rules, and file that answers it
+    chosen: dict[str, Chosen] = {}  # by test suite that runs at a place, if that was asked for
 
 
 class StandIn(_Message, frozen=True):
