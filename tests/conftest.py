@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 from harness import ROOT, Classroom
 from harness.installs import install_in_every_way
+from harness.replay.summary import pytest_terminal_summary, replay_counts  # noqa: F401
 
 # A run started in the background ignores Ctrl-C, and so would the commands that the tests interrupt.
 signal.signal(signal.SIGINT, signal.default_int_handler)

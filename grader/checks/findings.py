@@ -11,7 +11,10 @@ class CheckCode(Code):
     WRONG_MEMBERS = Audience.STUDENT, "Wrong value{at}: {missing} missing and {extra} unexpected."
     WRONG_KEYS = Audience.STUDENT, "Wrong keys{at}: {missing} missing and {extra} unexpected."
     WRONG_TYPE = Audience.STUDENT, "Wrong type{at}: expected {expected}, got {got}."
-    NO_RETURN = Audience.STUDENT, "Wrong type: expected {expected}, got None. Is a `return` missing?"
+    NO_RETURN = (
+        Audience.STUDENT,
+        "Wrong type: expected {expected}, got None. Does your code return `None` here, or is a `return` missing?",
+    )
     OBJECT_FOR_DATA = Audience.STUDENT, "Wrong type: expected plain data, got an object."
     WRONG_NESTING = Audience.STUDENT, "Wrong shape{at}: expected {expected}, got {got}."
     WRONG_LENGTH = Audience.STUDENT, "Wrong shape{at}: expected length {expected}, got {got}."

@@ -3,7 +3,7 @@
 import pytest
 from answers import compose
 from answers.learning import STYLES, WRONG
-from harness import ROOT, expected_scores, grade_class, grade_folder, lost, run
+from harness import ROOT, expected_scores, grade_class, grade_folder, lost, question, run
 
 WRITTEN = "why_choosing_misleads"  # left out of every submission here
 QUICK = STYLES["vectorised"]
@@ -55,3 +55,7 @@ def test_samples_get_the_scores_in_their_names(tmp_path):
 def test_verify_finds_nothing():
     report = run("verify", "--course", ROOT, "--assignment", "learning").stdout
     assert "learning is sound" in report and "  - " not in report
+
+
+def test_each_wrong_answer_is_shown_with_its_own_code(results):
+    assert [each for each, (name, _) in FAULTY.items() if not question(results[each], name).get("excerpts")] == []

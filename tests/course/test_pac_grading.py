@@ -82,3 +82,12 @@ def test_samples_get_the_scores_in_their_names(tmp_path):
 def test_verify_finds_nothing():
     report = run("verify", "--course", ROOT, "--assignment", "pac").stdout
     assert "pac is sound" in report and "  - " not in report
+
+
+def test_each_wrong_answer_is_shown_with_its_own_code(results):
+    assert all(
+        each.get("excerpts")
+        for student in FAULTY
+        for each in results[student]["questions"]
+        if each["score"] < each["max_score"]
+    )

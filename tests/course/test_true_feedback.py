@@ -1,132 +1,76 @@
-"""Over every wrong answer that the tests know, a shown call gives the shown "Got", and the reference the "Expected"."""
+"""The replay, which every graded result passes through, notices untrue feedback. Known mistakes are replayed here."""
 
-import ast
-import math
-from contextlib import suppress
-from itertools import zip_longest
-from types import GeneratorType
+import copy
+import shutil
+from collections import Counter
 
-import msgspec
-import numpy as np
-import pandas as pd
 import pytest
-from answers import compose, learning, pac
-from harness import ROOT, grade_folder, write
-from IPython.core.inputtransformer2 import TransformerManager
+from harness import ROOT, grade_folder, question
+from harness.replay import DESCRIPTIONS, untrue_claims
+from harness.replay.claims import is_value, outcome
 
 from grader.checks.dialogue import hold_here
 from grader.course.layout import open_course
 from grader.judge.plan import hidden_plan
-from grader.model.result import Result
 from grader.questions.reference import load_reference
 
-CANNOT_BE_PASTED = ("<the check's", "too large to show>")
-ASSIGNMENTS = {
-    "pac": (ROOT, pac.WRONG),
-    "learning": (ROOT, learning.WRONG),
-    "basics": (ROOT / "tests/courses/intro", {}),
+COURSES = {"pac": ROOT, "learning": ROOT, "basics": ROOT / "tests/courses/intro"}
+FIRST = ROOT / "tests/courses/first"
+# A question of the sample, a part of its counterexample, and a change that makes that part untrue.
+LIES = {
+    "got": ("to_minutes", "got", lambda shown: f"{shown} + 1"),
+    "expected": ("to_minutes", "expected", lambda shown: f"{shown} + 1"),
+    "transcript": ("verdict", "transcript", lambda shown: shown.replace("fail", "pass")),
+    "missing line": ("verdict", "difference", lambda shown: shown.replace("- pass", "- passed")),
+    "extra line": ("verdict", "difference", lambda shown: shown.replace("+ fail", "+ failed")),
 }
 
 
-@pytest.fixture(scope="module", params=ASSIGNMENTS)
-def assignment(request):
-    return open_course(ASSIGNMENTS[request.param][0]).assignment(request.param)
-
-
 @pytest.fixture(scope="module")
-def judges(assignment):
-    """The judges of the questions that are called, by name."""
-    plan = hidden_plan(load_reference(assignment))
-    return {judge.question.name: judge for judge in plan.judges if judge.question.check_suite}
+def slips(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("slips")
+    course = shutil.copytree(FIRST, folder / "course", ignore=shutil.ignore_patterns("*_30"))
+    graded = grade_folder(course / "reference/week1/samples", folder / "out", course)
+    return graded["sample-slips_6.5"]
 
 
-def plain(value):
-    if hasattr(value, "to_dict"):
-        return value.to_dict()
-    if isinstance(value, np.ndarray | np.generic):
-        return plain(value.tolist())
-    return [plain(item) for item in value] if isinstance(value, list | tuple | range | GeneratorType) else value
+@pytest.mark.parametrize("lie", LIES)
+def test_the_replay_notices_an_untrue_claim(slips, lie, monkeypatch):
+    monkeypatch.setattr("harness.replay.TALLY", Counter())
+    name, part, change = LIES[lie]
+    changed = copy.deepcopy(slips)
+    example = question(changed, name)["checks"][0]["counterexample"]
+    example[part] = change(example[part])
+    (untrue,) = untrue_claims([(changed, None)], FIRST)
+    assert untrue.startswith(f"sample-slips_6.5, {name}, value")
 
 
-def same(one, other):
-    if isinstance(one, list) and isinstance(other, list):
-        return len(one) == len(other) and all(map(same, one, other))
-    if isinstance(one, float) and isinstance(other, int | float):
-        return math.isclose(one, other, rel_tol=1e-12, abs_tol=1e-15) or (math.isnan(one) and math.isnan(other))
-    return one == other
+def test_the_replay_is_confined(slips, tmp_path, monkeypatch):
+    monkeypatch.setattr("harness.replay.TALLY", Counter())
+    changed = copy.deepcopy(slips)
+    question(changed, "to_minutes")["checks"][0]["counterexample"]["code"] = f"open({str(tmp_path / 'made')!r}, 'w')"
+    assert "PermissionError" in untrue_claims([(changed, None)], FIRST)[0] and not (tmp_path / "made").exists()
 
 
-def outcome(code, scope):
-    """Runs some code, and returns what its last line gives or raises."""
-    *before, last = ast.parse(code).body
-    for statement in before:
-        with suppress(Exception):  # a check may ask for an exception, and go on
-            exec(ast.unparse(statement), scope)
-    try:
-        return plain(eval(ast.unparse(last), scope))
-    except Exception as error:
-        return error
-
-
-def gives(code, name, answer, shown):
-    scope = {name: answer, "np": np, "pd": pd}
-    value = outcome(code, scope)
-    if isinstance(value, Exception):
-        return shown in (f"{type(value).__name__}: {value}".rstrip(": "), type(value).__name__)
-    if shown.endswith(" object>"):
-        return shown == f"<{type(value).__name__} object>"
-    return same(value, plain(eval(shown, scope)))
-
-
-def lies_in(question, judge, answer):
+def lies_in(result, judge, answer):
     """Yields, for each value that a question's feedback shows, whether it is false, and where it stands."""
     judge.modules.activate()
-    for check in question.checks:
+    for check in result.checks:
         example = check.counterexample
-        if example and example.code and not any(words in example.code for words in CANNOT_BE_PASTED):
+        if example and example.code and not any(words in example.code for words in DESCRIPTIONS):
             got = "" if check.name.endswith("follows_rng") else example.got  # such an answer never repeats itself
             for shown, source in ((got, answer), (example.expected, judge.question.check_suite.reference)):
                 if shown:
-                    yield not gives(example.code, question.name, source, shown), (check.name, example.code, shown)
-
-
-def definitions(result):
-    """Runs a submission's definitions, as they were graded."""
-    scope = {}
-    for text in result.attempts[-1].text.values():
-        with suppress(SyntaxError):
-            for statement in ast.parse(TransformerManager().transform_cell(text)).body:
-                if isinstance(statement, ast.Import | ast.ImportFrom | ast.FunctionDef | ast.ClassDef):
-                    with suppress(ImportError):
-                        exec(ast.unparse(statement), scope)
-    return scope
+                    scope = {result.name: source}
+                    yield not is_value(outcome(example.code, scope), shown, scope), (check.name, example.code, shown)
 
 
 @pytest.mark.filterwarnings("ignore::RuntimeWarning")
-def test_the_wrong_answers_and_the_samples(assignment, judges, tmp_path):
-    course, wrong = ASSIGNMENTS[assignment.name]
-    mixtures = {f"wrong-{n}.py": compose(filter(None, some)) for n, some in enumerate(zip_longest(*wrong.values()))}
-    samples = (path for path in assignment.samples.rglob("*") if path.is_file() and "endless" not in path.name)
-    files = {str(path.relative_to(assignment.samples)): path.read_bytes() for path in samples}
-    graded = grade_folder(
-        write(tmp_path / "class", files | mixtures), tmp_path / "out", course, "--assignment", assignment.name
-    )
-    found = []
-    for stored in graded.values():
-        result = msgspec.convert(stored, Result)
-        failed = [each for each in result.questions if each.name in judges and not each.has_full_marks]
-        scope = definitions(result) if failed else {}
-        for question in failed:
-            found += lies_in(question, judges[question.name], scope.get(question.name))
-            assert question.excerpts or not question.is_answered, (result.student, question.name)
-    assert len(found) > sum(len(wrong.get(name, ())) for name in judges)
-    assert [where for is_false, where in found if is_false] == []
-
-
-@pytest.mark.filterwarnings("ignore::RuntimeWarning")
-def test_the_known_mistakes(judges):
+@pytest.mark.parametrize("assignment", COURSES)
+def test_the_known_mistakes(assignment):
+    plan = hidden_plan(load_reference(open_course(COURSES[assignment]).assignment(assignment)))
     found, count = [], 0
-    for judge in judges.values():
+    for judge in (judge for judge in plan.judges if judge.question.check_suite):
         for mistake in judge.question.mistakes:
             verdict = hold_here(judge.score(), mistake.answer, judge.modules, judge.byte_budget)
             explained = hold_here(judge.explain(verdict, False), mistake.answer, judge.modules, judge.byte_budget)

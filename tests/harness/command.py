@@ -9,13 +9,17 @@ from pathlib import Path
 
 from harness.courses import course_out_of_20
 from harness.files import write
+from harness.replay import replay_command
 
 GRADER = (sys.executable, "-m", "grader")
 
 
 def run(*arguments, status=0, command=GRADER, **keywords):
-    done = subprocess.run([*map(str, (*command, *arguments))], capture_output=True, encoding="utf-8", **keywords)
+    words = [*map(str, (*command, *arguments))]
+    done = subprocess.run(words, capture_output=True, encoding="utf-8", **keywords)
     assert done.returncode == status and "Traceback" not in done.stderr, done.stdout + done.stderr
+    if status == 0:
+        replay_command(words, keywords.get("cwd") or ".", done.stdout)
     return done
 
 
