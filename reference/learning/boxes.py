@@ -78,7 +78,9 @@ tightest_box.corner(
     "Gives a flat box, or a single point, when that is the tightest.",
     when=lambda points, labels: labels.any() and not np.ptp(points[labels == 1], axis=0).all(),
     weight=2,
-    hint="One point labelled 1 is enough. Opposite faces may coincide, and the box is still not empty.",
+    # Some of these cases lie at the ends of the range, so a search that starts too near 0 fails only here.
+    hint="Two things can go wrong here. One point labelled 1 is enough, since opposite faces may coincide. "
+    "And coordinates reach ±1000, so start a search for the least or greatest from infinity, not from 999.",
 )
 
 

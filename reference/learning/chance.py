@@ -41,18 +41,33 @@ def assert_some_reading_fits(readings, runs):
     for read in readings:
         if all(abs(read(result, trials) - exact) <= room for result, trials, exact, room in runs):
             return read
-    yours, right = (" and ".join(f"{run[part]:.3g}" for run in runs) for part in (0, 2))
-    raise AssertionError(f"Your simulation gives {yours}. A right one gives about {right}.")
+    yours, right = (", ".join(f"{run[part]:.3g}" for run in runs) for part in (0, 2))
+    raise AssertionError(
+        f"In these {len(runs)} experiments, your simulation gives {yours}. A right one gives about {right}."
+    )
 
 
-def assert_follows_rng(simulate, seed, parts):
+def assert_counts_its_trials(count):
+    """Fails unless `count(trials)`, the failures or heads behind a result, is whole for a few small experiments.
+
+    The numbers of trials divide 100, so that a result which is only rounded to two places passes.
+    """
+    for trials in (4, 10, 20, 4):
+        assert is_whole(count(trials)), (
+            f"An experiment of {trials} trials cannot give this result. Run exactly `trials` trials, each of size `m`."
+        )
+
+
+def assert_follows_rng(simulate, seed, parts, near_misses=()):
     """Fails unless `simulate(rng)` is decided by `rng`, and is a whole number of `parts`.
 
+    `near_misses` are other numbers of parts that will do, which come from a slip that another check charges for.
     It must have no result that is likelier than 1/10: twelve then agree with chance 1e-11.
     """
     results = [simulate(np.random.default_rng(seed + offset)) for offset in (0, 0, 1)]
     assert close(results[0], results[1]), "The same generator gave two results. Draw all randomness from `rng`."
     others = (simulate(np.random.default_rng(seed + offset)) for offset in range(2, 12))
     varies = results[2] != results[0] or any(result != results[0] for result in others)
-    assert varies, "Twelve different generators gave the same result."
-    assert is_whole(results[0] * parts), f"These trials give a multiple of 1/{parts}, and {results[0]:.6g} is none."
+    assert varies, "Twelve different generators gave the same result. Draw from `rng`, and set no seed of your own."
+    is_counted = any(is_whole(results[0] * each) for each in (parts, *near_misses))
+    assert is_counted, f"These trials give a multiple of 1/{parts}, and {results[0]:.6g} is none."

@@ -41,7 +41,7 @@ consistent_failure_bound.corner(
 def one_term_each(student, m, epsilon, h_size):
     """A class of one gives a probability, and each further hypothesis adds as much again."""
     one = student(m, epsilon, 1)
-    assert 0 < one <= 1, "The bound for one hypothesis lies between 0 and 1."
+    assert 0 < one < 1, "The bound for one hypothesis is above 0 and below 1."
     expect(student(m, epsilon, h_size) / h_size, float(one), rel=1e-5, abs=1e-8)
 
 

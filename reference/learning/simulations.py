@@ -5,7 +5,14 @@ from contextlib import suppress
 from functools import partial
 
 import numpy as np
-from chance import assert_follows_rng, assert_scatters, assert_some_reading_fits, is_whole, room_for_chance
+from chance import (
+    assert_counts_its_trials,
+    assert_follows_rng,
+    assert_scatters,
+    assert_some_reading_fits,
+    is_whole,
+    room_for_chance,
+)
 from exact import failure_probability, mean_gap
 from hypothesis import strategies as st
 
@@ -82,17 +89,19 @@ def runs_the_learner(student, seed):
         lambda result, trials: result / trials,
         lambda result, trials: 1 - result / trials,
     ]
-    rng, trials = np.random.default_rng(seed), 2000
+    rng = np.random.default_rng(seed)
 
-    def run(*setting):
+    def run(trials, *setting):
         return student(*setting, trials, rng), trials, failure_probability(*setting), room_for_chance(trials)
 
     runs = []
     # A few trials on this small target have no positive point. The first check has charged for a crash at those.
     with suppress(Exception):
-        runs.append(run((0.0, 0.9, 0.5, 0.8), 20, 0.11))
-    runs.append(run((0.15, 0.95, 0.05, 0.7), 30, 0.17))
+        runs.append(run(2000, (0.0, 0.9, 0.5, 0.8), 20, 0.11))
+    runs.append(run(1300, (0.15, 0.95, 0.05, 0.7), 30, 0.17))
+    runs.append(run(600, UNIT_SQUARE, 2, 0.9))  # one point more or fewer shows
     read = assert_some_reading_fits(readings, runs)
+    assert_counts_its_trials(lambda trials: read(even_odds(student)(trials, rng), trials) * trials)
     assert_scatters(lambda trials, rng: read(even_odds(student)(trials, rng), trials), seed, step=1)
 
 
@@ -188,9 +197,10 @@ def finds_the_best_coin(student, seed):
     rng = np.random.default_rng(seed)
     runs = [
         (student(m, coins, trials, rng), trials, mean_gap(m, coins), room_for_chance(m * trials))
-        for m, coins, trials in ((20, 6, 1000), (10, 2, 2000))
+        for m, coins, trials in ((20, 6, 950), (10, 2, 2000))
     ]
     assert_some_reading_fits(readings, runs)
+    assert_counts_its_trials(lambda trials: student(5, 2, trials, rng) * 5 * trials)
     assert_scatters(two_coins(student), seed, step=1 / 9)
 
 
@@ -200,14 +210,19 @@ def is_an_average(student, m, trials, rng):
     heads = (student(m, 2, trials, rng) + 0.5) * m * trials
     assert is_whole(heads), f"The best coins would have {heads:.6g} heads in all."
     expect(student(1, 60, trials, rng), 0.5)
-    one_flip = (student(1, 1, 1, np.random.default_rng(seed)) for seed in range(40))
-    assert any(gap < 0 for gap in one_flip), "One coin that lands tails has a gap of -0.5. Yours is never negative."
+    gaps = set()
+    for seed in range(40):
+        gaps.add(float(student(3, 1, 1, np.random.default_rng(seed))))
+        if min(gaps) < 0:
+            return
+    # One gap every time comes from a seed of the student's own, for which `gap_follows_rng` charges.
+    assert len(gaps) == 1, "A coin with more tails than heads has a gap below 0. Yours is never negative."
 
 
 @best_coin_gap.check(weight=2, inputs={"seed": seeds}, cases=3)
 def gap_follows_rng(student, seed):
     """The gap counts flips that depend on `rng`, and on no other randomness."""
-    assert_follows_rng(partial(two_coins(student), 50), seed, parts=9 * 50)
+    assert_follows_rng(partial(two_coins(student), 50), seed, parts=9 * 50, near_misses=(8 * 50, 10 * 50))
 
 
 @best_coin_gap.mistake("That is the best share of heads. The gap is how far it lies above 1/2.")

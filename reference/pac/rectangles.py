@@ -93,7 +93,9 @@ tightest_rectangle.corner(
     "Gives a rectangle as thin as a line or a point when that is the tightest.",
     when=lambda points, labels: labels.any() and not np.ptp(points[labels == 1], axis=0).all(),
     weight=2,
-    hint="One point labelled 1 is enough. Opposite edges may coincide, and the rectangle is still not empty.",
+    # Some of these cases lie at the ends of the range, so a search that starts too near 0 fails only here.
+    hint="Two things can go wrong here. One point labelled 1 is enough, since opposite edges may coincide. "
+    "And coordinates reach ±1000, so start a search for the least or greatest from infinity, not from 999.",
 )
 
 

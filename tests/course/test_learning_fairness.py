@@ -57,6 +57,31 @@ SLIPS = {
 }
 # Its draws come in another order than the reference's, so it matches no known mistake.
 SHARE_FOR_GAP = edited(GAP, " - 0.5", "")[1]
+# Each with its score, and the check that would say that its trials are right.
+WRONG_TRIALS = {
+    "rate-ignores-trials": (*edited(RATE, "(2, trials,", "(2, 1000,"), 4, "runs_the_learner"),
+    "rate-one-more-point": (*edited(RATE, "trials, m)", "trials, m + 1)"), 2, "runs_the_learner"),
+    "gap-ignores-trials": (*edited(GAP, "(trials,", "(1000,"), 4, "finds_the_best_coin"),
+    "gap-one-more-flip": (*edited(GAP, "coins, m)", "coins, m + 1)"), 2, "finds_the_best_coin"),
+}
+# Each with the one check that it fails, and some words that it is told.
+ADVISED = {
+    "own-seed": (*edited(GAP, "rng.", "np.random.default_rng(0)."), "gap_follows_rng", "no seed of your own"),
+    "starts-at-999": (
+        "tightest_box",
+        "def tightest_box(points, labels):\n    inside = points[labels == 1]\n"
+        "    return (inside.min(0, initial=999), inside.max(0, initial=-999)) if len(inside) else None\n",
+        "corner_2",
+        "not from 999",
+    ),
+    "returns-none": (
+        "tightest_box",
+        "def tightest_box(points, labels):\n    inside = points[labels == 1]\n"
+        "    return None if len(inside) < 2 else (inside.min(0), inside.max(0))\n",
+        "corner_2",
+        "return `None` here",
+    ),
+}
 OTHER_ORDERS = """
 def rectangle_failure_rate(target, m, epsilon, trials, rng):
     width, height = target[1] - target[0], target[3] - target[2]
@@ -76,6 +101,8 @@ def results(tmp_path_factory):
     sources = {student: source for student, (_, source) in SLIPS.items()}
     sources |= {student: unsimulated(result) for student, result in UNSIMULATED.items()}
     sources |= {"share-for-gap": SHARE_FOR_GAP, "other-orders": OTHER_ORDERS, "no-positive-trial": NO_POSITIVE}
+    sources |= {student: source for student, (_, source, *_) in (WRONG_TRIALS | ADVISED).items()}
+    sources["last-argument"] = "def consistent_failure_bound(m, epsilon, h_size):\n    return h_size\n"
     files = {f"{student}.py": compose([source]) for student, source in sources.items()}
     return grade_class(tmp_path_factory.mktemp("fairness"), ROOT, files, "--assignment", "learning")
 
@@ -83,6 +110,10 @@ def results(tmp_path_factory):
 @pytest.fixture(scope="module")
 def learning():
     return import_reference("learning")
+
+
+def failed_checks(graded):
+    return {check["name"]: check for check in graded["checks"] if check["status"] != "passed"}
 
 
 @pytest.mark.parametrize("student", SLIPS)
@@ -99,6 +130,24 @@ def test_an_answer_that_simulates_nothing_earns_at_most_1_of_11(results, student
 
 def test_right_trials_that_are_reported_wrongly_keep_over_half(results):
     assert question(results["share-for-gap"], GAP)["score"] == 6
+
+
+@pytest.mark.parametrize("student", WRONG_TRIALS)
+def test_wrong_trials_are_not_called_right(results, student):
+    name, _, score, check = WRONG_TRIALS[student]
+    graded = question(results[student], name)
+    assert graded["score"] == score and check in failed_checks(graded)
+
+
+@pytest.mark.parametrize("student", ADVISED)
+def test_the_advice_fits_the_slip(results, student):
+    name, _, check, words = ADVISED[student]
+    failed = failed_checks(question(results[student], name))
+    assert list(failed) == [check] and words in failed[check]["message"] + failed[check].get("hint", "")
+
+
+def test_returning_an_argument_earns_nothing(results):
+    assert results["last-argument"]["score"] == 0
 
 
 def test_a_simulation_that_crashes_when_no_point_is_positive_loses_one_check(results):
