@@ -7,6 +7,7 @@ call is run on the student's file or on the reference, by plain Python. Only the
 import json
 import os
 import re
+import sys
 import zipfile
 from collections import Counter, defaultdict
 from pathlib import Path
@@ -115,6 +116,8 @@ def reason_to_leave_out(question, check, home, text):
     example, test = check["counterexample"], os.environ.get("PYTEST_CURRENT_TEST", "").partition("::")[0]
     if test.endswith(HOSTILE_TESTS) or any(HOSTILE_CODE in block for block in text.values()):
         return "hostile code"
+    if sys.platform != "linux":
+        return "this system has no sandbox"
     if check["status"] in ("timeout", "memory"):
         return "hangs or runs out of memory"
     if any(words in example["code"] + example["got"] for words in DESCRIPTIONS):

@@ -24,6 +24,7 @@ NOT_COPIED = {"samples", "__pycache__", "cases.lock"}
 
 
 def serve(scratch):
+    os.umask(0)  # without Landlock, a child is another user
     confiner = Confiner(Confinement(*readable_paths([]), MEMORY_BYTES, FILE_BYTES), scratch)
 
     @cache
@@ -36,7 +37,7 @@ def serve(scratch):
             for name, data in files:
                 Path(folder, name).parent.mkdir(parents=True, exist_ok=True)
                 Path(folder, name).write_bytes(data)
-            os.chmod(folder, 0o777)  # without Landlock, the child is another user
+            os.chmod(folder, 0o777)
             return run_confined(confiner, json.loads(line), folder)
 
     for line in sys.stdin:
