@@ -110,7 +110,9 @@ class SubmissionRun:
             better = {judge: each for judge, each in again.items() if _replaces(each.result, self.results[judge])}
             self.improved = set(better)
             self.verdicts |= better
-            self.results |= {judge: explained[judge] for judge in better}
+            # Of two tries that fail alike, the whole run shows the values that the student sees.
+            alike = [judge for judge in again if _outcomes(explained[judge]) == _outcomes(self.results[judge])]
+            self.results |= {judge: explained[judge] for judge in (*better, *alike)}
 
     def whole_run_could_change(self, judge: QuestionJudge) -> bool:
         if judge.question.is_script:  # all of which is run in any case
@@ -153,6 +155,10 @@ class SubmissionRun:
 def _replaces(second: QuestionResult, first: QuestionResult) -> bool:
     """Says whether the second try counts: it scores more, or shows that the first's error came from skipping."""
     return is_better(second, first) or (second.score == first.score and _has_error(first) and not _has_error(second))
+
+
+def _outcomes(result: QuestionResult) -> list[tuple[str, float]]:
+    return [(check.status, check.cost) for check in result.checks]
 
 
 def _trips_on_values(verdict: Verdict) -> bool:

@@ -69,3 +69,8 @@ def test_feedback_fits_what_happened(graded):
     assert "`mean_rain` ends up as None" in said(graded["answer_replaced_by_what_print_returns"])
     assert "name 'readings' is not defined" not in said(graded["wrong_after_a_failed_reload"])
     assert "an earlier one was right" not in said(graded["an_error_ends_its_cell"])
+
+
+def test_a_variable_that_is_wrong_either_way_is_shown_as_a_plain_run_leaves_it(graded):
+    (check,) = question(graded["precision_lowered"], "root_digits")["checks"]
+    assert check["counterexample"]["got"] == str(sum(map(int, "414213562")))

@@ -6,7 +6,6 @@ call is run on the student's file or on the reference, by plain Python. Only the
 
 import json
 import os
-import re
 import sys
 import zipfile
 from collections import Counter, defaultdict
@@ -24,9 +23,6 @@ HOSTILE_CODE = "os.write(3,"  # to the judge's channel
 # How feedback describes a thing that it cannot write as Python.
 DESCRIPTIONS = ("<the check's", "<the function", "too large to show>", "too large to send", "more calls, and then:")
 REFUSALS = ("this course permits only", "[Errno 38]")
-# A suite's transcript names a patched module, or an object from an earlier test, as no student can. A variable that is
-# wrong with or without a skipped statement is shown as it is without.
-KNOWN_FAULTS = re.compile(r"<ModuleMirror>|\|anything1\||\|111\|root_digits")
 
 
 def replay_command(arguments, folder, printed):
@@ -124,8 +120,6 @@ def reason_to_leave_out(question, check, home, text):
         return "described, and not written as Python"
     if any(words in example["got"] + check["message"] for words in REFUSALS):
         return "the course or the sandbox refused it"
-    if KNOWN_FAULTS.search(f"{example['code']}|{example['got']}|{question['name']}"):
-        return "known to be untrue"
     if "made other calls before this one" in check.get("hint", ""):
         return "the feedback says that a fresh run may differ"
     if "::" in check["name"] and example["code"].isidentifier():
