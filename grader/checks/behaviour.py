@@ -2,12 +2,12 @@
 
 import math
 import zlib
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from itertools import islice
 
 from grader.checks.compare import leaves, normal
 from grader.checks.failures import disagreement
-from grader.checks.suite import CheckSuite
+from grader.checks.suite import Check, CheckSuite
 from grader.checks.trial import Trial, object_in
 from grader.wire.calls import Raised, Reply, Returned
 from grader.wire.decode import inert_value
@@ -41,6 +41,13 @@ def is_constant(trials: Sequence[Trial]) -> bool:
         if parts != first * len(parts):
             return False
     return True
+
+
+def is_constant_but_for_corners(trials: Mapping[Check, Sequence[Trial]]) -> bool:
+    """Says whether an answer gave one value in every check that is no corner. A crash or a missing `return` is none."""
+    ordinary = [trial for check, some in trials.items() if not check.corner for trial in some]
+    replies = (reply for trial in ordinary for reply in trial.own_replies)
+    return all(isinstance(reply, Returned) and reply.value is not None for reply in replies) and is_constant(ordinary)
 
 
 def behaviour_digest(trials: Sequence[Trial]) -> str:

@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from grader.cases.case import case_key, case_size
 from grader.cases.lock import Cases, LockedQuestion, reply_from_stored
-from grader.checks.behaviour import are_alike, behaviour_digest, is_constant
+from grader.checks.behaviour import are_alike, behaviour_digest, is_constant, is_constant_but_for_corners
 from grader.checks.dialogue import Dialogue, Round, hold_here
 from grader.checks.failures import Failure, all_failures, first_failure
 from grader.checks.observed_evidence import evidence_of
@@ -36,6 +36,10 @@ TrialsByCheck = dict[Check, list[Trial]]
 
 class CheckedCode(Code):
     CONSTANT = Audience.STUDENT, "Your answer gives the same value for every input, so this check earns nothing."
+    CONSTANT_BUT_FOR_CORNERS = (
+        Audience.STUDENT,
+        "Apart from special cases, your answer gives the same value for every input, so this check earns nothing.",
+    )
     CHECK_IS_BROKEN = Audience.TA, "The check fails on the reference. {reason}"
 
 
@@ -78,7 +82,10 @@ class CheckedJudge(QuestionJudge):
         everyone = [trial for some in trials.values() for trial in some]
         constant = bool(failures) and is_constant(everyone)
         returns_nothing = constant and any(trial.replies[:1] == [Returned(Tree(None))] for trial in everyone)
-        results = self.check_results(trials, failures, stopped, constant)
+        unearned = CheckedCode.CONSTANT if constant else None
+        if not constant and self.suite.checks[0] in failures and is_constant_but_for_corners(trials):
+            unearned = CheckedCode.CONSTANT_BUT_FOR_CORNERS
+        results = self.check_results(trials, failures, stopped, unearned)
         for trial in everyone:
             trial.error = None  # a verdict is remembered, and a traceback holds on to every trial
         is_stateful = any(object_in(reply) for failure in failures.values() for reply in failure.trial.replies)
@@ -115,9 +122,16 @@ class CheckedJudge(QuestionJudge):
         return [name for locked in self.locked.values() for name in locked.operators or ()]
 
     def check_results(
-        self, trials: TrialsByCheck, failures: dict[Check, Failure], stopped: dict[Check, Failure], unearned: bool
+        self,
+        trials: TrialsByCheck,
+        failures: dict[Check, Failure],
+        stopped: dict[Check, Failure],
+        unearned: Code | None,
     ) -> list[CheckResult]:
-        """Returns each check's result, with the hint of a known mistake where the replies match one."""
+        """Returns each check's result, with the hint of a known mistake where the replies match one.
+
+        `unearned` is the reason, if there is one, why the checks that pass earn nothing.
+        """
         mistakes = [each for each in self.suite.mistakes if self.fits(each, trials, {*failures, *stopped})]
         results: list[CheckResult] = []
         for check, result in zip(self.suite.checks, self.blank_checks(), strict=True):
@@ -131,7 +145,7 @@ class CheckedJudge(QuestionJudge):
             elif check in stopped:
                 result = self.illustrated(result, stopped[check])
             elif unearned:
-                result = failed(result, "failed", CheckedCode.CONSTANT.found())
+                result = failed(result, "failed", unearned.found())
             is_only_corner = check.corner and result.status != "passed" and results[0].status == "passed"
             results.append(
                 replace(result, hint=result.hint or check.corner.hint) if check.corner and is_only_corner else result

@@ -126,6 +126,12 @@ def test_trivial_answers_earn_at_most_a_fifth(results):
     assert {each["name"]: share(each) for each in results["trivial"]["questions"] if share(each) > 0.2} == {}
 
 
+@pytest.mark.parametrize("name", ["tightest_rectangle", "rectangle_predict"])
+def test_a_constant_that_treats_only_the_empty_case_earns_nothing(results, name):
+    graded = question(results["trivial"], name)
+    assert graded["score"] == 0 and "Apart from special cases" in graded["checks"][1]["message"]
+
+
 def test_a_numeral_in_a_string_is_read_and_the_statement_asks_for_a_number(results):
     assert results["numeral"]["score"] == 2
     statement = (ROOT / "exercises/pac/coin_flip.py").read_text("utf-8").partition("printed_radius =")[0]
