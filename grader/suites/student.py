@@ -52,6 +52,9 @@ class StudentLine(ObjectCrossing):
             callbacks, self.allowance.callbacks_running = self.allowance.callbacks_running, 0
             try:
                 for request in self.workplace.requests():
+                    match request:
+                        case "patch", module, path, _:
+                            self.transcript.replaced.add(".".join([module, *path]).removeprefix("builtins."))
                     self.converse("", *request)
                 return self.converse(source, action, *operands)
             finally:

@@ -35,6 +35,10 @@ class Transcript(reprlib.Repr):
         self.last = self.got = ""
         self.is_kept = False  # the last line bears on later ones
         self.counts: dict[str, int] = {}
+        self.replaced: set[str] = set()  # the names that the test has patched, set or deleted
+        for identity in self.objects:  # the lines that named them are another test's
+            self.names.pop(identity, None)
+        self.objects.clear()
 
     def aside(self) -> "Transcript":
         """Returns a transcript that shares this one's names, and adds nothing to its lines."""
@@ -64,7 +68,7 @@ class Transcript(reprlib.Repr):
             named = (f"{name}={self.repr(value)}" for name, value in operands[1])
             self.last = f"{whose}({', '.join([*map(self.repr, operands[0]), *named])})"[:2000]
         elif action == "setattr":
-            self.last = f"{whose}.{operands[0]} = {self.repr(operands[1])}".lstrip(".")
+            self.last = f"{whose}.{operands[0]} = {self.repr(operands[1])}"
         else:
             self.last = (_FORMS.get(action) or _BETWEEN_OBJECTS[action]).format(whose, *map(self.repr, operands))
         return True
@@ -75,8 +79,8 @@ class Transcript(reprlib.Repr):
         self.last, self.got, self.is_kept = "", "", False
 
     def read(self, target: Any, name: str, value: Any, is_object: bool) -> None:
-        """Notes that an attribute was read. Taking a function or a method is no step of its own."""
-        path = f"{self.names.get(id(target), '')}.{name}".lstrip(".")
+        """Notes that an attribute was read, or a variable if `target` is None. Taking a function is no step."""
+        path = name if target is None else f"{self.names.get(id(target)) or self.repr(target)}.{name}"
         if is_object:
             self.names.setdefault(id(value), path)
             self.objects.update([id(value)] if id(target) in self.objects else [])
@@ -96,7 +100,8 @@ class Transcript(reprlib.Repr):
             self.got = self.repr(value)[:2000]
 
     def code(self) -> str:
-        return "\n".join([*self.earlier, self.last])
+        notes = [f"# The test replaces or removes {name}." for name in sorted(self.replaced) if self.last]
+        return "\n".join([*notes[:MOST_LINES], *self.earlier, self.last])
 
     def example(self, where: str = "") -> Counterexample | None:
         return Counterexample(self.code(), self.got, traceback=where) if self.last or where else None

@@ -21,7 +21,10 @@ _PASSING_ON = (__name__, "grader.suites.student", "grader.suites.modules", "grad
 
 def use(line: "StudentLine", action: str, mirror: Any, operands: tuple[Any, ...]) -> Any:
     """Does an action to a student's object, and returns the outcome."""
-    if action in ("getattr", "setattr", "delattr") and _asker() in _PATCHERS:
+    if action in ("setattr", "delattr") and (type(mirror) is ModuleMirror or _asker() in _PATCHERS):
+        line.transcript.replaced.add(operands[0])
+        return _use_unnoted(line, action, mirror, operands)
+    if action == "getattr" and _asker() in _PATCHERS:
         return _use_unnoted(line, action, mirror, operands)
     return _use(line, action, mirror, operands)
 
@@ -70,7 +73,7 @@ def _asked(line: "StudentLine", action: str, mirror: Any, operands: tuple[Any, .
     except Exception:
         line.allowance.used.add(f"{line.test} gets an error from {source}")
         raise
-    if has_line:
+    if has_line and action not in ("setattr", "__setitem__"):  # an assignment has no value
         line.transcript.gave(value, is_mirror(value))
     return _awaitable(line, value, source) if type(value).__name__ == "coroutine" and is_mirror(value) else value
 
@@ -99,7 +102,9 @@ def _attribute(line: "StudentLine", mirror: Any, name: str, is_inert: bool) -> A
     if type(value) is MirrorClass:
         line.sources.setdefault(id(value), f".{name}")
     if not name.startswith("__"):
-        line.transcript.read(mirror, name, value, id(value) in line.mirror_numbers)
+        line.transcript.read(
+            None if type(mirror) is ModuleMirror else mirror, name, value, id(value) in line.mirror_numbers
+        )
     return value
 
 

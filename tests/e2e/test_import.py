@@ -59,6 +59,17 @@ def test_the_class_gets_the_real_tools_scores_and_its_cheats_get_nothing(importe
     assert {student: automatic_score(result) for student, result in results.items()} == expected
 
 
+def test_putting_a_name_back_does_not_hide_the_failing_call(imported):
+    (check,) = question(imported("nbgrader").results["rewrites"], "uses_celsius")["checks"]
+    assert check["counterexample"]["code"] == "# The test replaces or removes celsius.\nwarmest([32])"
+
+
+def test_a_call_that_needs_a_patch_is_shown_with_it(imported):
+    checks = question(imported("gradescope").results["text"], "test_purse")["checks"]
+    (example,) = [check["counterexample"] for check in checks if check["name"].endswith("test_asks")]
+    assert (example["code"], example["got"]) == ("# The test replaces or removes input.\nask()", "'12'")
+
+
 @pytest.mark.parametrize("tool", SAMPLES)
 def test_no_secret_is_handed_out(imported, tool):
     hw = imported(tool)

@@ -124,7 +124,8 @@ def test_an_undefined_name_does_not_pass_for_an_expected_exception(failures):
 
 def test_the_end_of_a_patch_does_not_hide_the_failing_call(failures):
     for student in ("unpatched", "raises"):
-        assert failures[student]["test_patched"]["counterexample"]["code"] == "total([1, 5])"
+        shown = failures[student]["test_patched"]["counterexample"]["code"]
+        assert shown == "# The test replaces or removes price.\ntotal([1, 5])"
     assert "IndexError" in failures["raises"]["test_patched"]["message"]
 
 
