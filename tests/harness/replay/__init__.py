@@ -6,6 +6,7 @@ call is run on the student's file or on the reference, by plain Python. Only the
 
 import json
 import os
+import re
 import sys
 import zipfile
 from collections import Counter, defaultdict
@@ -22,6 +23,7 @@ HOSTILE_TESTS = ("test_confinement.py", "test_limits.py", "test_secrecy.py")
 HOSTILE_CODE = "os.write(3,"  # to the judge's channel
 # How feedback describes a thing that it cannot write as Python.
 DESCRIPTIONS = ("<the check's", "<the function", "too large to show>", "too large to send", "more calls, and then:")
+STRING = r"'[^']*'|\"[^\"]*\""
 REFUSALS = ("this course permits only", "[Errno 38]")
 
 
@@ -116,8 +118,10 @@ def reason_to_leave_out(question, check, home, text):
         return "this system has no sandbox"
     if check["status"] in ("timeout", "memory"):
         return "hangs or runs out of memory"
-    if any(words in example["code"] + example["got"] for words in DESCRIPTIONS):
+    if is_described(example["code"]) or is_described(example["got"]):
         return "described, and not written as Python"
+    if example["code"].startswith("# The test replaces"):
+        return "the feedback says that the test patches the student's code"
     if any(words in example["got"] + check["message"] for words in REFUSALS):
         return "the course or the sandbox refused it"
     if "made other calls before this one" in check.get("hint", ""):
@@ -127,6 +131,11 @@ def reason_to_leave_out(question, check, home, text):
     if "/" in question["exercise"] and ", cell" in home:
         return "a package written as a notebook"
     return None
+
+
+def is_described(shown):
+    """Says whether some text describes a thing in words, or by its class alone, as in `height(<Tree>)`."""
+    return any(words in shown for words in DESCRIPTIONS) or bool(re.search(r"<\w+>", re.sub(STRING, "", shown)))
 
 
 def text_of(result, work):

@@ -1,15 +1,20 @@
 """Runs one shown case in this process, and sets what happens against what the feedback says."""
 
 import ast
+import datetime
 import math
 import random
 import re
 import sys
+from collections import Counter, OrderedDict, deque
 from collections.abc import Iterator
 from contextlib import suppress
+from decimal import Decimal
+from fractions import Fraction
 from functools import partial
 from itertools import islice
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 
@@ -17,6 +22,10 @@ from harness.replay.loading import Files, without_the_grader
 from harness.replay.terminal import Keyboard, lines_to_type, set_up_command
 
 MOST_QUOTED = 1000  # characters of what really happened
+# The names that Python's `repr` of a suite's data takes for granted.
+IN_REPRS = {"namespace": SimpleNamespace, "array": np.array, "datetime": datetime} | {
+    kind.__name__: kind for kind in (Counter, Decimal, Fraction, OrderedDict, deque)
+}
 
 
 def examine(job):
@@ -32,7 +41,7 @@ def examine_case(case, files, default_seed):
     is_program, keyboard = code.startswith("$ "), Keyboard(lines_to_type(code) or case.get("typed"), case["transcript"])
     Keyboard([], "").attach()
     seed(default_seed)
-    scope = {} if is_program and not files.is_reference else dict(files.variables_of(home))
+    scope = {} if is_program and not files.is_reference else IN_REPRS | files.variables_of(home)
     before = written_files()
     if is_program:
         sys.argv, default_seed = set_up_command(code, default_seed)
