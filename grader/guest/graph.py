@@ -121,12 +121,19 @@ class FileGraph:
             state_read, state_changed = effects.shared_state_used(call, library_path or call.path, bool(library_path))
             reads |= state_read
             assigns |= state_changed
-        reads |= {effects.library_state(self.libraries[name][0]) for name in access.reads & self.libraries.keys()}
-        assigns |= {effects.library_state(self.libraries[name][0]) for name in access.assigns & self.libraries.keys()}
+        reads |= self.library_states(access.reads, usage)
+        assigns |= self.library_states(access.assigns, usage)
         for names, found in ((access.reads, reads), (access.assigns, assigns), (changed, may_change)):
             if any(self.import_of(name, usage) for name in names if self.own_imports):
                 found.add(OWN_MODULES)
         return Effect(reads, assigns, may_change)
+
+    def library_states(self, names: set[str], usage: Usage) -> set[str]:
+        """Returns the states of the libraries that some names may come from, by name or through `import *`."""
+        paths = [self.libraries[name] for name in names & self.libraries.keys()]
+        if self.starred and (names & usage.globals) - self.binders.keys() - BUILTIN_NAMES:
+            paths += self.starred
+        return {effects.library_state(path[0]) for path in paths}
 
     def import_of(self, name: str, usage: Usage) -> Import | None:
         """Returns the import from another of the submission's files that a name may come from."""

@@ -607,6 +607,14 @@ getcontext().prec = 5
 Decimal(1) / 7
 """
 
+RIGHT["decimal_precision_after_a_star_import"] = """
+from math import *
+from decimal import *
+getcontext().prec = 50
+# %%
+root_digits = sum(map(int, str(Decimal(2).sqrt())[2:42]))
+"""
+
 RIGHT["decimal_context_by_name"] = """
 import decimal
 context = decimal.getcontext()
