@@ -71,6 +71,7 @@ def test_feedback_fits_what_happened(graded):
     assert "an earlier one was right" not in said(graded["an_error_ends_its_cell"])
 
 
-def test_a_variable_that_is_wrong_either_way_is_shown_as_a_plain_run_leaves_it(graded):
-    (check,) = question(graded["precision_lowered"], "root_digits")["checks"]
+@pytest.mark.parametrize("sample", ["precision_lowered", "precision_lowered_by_another_name"])
+def test_a_variable_that_is_wrong_either_way_is_shown_as_a_plain_run_leaves_it(graded, sample):
+    (check,) = question(graded[sample], "root_digits")["checks"]
     assert check["counterexample"]["got"] == str(sum(map(int, "414213562")))

@@ -183,6 +183,16 @@ root_digits = sum(map(int, str(Decimal(2).sqrt())[2:42]))
 """,
 )
 
+SPOILT["precision_lowered_by_another_name"] = (
+    ["root_digits"],
+    """
+from decimal import Decimal, localcontext
+localcontext(prec=10).__enter__()
+# %%
+root_digits = sum(map(int, str(Decimal(2).sqrt())[2:42]))
+""",
+)
+
 SPOILT["memo_left_from_a_wrong_version"] = (
     ["ways"],
     """
