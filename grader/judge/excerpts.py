@@ -38,7 +38,7 @@ class StudentCode:
 
     def excerpts_called(self, suite: str, calls: Sequence[str]) -> tuple[CodeExcerpt, ...]:
         """Returns the definitions that a suite's failed tests are shown to have used."""
-        words = {word for text in calls for word in re.findall(r"\w+", text)}
+        words = {word for text in calls for word in re.findall(r"\w+", re.sub(r"(?m)^#.*", "", text))}
         used = [name for name in self.dependencies.variables_used_by(suite) if name.rpartition(":")[2] in words]
         return tuple(dict.fromkeys(filter(None, map(self.excerpt, self.definitions(used)[:MAX_STEPS]))))
 

@@ -54,7 +54,7 @@ class StudentLine(ObjectCrossing):
                 for request in self.workplace.requests():
                     match request:
                         case "patch", module, path, _:
-                            self.transcript.replaced.add(".".join([module, *path]).removeprefix("builtins."))
+                            self.transcript.replaced[".".join([module, *path]).removeprefix("builtins.")] = None
                     self.converse("", *request)
                 return self.converse(source, action, *operands)
             finally:

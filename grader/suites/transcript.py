@@ -35,7 +35,7 @@ class Transcript(reprlib.Repr):
         self.last = self.got = ""
         self.is_kept = False  # the last line bears on later ones
         self.counts: dict[str, int] = {}
-        self.replaced: set[str] = set()  # the names that the test has patched, set or deleted
+        self.replaced: dict[str, None] = {}  # the names that the test has patched, set or deleted
         for identity in self.objects:  # the lines that named them are another test's
             self.names.pop(identity, None)
         self.objects.clear()
@@ -100,7 +100,7 @@ class Transcript(reprlib.Repr):
             self.got = self.repr(value)[:2000]
 
     def code(self) -> str:
-        notes = [f"# The test replaces or removes {name}." for name in sorted(self.replaced) if self.last]
+        notes = [f"# The test replaces or removes {name}." for name in self.replaced if self.last]
         return "\n".join([*notes[:MOST_LINES], *self.earlier, self.last])
 
     def example(self, where: str = "") -> Counterexample | None:

@@ -22,7 +22,7 @@ _PASSING_ON = (__name__, "grader.suites.student", "grader.suites.modules", "grad
 def use(line: "StudentLine", action: str, mirror: Any, operands: tuple[Any, ...]) -> Any:
     """Does an action to a student's object, and returns the outcome."""
     if action in ("setattr", "delattr") and (type(mirror) is ModuleMirror or _asker() in _PATCHERS):
-        line.transcript.replaced.add(operands[0])
+        line.transcript.replaced[operands[0]] = None
         return _use_unnoted(line, action, mirror, operands)
     if action == "getattr" and _asker() in _PATCHERS:
         return _use_unnoted(line, action, mirror, operands)

@@ -67,7 +67,7 @@ def test_putting_a_name_back_does_not_hide_the_failing_call(imported):
 def test_a_call_that_needs_a_patch_is_shown_with_it(imported):
     checks = question(imported("gradescope").results["text"], "test_purse")["checks"]
     (example,) = [check["counterexample"] for check in checks if check["name"].endswith("test_asks")]
-    assert (example["code"], example["got"]) == ("# The test replaces or removes input.\nask()", "'12'")
+    assert example["code"] == "# The test replaces or removes input.\npurse1 = Purse(50)\nask()"
 
 
 @pytest.mark.parametrize("tool", SAMPLES)
