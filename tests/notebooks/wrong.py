@@ -186,8 +186,8 @@ root_digits = sum(map(int, str(Decimal(2).sqrt())[2:42]))
 SPOILT["precision_lowered_by_another_name"] = (
     ["root_digits"],
     """
-from decimal import Decimal, localcontext
-localcontext(prec=10).__enter__()
+from decimal import Context, Decimal, localcontext
+localcontext(Context(prec=10)).__enter__()
 # %%
 root_digits = sum(map(int, str(Decimal(2).sqrt())[2:42]))
 """,
