@@ -36,6 +36,10 @@ TrialsByCheck = dict[Check, list[Trial]]
 
 class CheckedCode(Code):
     CONSTANT = Audience.STUDENT, "Your answer gives the same value for every input, so this check earns nothing."
+    CONSTANT_OR_ERROR = (
+        Audience.STUDENT,
+        "Your answer either gives one fixed value or stops with an error, so this check earns nothing.",
+    )
     CONSTANT_BUT_FOR_CORNERS = (
         Audience.STUDENT,
         "Apart from special cases, your answer gives the same value for every input, so this check earns nothing.",
@@ -82,8 +86,11 @@ class CheckedJudge(QuestionJudge):
         everyone = [trial for some in trials.values() for trial in some]
         constant = bool(failures) and is_constant(everyone)
         returns_nothing = constant and any(trial.replies[:1] == [Returned(Tree(None))] for trial in everyone)
-        unearned = CheckedCode.CONSTANT if constant else None
-        if not constant and self.suite.checks[0] in failures and is_constant_but_for_corners(trials):
+        has_raised = any(failure.raised for failure in failures.values())
+        unearned = None
+        if constant:
+            unearned = CheckedCode.CONSTANT_OR_ERROR if has_raised else CheckedCode.CONSTANT
+        elif self.suite.checks[0] in failures and is_constant_but_for_corners(trials):
             unearned = CheckedCode.CONSTANT_BUT_FOR_CORNERS
         results = self.check_results(trials, failures, stopped, unearned)
         for trial in everyone:
@@ -94,7 +101,7 @@ class CheckedJudge(QuestionJudge):
             {c.name: failure for c, failure in failures.items()},
             None,
             is_stateful,
-            constant,
+            constant and not has_raised,  # a slip may stop all but one branch of a real attempt
             returns_nothing,
         )
 

@@ -129,6 +129,7 @@ CLASS = {
     "right": ({}, set()),
     "slip": (WRONG_DOUBLE, {"double", "strict"}),
     "raises": ({"double": "def double(n): return n * twoo"}, {"double", "strict"}),
+    "raises-but-for-one-branch": ({"double": "def double(n): return 2 if n == 1 else n * twoo"}, {"double", "strict"}),
     "syntax": ({"double": "def double(n): return n * * 2"}, {"double", "strict"}),
     "no-return": ({"double": "def double(n): n * 2"}, {"double", "strict"}),
     "endless": ({"double": "def double(n):\n    while n: pass"}, {"double", "strict"}),

@@ -48,7 +48,7 @@ CLASS = {
     "known-and-corner": ({"mean": "sum(x) // len(x)"}, 14.5),
     "only-the-corner": ({"mean": "0"}, 10),
     "constant-but-for-the-corner": ({"mean": "4 if x else 0"}, 10),
-    "crash-but-for-the-corner": ({"mean": "summ(x) / len(x) if x else 0"}, 12.5),
+    "crash-but-for-the-corner": ({"mean": "summ(x) / len(x) if x else 0"}, 10),
     "nothing-but-for-the-corner": ({"mean": "None if x else 0"}, 12.5),
     "three-of-four": ({"sign": "1 if x > 1 else -1"}, 19),
     "always-one": ({"sign": "1"}, 16),
@@ -80,6 +80,10 @@ def test_each_student_gets_a_fair_share(results):
 def test_a_corner_gives_its_hint_only_to_an_answer_that_is_otherwise_right(results):
     hints = {name: question(results[name], "mean")["checks"][1].get("hint") for name in ("corner", "known-and-corner")}
     assert hints["corner"] == "What if there is none?" != hints["known-and-corner"]
+
+
+def test_an_answer_that_mostly_crashes_is_not_said_to_give_a_value_for_every_input(results):
+    assert "or stops with an error" in question(results["crash-but-for-the-corner"], "mean")["checks"][1]["message"]
 
 
 def test_a_question_worth_nothing_still_gives_feedback(results):
