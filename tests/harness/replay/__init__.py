@@ -128,6 +128,8 @@ def reason_to_leave_out(question, check, home, text):
         return "the feedback says that a fresh run may differ"
     if "::" in check["name"] and example["code"].isidentifier():
         return "a variable as it was at a test's place in the notebook"
+    if check["name"].endswith("::test") and any(example["code"] in block for block in text.values()):
+        return "a call in a test cell of the student's notebook, whose later cells may change the result"
     if "/" in question["exercise"] and ", cell" in home:
         return "a package written as a notebook"
     return None
