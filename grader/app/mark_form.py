@@ -21,8 +21,8 @@ def mark_to_show(key: Key, now: Seen) -> AnswerMark:
         or (entry.seen.automatic, entry.seen.out_of or now.out_of) == (now.automatic, now.out_of)
     ):
         return mark
-    if score != desk().merger.score(entry):  # the checks have overtaken it, so its items are no longer true
-        return replace(mark, items=(), adjustment=0.0)
+    if score != desk().merger.score(entry):  # the checks have overtaken it, so only its comment is left
+        return replace(mark, items=(), adjustment=None)
     return replace(mark, adjustment=round(score - now.automatic - _item_points(key, mark.items), 6))
 
 

@@ -141,9 +141,22 @@ def test_confirming_or_commenting_after_a_regrade_keeps_the_score(app, out, grad
     app.mark("ann", "first", adjustment=-0.25), app.mark("cy", "first", adjustment=0.5)
     swapped = {"ann.py": WORK["cy.py"], "cy.py": WORK["ann.py"]}
     run("batch", write(tmp_path / "class", WORK | swapped), "--out", out, "--course", graded / "course")
-    for name, adjustment, score in [("ann", "0.75", "0.75"), ("cy", "0", "1")]:
+    for name, adjustment, score in [("ann", "0.75", "0.75"), ("cy", "", "1")]:
         assert app.fields(app.answer(name, "first"))["adjustment"] == adjustment
         assert app.mark(name, "first", adjustment=adjustment, comment="Seen.")["score"] == score
+
+
+def test_a_comment_on_an_overtaken_mark_is_no_mark(app, out, graded, tmp_path):
+    def regrade(work):
+        run("batch", write(tmp_path / "class", WORK | {"cy.py": work}), "--out", out, "--course", graded / "course")
+
+    path = app.answer("cy", "first")
+    app.mark("cy", "first", adjustment=0.5)
+    regrade(WORK["ann.py"])
+    assert "overtaken the mark, so their 1 counts" in app.get(path)
+    assert app.mark("cy", "first", adjustment=app.fields(path)["adjustment"], comment="Seen.")["score"] == "1"
+    regrade(WORK["cy.py"])
+    assert '<output id="score">0</output>' in app.get(path) and "Seen." in (out / "feedback/cy.html").read_text()
 
 
 def test_a_comment_alone_leaves_a_member_in_the_group(app, out):
