@@ -10,12 +10,13 @@ from flask.typing import ResponseReturnValue
 
 from grader.app.alike import Answer
 from grader.app.conflicts import conflict_at
-from grader.app.context import Shown, desk, entry_from_form, page_of, points_field, save, shown, student_of, text_field
+from grader.app.context import Shown, desk, entry_from_form, points_field, save, shown, student_of, text_field
 from grader.app.definitions import definitions_in
-from grader.app.listings import graded_text, work_of
+from grader.app.listings import work_of
 from grader.app.mark_form import mark_from_form, mark_to_show
+from grader.app.paging import page_of
 from grader.marking.entries import AnswerMark, Entry, Key, RubricItem, answer_digest
-from grader.model.result import Result
+from grader.model.result import Result, graded_text
 from grader.model.text import points
 
 blueprint = Blueprint("answers", __name__, url_prefix="/question/<name>")
@@ -98,7 +99,7 @@ def answer(name: str, handle: str) -> str:
         at=at,
         before=queue[at - 1].student if at else None,
         after=queue[at + 1].student if at is not None and at + 1 < len(queue) else None,
-        **_standing(name, student, queue),
+        **_score_and_progress(name, student, queue),
     )
 
 
@@ -115,7 +116,7 @@ def mark_answer(name: str, handle: str) -> Response:
         shown=msgspec.json.encode(now).decode(),
         has_hint=isinstance(entry.value, AnswerMark) and bool(entry.value.group),
         reload=conflict_at(key) is not None,
-        **_standing(name, student, _queue(name)),
+        **_score_and_progress(name, student, _queue(name)),
     )
 
 
@@ -152,7 +153,7 @@ def _queue(name: str) -> list[Answer]:
     return desk().answers(name, g.marker.section)
 
 
-def _standing(name: str, student: str, queue: Sequence[Answer]) -> dict[str, object]:
+def _score_and_progress(name: str, student: str, queue: Sequence[Answer]) -> dict[str, object]:
     """Returns the answer's score and the question's progress, which the page updates after each save."""
     done = sum(not desk().is_waiting(each) for each in queue)
     return {"score": _score(student, name), "done": done, "total": len(queue)}

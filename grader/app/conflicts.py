@@ -8,7 +8,8 @@ import msgspec
 from flask import Blueprint, Response, abort, jsonify, render_template, request
 from msgspec.structs import replace
 
-from grader.app.context import Shown, desk, entry_from_form, page_of, save, shown
+from grader.app.context import Shown, desk, entry_from_form, save, shown
+from grader.app.paging import page_of
 from grader.app.wording import value_words
 from grader.marking.entries import Key, Version
 from grader.marking.merge import table_value

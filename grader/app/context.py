@@ -1,10 +1,9 @@
 """Gives a page what it works with: the open folder, the TA who is asking, and what their form says."""
 
 import math
-from collections.abc import Iterable, Mapping, Sequence
-from pathlib import Path
-from typing import NamedTuple, TypeVar, cast
-from urllib.parse import unquote, urlencode
+from collections.abc import Iterable
+from typing import NamedTuple, cast
+from urllib.parse import unquote
 
 import msgspec
 from flask import abort, current_app, g, request
@@ -12,11 +11,8 @@ from flask import abort, current_app, g, request
 from grader.app.desk import Desk
 from grader.marking.entries import Entry, Key, Seen, Value
 from grader.marking.merge import table_value
-from grader.model.result import Result
 
-T = TypeVar("T")
 MAX_TEXT = 10_000  # characters of one field
-PAGE_SIZE = 100
 
 
 class Marker(NamedTuple):
@@ -38,11 +34,6 @@ class Shown(msgspec.Struct, frozen=True):
 def desk() -> Desk:
     """Returns the open output folder, as it was when this request began."""
     return cast(Desk, current_app.config["DESK"])
-
-
-def open_results() -> tuple[Path, Mapping[str, Result]]:
-    """Returns the open output folder's path, and its stored results by student. Their plots are left empty."""
-    return desk().root, desk().stored.by_student
 
 
 def marker() -> Marker:
@@ -108,23 +99,3 @@ def points_field(name: str, least: float, most: float) -> float | None:
     return (
         number if least <= number <= most else abort(400, f"Write the {name} as a number from {least:g} to {most:g}.")
     )
-
-
-class Page(NamedTuple):
-    """One page of a long list."""
-
-    rows: Sequence[object]
-    number: int
-    last: int
-    total: int
-
-    def url(self, number: int) -> str:
-        """Returns the address of another page of the same list."""
-        return "?" + urlencode({**request.args, "page": number})
-
-
-def page_of(rows: Sequence[T], size: int = PAGE_SIZE) -> Page:
-    """Returns the page of a list that the request asks for."""
-    last = max(1, math.ceil(len(rows) / size))
-    number = min(max(1, request.args.get("page", 1, type=int)), last)
-    return Page(rows[(number - 1) * size : number * size], number, last, len(rows))

@@ -2,7 +2,8 @@
 
 import threading
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from functools import cached_property
 from itertools import islice
 from pathlib import Path
@@ -24,8 +25,6 @@ from grader.runs.folder import OutputFolder, output_state
 from grader.runs.options import PublishOptions
 from grader.runs.publish import stored_class
 from grader.runs.state import STATE
-
-_NO_MARKS = Marks()
 
 
 class Roll:
@@ -87,6 +86,15 @@ class Desk:
             self.result(student)
         self.roll.groups  # noqa: B018
 
+    @contextmanager
+    def unlocked(self) -> Iterator[None]:
+        """Lets go of the lock during a long task of this request's, so that other TAs can go on marking."""
+        self.lock.release()
+        try:
+            yield
+        finally:
+            self.lock.acquire()
+
     def _read_class(self) -> None:
         state, options = output_state(self.root), PublishOptions(self.root)
         if not state.outline.worth:
@@ -120,7 +128,7 @@ class Desk:
 
     def typed(self, student: str) -> Marks:
         """Returns a student's row of marks.csv."""
-        return self.decisions.table.marks.get(student, _NO_MARKS)
+        return self.decisions.table.row(student)
 
     def row(self, student: str) -> Marks:
         """Returns all that has been decided for a student, in the app and in marks.csv."""
@@ -163,6 +171,11 @@ class Desk:
     def replacing(self, key: Key) -> tuple[str, ...]:
         """Returns the ids of the actions that a new entry replaces, if its TA has seen all that there is."""
         return tuple(dict.fromkeys(each.action.id for each in self.store.versions(key)))
+
+    @property
+    def unpublished(self) -> int:
+        """Returns the number of actions that have been saved since the class's files were written."""
+        return len(self.store.actions) - self.state.actions_published
 
     @property
     def sections(self) -> list[str]:

@@ -6,9 +6,10 @@ from flask import Blueprint, Response, abort, jsonify, render_template, request
 from msgspec.structs import replace
 
 from grader.app.alike import Answer, Group
-from grader.app.context import desk, page_of, points_field, save, shown, text_field
+from grader.app.context import desk, points_field, save, shown, text_field
 from grader.app.listings import work_of
 from grader.app.mistakes import mistake_source
+from grader.app.paging import page_of
 from grader.course.layout import digest
 from grader.marking.entries import AnswerMark, Entry, Key, Version, answer_digest
 from grader.model.text import points

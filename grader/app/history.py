@@ -6,7 +6,8 @@ from typing import NamedTuple
 from flask import Blueprint, Response, abort, g, jsonify, render_template, url_for
 from msgspec.structs import replace
 
-from grader.app.context import desk, page_of, save
+from grader.app.context import desk, save
+from grader.app.paging import page_of
 from grader.app.wording import subject_words, value_words
 from grader.marking.entries import Action, AnswerMark, Entry, Key, RubricItem
 

@@ -60,11 +60,6 @@ def work_of(verdict: Result, question: QuestionResult, definitions: dict[str, Co
     return Work(question, feedback.explanations, listings)
 
 
-def graded_text(result: Result) -> dict[str, str]:
-    """Returns the text of the attempt that counts, by file or notebook cell."""
-    return next((each.text for each in result.attempts if each.verdict is None), {})
-
-
 def file_listing(label: str, code: str) -> Listing:
     """Numbers and colours a whole file or cell, with nothing left out."""
     lines = enumerate(coloured(code.rstrip("\n")), 1)

@@ -8,6 +8,7 @@ from werkzeug.utils import secure_filename
 
 from grader.app.conflicts import all_conflicts
 from grader.app.context import desk, text_field
+from grader.runs.changes import CHANGES
 from grader.runs.folder import CLASS_FILES, OutputFolder
 from grader.runs.options import PublishOptions
 from grader.runs.publish import run_publish
@@ -23,7 +24,7 @@ def index() -> str:
         "publish.html",
         waiting=len(waiting),
         conflicts=len(all_conflicts()),
-        unpublished=len(desk().store.actions) - desk().state.actions_published,
+        unpublished=desk().unpublished,
         last=desk().state.last_export,
         files=_files(),
         summary=current_app.config.get("SUMMARY", ""),
@@ -42,11 +43,8 @@ def publish() -> Response:
         options = PublishOptions(
             desk().root, None, export, text_field("column") or None, flags["overwrite"], flags["zero_missing"]
         )
-        desk().lock.release()  # other TAs go on marking meanwhile
-        try:
+        with desk().unlocked():
             outcome = run_publish(options, was_uploaded="uploaded" in request.form)
-        finally:
-            desk().lock.acquire()
     current_app.config["SUMMARY"] = outcome.summary
     desk().warm_up()
     return jsonify(message="Published.")
@@ -59,5 +57,5 @@ def download(name: str) -> Response:
 
 
 def _files() -> list[str]:
-    names = (*(Path(name).name for name in desk().state.gradebooks), *CLASS_FILES, "changes.csv")
+    names = (*(Path(name).name for name in desk().state.gradebooks), *CLASS_FILES, CHANGES)
     return [name for name in names if name != "report.html" and (desk().root / name).is_file()]

@@ -55,7 +55,6 @@ def make_app(out: Path) -> Flask:
     app.config.update(DESK=opened, USER=_user(), SEND_FILE_MAX_AGE_DEFAULT=86_400)
     for pages in _PAGES:
         app.register_blueprint(pages.blueprint)
-    app.config["PAGES"] = set(app.blueprints)
     app.before_request(_begin)
     app.after_request(_add_headers)
     app.teardown_request(_end)

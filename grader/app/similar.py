@@ -6,8 +6,10 @@ from typing import NamedTuple
 from flask import Blueprint, Response, abort, jsonify, render_template, url_for
 from markupsafe import Markup
 
-from grader.app.context import desk, page_of, student_of
-from grader.app.listings import coloured, graded_text
+from grader.app.context import desk, student_of
+from grader.app.listings import coloured
+from grader.app.paging import page_of
+from grader.model.result import graded_text
 from grader.model.text import counted, printable
 from grader.similarity.comparison import Pair, Passage, SharedText, read_comparison
 from grader.similarity.run import compare_class
@@ -57,11 +59,8 @@ def index() -> str:
 @blueprint.post("/similar")
 def compare() -> Response:
     """Does what `grader similar` does."""
-    desk().lock.release()  # other TAs go on marking meanwhile
-    try:
+    with desk().unlocked():
         comparison = compare_class(desk().root)
-    finally:
-        desk().lock.acquire()
     return jsonify(message=f"Compared {counted(comparison.compared, 'submission')}.")
 
 
@@ -126,11 +125,13 @@ def _whole_work(found: Pair, side: int, text: dict[str, str]) -> Iterator[Excerp
     """Yields each of one student's files or cells, with all its shared lines marked."""
     sides = [passage.sides[side] for passage in (*found.code, *found.comments)]
     holders = {(each.block, number): count for each in sides for number, count in each.lines.items()}
-    room = _MOST_LINES
+    lines_left = _MOST_LINES
     for block, source in text.items():
         html = coloured(source)[: source.rstrip().count("\n") + 1]
-        lines = [Line(number, line, holders.get((block, number), 0)) for number, line in enumerate(html[:room], 1)]
-        if (room := room - len(html)) < 0:
+        lines = [
+            Line(number, line, holders.get((block, number), 0)) for number, line in enumerate(html[:lines_left], 1)
+        ]
+        if (lines_left := lines_left - len(html)) < 0:
             yield Excerpt(block, "", [*lines, Line(0, Markup("… The rest is on the student's page."), 0)])
             return
         yield Excerpt(block, "", lines)

@@ -6,8 +6,9 @@ from urllib.parse import quote
 from flask import Blueprint, Response, g, jsonify, render_template, request
 
 from grader.app.conflicts import all_conflicts
-from grader.app.context import desk, page_of, save, text_field
+from grader.app.context import desk, save, text_field
 from grader.app.groups import all_groups
+from grader.app.paging import page_of
 from grader.marking.entries import Entry, Key
 
 blueprint = Blueprint("start", __name__)
@@ -42,7 +43,7 @@ def index() -> str:
         page=page_of(flagged, ITEMS_A_PAGE),
         conflicts=len(all_conflicts()),
         groups=all_groups(),
-        unpublished=len(desk().store.actions) - desk().state.actions_published,
+        unpublished=desk().unpublished,
     )
 
 

@@ -5,15 +5,17 @@ from collections import defaultdict
 from flask import Blueprint, Response, abort, jsonify, render_template, request
 
 from grader.app.conflicts import conflicts_of
-from grader.app.context import desk, entry_from_form, page_of, save, shown, student_of, text_field
+from grader.app.context import desk, entry_from_form, save, shown, student_of, text_field
 from grader.app.definitions import definitions_in
 from grader.app.history import changes_of
 from grader.app.listings import Listing, file_listing, work_of
+from grader.app.paging import page_of
 from grader.app.search import matching
 from grader.marking.apply import graded_work
 from grader.marking.entries import Entry, Key
 from grader.marking.merge import table_value
 from grader.model.explanations import remarks_by_ta
+from grader.model.result import sum_so_far
 from grader.model.totals import adjustments, headline
 from grader.reports.feedback import page as feedback_page
 
@@ -110,9 +112,8 @@ def settle(handle: str) -> Response:
 def _column(who: str, column: str, latest_work: str) -> dict[str, object]:
     """Returns what the form shows of a column. An override is for the attempt that counts, others for the latest."""
     key, verdict = Key("column", who, column), desk().verdict(who)
-    automatic = round(sum(each.score or 0 for each in verdict.questions), 6)
     return {
         "text": next((each.entry.value for each in reversed(desk().store.versions(key))), None) or "",
         "in_table": desk().typed(who).comment or None if column == "comment" else table_value(key, desk().typed(who)),
-        "shown": shown(key, verdict.digests.submission if column == "override" else latest_work, automatic),
+        "shown": shown(key, verdict.digests.submission if column == "override" else latest_work, sum_so_far(verdict)),
     }

@@ -9,6 +9,8 @@ if TYPE_CHECKING:
     from grader.course.layout import Assignment
 
 EXISTING = click.Path(exists=True, path_type=Path)
+EXISTING_FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
+FILE = click.Path(dir_okay=False, path_type=Path)
 FOLDER = click.Path(file_okay=False, path_type=Path)
 
 course = click.option("--course", type=FOLDER, help="The course. Default: the nearest one, else the bundled one.")

@@ -72,11 +72,11 @@ def new(name: str, kind: str, course: Path | None) -> None:
 
 
 @click.command("import")
-@click.argument("source", type=click.Path(exists=True, path_type=Path))
+@click.argument("source", type=options.EXISTING)
 @click.option("--assignment", metavar="NAME", required=True, help="What to call it, such as week3.")
 @click.option(
     "--starter",
-    type=click.Path(exists=True, file_okay=False, path_type=Path),
+    type=options.EXISTING_FOLDER,
     metavar="DIR",
     help="The files that students start from, for a folder of modules and tests.",
 )
@@ -163,7 +163,7 @@ def verify(course: Path | None, assignment: str | None, jobs: int | None, fresh:
 @click.option("--out", type=options.FOLDER, help="Where to write the students' handout, as a folder and a zip.")
 @click.option(
     "--gradescope",
-    type=click.Path(dir_okay=False, path_type=Path),
+    type=options.FILE,
     metavar="FILE.zip",
     help="Write a Gradescope autograder. It holds the solutions.",
 )

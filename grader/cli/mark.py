@@ -4,9 +4,11 @@ from pathlib import Path
 
 import click
 
+from grader.checker import options
+
 
 @click.command()
-@click.argument("out", type=click.Path(exists=True, file_okay=False, path_type=Path))
+@click.argument("out", type=options.EXISTING_FOLDER)
 @click.option("--no-browser", is_flag=True, help="Only print the link, as on a server.")
 @click.option(
     "--port", type=click.IntRange(0, 65535), default=0, metavar="N", help="The port to listen on. Default: a free one."

@@ -4,9 +4,11 @@ from pathlib import Path
 
 import click
 
+from grader.checker import options
+
 
 @click.command()
-@click.argument("out", type=click.Path(exists=True, file_okay=False, path_type=Path))
+@click.argument("out", type=options.EXISTING_FOLDER)
 def similar(out: Path) -> None:
     """List pairs of students whose work is unusually alike.
 

@@ -14,7 +14,6 @@ if TYPE_CHECKING:
     from grader.runs.options import PublishOptions
     from grader.runs.publish import RunOutcome
 
-FILE = click.Path(dir_okay=False, path_type=Path)
 TABLE = click.Path(exists=True, dir_okay=False, path_type=Path)
 PLATFORMS = click.Choice(
     ["canvas", "moodle", "blackboard", "brightspace", "nbgrader", "github", "plain"], case_sensitive=False
@@ -78,8 +77,8 @@ def _publish_options(given: dict[str, Any]) -> "PublishOptions":
 @click.command()
 @click.argument("path", type=options.EXISTING)
 @click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
-@click.option("--prairielearn", type=FILE, help="Also write PrairieLearn's results file here.")
-@click.option("--gradescope", type=FILE, help="Also write Gradescope's results file here.")
+@click.option("--prairielearn", type=options.FILE, help="Also write PrairieLearn's results file here.")
+@click.option("--gradescope", type=options.FILE, help="Also write Gradescope's results file here.")
 @options.course
 @options.assignment
 @no_sandbox
@@ -171,7 +170,7 @@ def batch(
 
 
 @click.command()
-@click.argument("out", type=click.Path(exists=True, file_okay=False, path_type=Path))
+@click.argument("out", type=options.EXISTING_FOLDER)
 @_publishing_options
 @click.option("--uploaded", is_flag=True, help="Note that the folder's feedback has just been uploaded.")
 @click.option("--platform", type=PLATFORMS, help="Where the download came from, if the folder does not say.")

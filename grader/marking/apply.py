@@ -15,7 +15,7 @@ from grader.marking.marks import Marks
 from grader.marking.review import checked_keys, conflict_items, items_to_review, with_checked
 from grader.marking.timing import check_timing
 from grader.model.findings import Finding
-from grader.model.result import GradedAttempt, Mark, Marking, Remarks, Result, total
+from grader.model.result import GradedAttempt, Mark, Marking, Remarks, Result, sum_so_far, total
 from grader.model.text import points
 from grader.platforms.hand_in import HandIn
 
@@ -62,7 +62,7 @@ def apply_decisions(
     marked = _with_scores(verdict, {mark.question: mark.score for mark in marks if mark.counts})
     most = verdict.max_score + sum(each.max_score for each in verdict.questions if each.is_extra_credit)
     penalty = rule.penalty(days, most if marked.score is None else marked.score)
-    so_far = max(0.0, _automatic_total(marked) - penalty)
+    so_far = max(0.0, sum_so_far(marked) - penalty)
     pins, about_departed = track_attempts(timing.pins, hand_in, chosen, verdict, so_far)
     about_attempts += about_departed
     attempt_note = [f"Of {len(work)} attempts, this one counts: {attempt.label}."] if len(work) > 1 else []
@@ -214,7 +214,7 @@ def _overridden_score(row: Marks, seen: Result, was: Marking | None) -> float | 
         return row.seen["override"].automatic
     if was and was.override == row.override and was.overridden_score is not None:
         return was.overridden_score
-    return _automatic_total(seen)
+    return sum_so_far(seen)
 
 
 def _about_entries(verdict: Result, row: Marks, marking: Marking) -> Iterator[Finding]:
@@ -235,7 +235,7 @@ def _about_entries(verdict: Result, row: Marks, marking: Marking) -> Iterator[Fi
     if "override" in row.seen and row.seen["override"].work != verdict.digests.submission:
         yield ReviewCode.CHANGED_AFTER_ENTRY.found(column="override")
     if row.override is not None:
-        automatic = _automatic_total(verdict)
+        automatic = sum_so_far(verdict)
         earned = round((automatic if marking.raw_score is None else marking.raw_score) - marking.penalty, 6)
         if automatic > (marking.overridden_score or 0) and earned > row.override:
             yield ReviewCode.OVERRIDE_OVERTAKEN.found(override=points(row.override), score=points(earned))
@@ -246,10 +246,6 @@ def _about_entries(verdict: Result, row: Marks, marking: Marking) -> Iterator[Fi
             yield ReviewCode.MARK_OVERTAKEN.found(
                 name=mark.question, mark=points(mark.score), score=points(mark.automatic)
             )
-
-
-def _automatic_total(verdict: Result) -> float:
-    return round(sum((question.score or 0.0 for question in verdict.questions), 0.0), 6)
 
 
 def _with_scores(result: Result, scores: dict[str, float | None]) -> Result:

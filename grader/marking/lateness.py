@@ -10,9 +10,9 @@ from msgspec import Struct
 
 from grader.model.errors import UsageError
 from grader.model.text import counted, points
+from grader.platforms.hand_in import DAY, started_days
 from grader.tables.values import parse_deadline, parse_number
 
-DAY = timedelta(days=1)
 MAX_DAYS = 366
 Extension = float | datetime  # extra days, or a new deadline
 T = TypeVar("T")
@@ -51,7 +51,7 @@ class LateRule(Struct, frozen=True):
                 past = in_zone_of(due, submitted) - deadline  # in one zone this goes by the clock, as a calendar does
             else:
                 return None
-        return 0.0 if past <= self.grace else float(math.ceil(past / DAY))
+        return float(started_days(past, self.grace))
 
     def penalty(self, days: float | None, score: float) -> float:
         """Returns the points to take off `score`, which are never more than the score."""

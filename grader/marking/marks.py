@@ -43,6 +43,9 @@ class Marks(Struct, frozen=True):
     conflicts: tuple[Finding, ...] = ()
 
 
+NO_MARKS = Marks()
+
+
 class MarkSheet(Struct, frozen=True):
     """Holds all that was read from marks.csv."""
 
@@ -50,6 +53,10 @@ class MarkSheet(Struct, frozen=True):
     unused: Sequence[str] = ()  # rows and columns that count for nothing
     without_work: dict[str, Extension] = {}  # the extensions of students who have no submission, by their id
     settled: Sequence[str] = ()  # former students whose row is checked
+
+    def row(self, student: str) -> Marks:
+        """Returns a student's row, which is empty if they have no entries."""
+        return self.marks.get(student, NO_MARKS)
 
 
 class _MarkColumn(Struct, frozen=True):

@@ -9,13 +9,11 @@ from grader.marking.columns import title_of
 from grader.marking.entries import AnswerMark, Entry, Key, RubricItem, Seen, Version
 from grader.marking.findings import ReviewCode
 from grader.marking.lateness import LateRule
-from grader.marking.marks import Marks, MarkSheet, column_parsers
+from grader.marking.marks import NO_MARKS, Marks, MarkSheet, column_parsers
 from grader.marking.store import MarkStore, differing
 from grader.model.findings import Finding
 from grader.model.result import Remarks, RubricLine
 from grader.model.text import listed
-
-_NO_MARKS = Marks()
 
 
 class Merger:
@@ -28,13 +26,13 @@ class Merger:
         """Returns the sheet that was read from marks.csv, with the app's entries."""
         if not self.store.actions:
             return table
-        rows = {student: self.row(student, table.marks.get(student, _NO_MARKS)) for student in students}
+        rows = {student: self.row(student, table.row(student)) for student in students}
         replaced = [
             f"{student}: {title}, which a TA replaced in the marking app"
             for student, typed in table.marks.items()
             for title in _replaced(typed, rows[student])
         ]
-        marks = {student: row for student, row in rows.items() if row != _NO_MARKS}
+        marks = {student: row for student, row in rows.items() if row != NO_MARKS}
         return replace(table, marks=marks, unused=[*table.unused, *replaced])
 
     def row(self, student: str, typed: Marks) -> Marks:
@@ -63,7 +61,7 @@ class Merger:
             try:
                 if conflict := self._conflict(versions, typed):
                     conflicts.append(conflict)
-                    columns[column] = getattr(_NO_MARKS, column)
+                    columns[column] = getattr(NO_MARKS, column)
                 elif entry.value is not None:
                     columns[column], seen[column] = self.parsers[column](str(entry.value)), entry.seen
             except ValueError as error:  # as when the deadline has moved past an extension
@@ -145,7 +143,7 @@ def table_value(key: Key, typed: Marks) -> object:
     if key.kind != "column" or key.subject == "comment":
         return None
     value = getattr(typed, key.subject)
-    return None if value == getattr(_NO_MARKS, key.subject) else value
+    return None if value == getattr(NO_MARKS, key.subject) else value
 
 
 def _replaced(typed: Marks, row: Marks) -> Iterator[str]:

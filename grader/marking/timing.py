@@ -11,11 +11,11 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from grader.marking.findings import ReviewCode
-from grader.marking.lateness import DAY, LateRule, in_zone_of
+from grader.marking.lateness import LateRule, in_zone_of
 from grader.marking.marks import Marks
 from grader.model.findings import Finding
 from grader.model.result import Pin, Result
-from grader.platforms.hand_in import HandIn, TimeSource
+from grader.platforms.hand_in import DAY, HandIn, TimeSource
 
 FAR_FROM_DEADLINE = 180 * DAY  # a time beyond this is nearer to the deadline in another year
 _ENTRIES = ("days_late", "bonus")

@@ -226,3 +226,13 @@ def total(questions: tuple[QuestionResult, ...]) -> float | None:
     """Adds up the questions' scores. The total is None while any of them is."""
     scores = [question.score for question in questions if question.score is not None]
     return round(sum(scores), 6) if len(scores) == len(questions) else None
+
+
+def sum_so_far(result: Result) -> float:
+    """Adds up a result's questions, counting one that has no score yet as 0."""
+    return round(sum((question.score or 0.0 for question in result.questions), 0.0), 6)
+
+
+def graded_text(result: Result) -> dict[str, str]:
+    """Returns the text of the attempt that counts, by file or notebook cell."""
+    return next((each.text for each in result.attempts if each.verdict is None), {})

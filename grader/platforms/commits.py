@@ -1,6 +1,5 @@
 """Chooses which of a repository's commits count as attempts."""
 
-import math
 from collections.abc import Mapping, Sequence
 from datetime import datetime, timedelta
 
@@ -8,12 +7,11 @@ from msgspec.structs import replace
 
 from grader.platforms.download import Download
 from grader.platforms.github import GitHubClassroom
-from grader.platforms.hand_in import Attempt, HandIn
+from grader.platforms.hand_in import Attempt, HandIn, started_days
 from grader.submission.entry import Entry, Part
 from grader.submission.repository import Commit, UnreadableHistory, open_repository
 
 MAX_EARLIER_COMMITS = 10  # for one student; the least late ones are kept
-_DAY = timedelta(days=1)
 
 
 def with_earlier_commits(download: Download, deadlines: Mapping[str, datetime], grace: timedelta) -> Download:
@@ -84,8 +82,7 @@ def _last_of_each_day(commits: Sequence[Commit], deadline: datetime, grace: time
 
 def _days_late(time: datetime, deadline: datetime, grace: timedelta) -> int:
     """Returns the number of started days past the deadline, by the wall clock of the deadline's zone."""
-    past = time.astimezone(deadline.tzinfo) - deadline
-    return 0 if past <= grace else math.ceil(past / _DAY)
+    return started_days(time.astimezone(deadline.tzinfo) - deadline, grace)
 
 
 def _label(commit: Commit) -> str:

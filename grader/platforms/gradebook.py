@@ -10,7 +10,6 @@ from msgspec.structs import replace
 from grader.model.errors import UsageError
 from grader.model.text import printable
 from grader.platforms.download import Download
-from grader.platforms.filling import FilledGradebook, ScoreHistory, fill
 from grader.platforms.hand_in import HandIn
 from grader.platforms.known import PLATFORMS
 from grader.platforms.matching import Matches, match, name_in
@@ -19,8 +18,6 @@ from grader.platforms.platform import GradebookLayout, Platform, ScoreColumn
 from grader.reports.scores import as_text
 from grader.tables.table import Table, header_key, id_key, read_table
 from grader.tables.values import number_or_none
-
-__all__ = ["FilledGradebook", "Gradebook", "ScoreHistory", "fill", "read_gradebook", "with_gradebook_details"]
 
 
 class Gradebook(Struct, frozen=True):

@@ -1,12 +1,15 @@
-"""Defines the record of one student's work as a platform delivered it."""
+"""Defines the record of one student's work as a platform delivered it, and counts the days that it is late."""
 
-from datetime import datetime
+import math
+from datetime import datetime, timedelta
 from enum import Enum
 
 from msgspec import Struct
 from msgspec.structs import replace
 
 from grader.submission.entry import Entry
+
+DAY = timedelta(days=1)
 
 
 class TimeSource(Enum):
@@ -60,3 +63,8 @@ class HandIn(Struct, frozen=True):
     def flagged(self, *reasons: str) -> "HandIn":
         """Returns the record with more reasons for a TA to look."""
         return replace(self, attention=(*self.attention, *reasons))
+
+
+def started_days(past_deadline: timedelta, grace: timedelta) -> int:
+    """Returns the number of started days in a delay, or 0 if it is within the grace."""
+    return 0 if past_deadline <= grace else math.ceil(past_deadline / DAY)

@@ -30,9 +30,7 @@ def with_times(download: Download, table_path: Path, zone: tzinfo | None = None)
 
     Raises UsageError if the table is wrong or ambiguous.
     """
-    table = read_table(table_path, IDS, _EXPECTED)
-    times = _time_column(table)
-    lines = [line for line in table.lines if header_key(line.cells[times]) not in _NO_TIME]
+    table, times, lines = _read_times(table_path)
     lines = list({tuple(line.cells): line for line in lines}.values())  # a row that is only repeated does no harm
     columns = [index_ids((line.cells[at] for line in lines), lines) for at in id_columns(table)]
     own_ids = {each.student: each.student for each in download.submissions}
@@ -55,10 +53,16 @@ def with_times(download: Download, table_path: Path, zone: tzinfo | None = None)
 
 def ids_with_times(table_path: Path) -> list[list[str]]:
     """Returns the ids in each row of the table that has a time."""
-    table = read_table(table_path, IDS, _EXPECTED)
-    times, ids = _time_column(table), id_columns(table)
-    lines = (line for line in table.lines if header_key(line.cells[times]) not in _NO_TIME)
+    table, _, lines = _read_times(table_path)
+    ids = id_columns(table)
     return [[line.cells[at] for at in ids] for line in lines]
+
+
+def _read_times(path: Path) -> tuple[Table, int, list[Line]]:
+    """Returns the table, its column of times, and the rows that have a time."""
+    table = read_table(path, IDS, _EXPECTED)
+    times = _time_column(table)
+    return table, times, [line for line in table.lines if header_key(line.cells[times]) not in _NO_TIME]
 
 
 def _time_column(table: Table) -> int:

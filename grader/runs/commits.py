@@ -3,7 +3,6 @@
 from datetime import datetime
 
 from grader.marking.lateness import latest_deadline
-from grader.marking.marks import Marks
 from grader.platforms.commits import with_earlier_commits, with_outdated_commits_flagged
 from grader.platforms.download import Download
 from grader.runs.decisions import Decisions
@@ -24,10 +23,10 @@ def with_commits_checked(decisions: Decisions) -> Download:
 
 def _deadlines(decisions: Decisions) -> dict[str, datetime]:
     """Returns each student's deadline after their extensions. Without a due date, nobody has one."""
-    due, marks, standing = decisions.rule.due, decisions.sheet.marks, decisions.extensions.days
+    due, sheet, standing = decisions.rule.due, decisions.sheet, decisions.extensions.days
     if due is None:
         return {}
     return {
-        student: latest_deadline(due, (marks.get(student, Marks()).extension, standing.get(student, 0)))
+        student: latest_deadline(due, (sheet.row(student).extension, standing.get(student, 0)))
         for student in (each.student for each in decisions.download.submissions)
     }

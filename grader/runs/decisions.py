@@ -22,9 +22,9 @@ from grader.platforms.hand_in import HandIn
 from grader.platforms.times import with_times
 from grader.runs.class_record import ClassRecord
 from grader.runs.folder import OutputFolder
+from grader.runs.grade_file import check_gradebook_paths
 from grader.runs.options import PublishOptions
 from grader.runs.points import PointsByQuestion
-from grader.runs.uploads import check_gradebook_paths
 
 log = logging.getLogger(__name__)
 

@@ -4,7 +4,6 @@ import gc
 import multiprocessing
 import os
 import signal
-import sys
 import threading
 import time
 from collections import Counter, deque
@@ -16,6 +15,7 @@ from typing import Any
 
 import msgspec
 
+from grader.cases.workers import FORKS
 from grader.model.errors import GraderFault, UsageError
 from grader.model.result import Result
 from grader.runs.task import GradingTask
@@ -24,7 +24,6 @@ from grader.submission.entry import Entry
 TRIES = 3
 # Saving several results in a row costs half as much as waking for each, since the processor's caches are then warm.
 NAP_SECONDS, MOST_HELD = 0.1, 12
-_FORKS = sys.platform == "linux"  # a forked worker starts with the course loaded
 _encode = msgspec.msgpack.encode
 _decode = msgspec.msgpack.Decoder(Result | tuple[bool, str]).decode  # or an error, and whether it is the user's
 
@@ -33,10 +32,10 @@ class Worker:
     """One worker process, and the entries that it holds. One that is not forked loads the course for itself."""
 
     def __init__(self, task: GradingTask, entries: Sequence[Entry]) -> None:
-        context: Any = multiprocessing.get_context("fork" if _FORKS else "spawn")
+        context: Any = multiprocessing.get_context("fork" if FORKS else "spawn")
         self.pipe, theirs = context.Pipe()
         self.process = context.Process(
-            target=_work, args=(task if _FORKS else replace(task), entries, theirs), daemon=True
+            target=_work, args=(task if FORKS else replace(task), entries, theirs), daemon=True
         )
         self.process.start()
         theirs.close()

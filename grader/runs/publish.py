@@ -7,7 +7,7 @@ import msgspec
 from msgspec.structs import replace
 
 from grader.marking.apply import GradedWork, graded_work
-from grader.marking.marks import MARKS, Marks, read_marks
+from grader.marking.marks import MARKS, read_marks
 from grader.marking.new_rows import add_students
 from grader.model.errors import UsageError
 from grader.model.result import Result
@@ -18,13 +18,12 @@ from grader.runs.changes import ChangeLog, score_change
 from grader.runs.class_record import CLASS_RECORD, ClassRecord, first_release_hand_in, read_class_record
 from grader.runs.commits import with_commits_checked
 from grader.runs.decisions import Decisions, read_decisions
+from grader.runs.feedback_zips import note_upload, write_feedback
 from grader.runs.folder import OutputFolder, open_output
+from grader.runs.grade_file import write_gradebook
 from grader.runs.options import PublishOptions
 from grader.runs.state import LastExport
-from grader.runs.uploads import note_upload, write_feedback, write_gradebook
 from grader.runs.zeros import held_zeros
-
-_NO_MARKS = Marks()
 
 
 class RunOutcome(msgspec.Struct, frozen=True):
@@ -61,11 +60,7 @@ def _with_last_export(options: PublishOptions, folder: OutputFolder) -> PublishO
     if options.gradebook or not (last and copy):
         return options
     return replace(
-        options,
-        gradebook=copy,
-        column=options.column or last.column,
-        overwrite=options.overwrite or last.overwrite,
-        zero_missing=options.zero_missing or last.zero_missing,
+        options, gradebook=copy, column=last.column, overwrite=last.overwrite, zero_missing=last.zero_missing
     )
 
 
@@ -95,7 +90,7 @@ class Publisher:
     def add(self, student: str, work: Sequence[GradedWork], before: Result | None) -> None:
         """Applies the decisions to a student's verdicts, and saves the result if it differs from `before`."""
         decisions = self.decisions
-        row = decisions.sheet.marks.get(student, _NO_MARKS)
+        row = decisions.sheet.row(student)
         # An entry that is saved during a regrade was made for the result from before the run.
         shown = self.folder.earlier(student) if student in self.regraded else before
         if before and not self.folder.has_result(student):

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from grader.checks.findings import CheckCode
 from grader.model.findings import Audience, Code, Finding
-from grader.model.result import Result
+from grader.model.result import Result, graded_text
 from grader.model.source import SKIP_MARK
 from grader.similarity.code import CodeReader
 from grader.similarity.parsing import parse
@@ -50,9 +50,8 @@ class Handout(NamedTuple):
 
 def work_of(result: Result) -> Work:
     """Returns the work of the attempt that counts."""
-    text = next((attempt.text for attempt in result.attempts if attempt.verdict is None), {})
     written = {question.name: question.written for question in result.questions if question.written}
-    return Work(text, written, dict(_mistakes(result)))
+    return Work(graded_text(result), written, dict(_mistakes(result)))
 
 
 def _mistakes(result: Result) -> Iterator[tuple[str, Trait]]:

@@ -9,7 +9,7 @@ import stat
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import lru_cache
-from typing import IO, TYPE_CHECKING
+from typing import IO, TYPE_CHECKING, TypeVar
 
 from msgspec import Struct
 
@@ -18,7 +18,7 @@ from grader.model.findings import Finding
 from grader.model.settings import MB, Limits
 from grader.submission.entry import Entry, Part
 from grader.submission.findings import FileCode, Unreadable
-from grader.submission.repository import Repository, UnreadableHistory, open_repository
+from grader.submission.repository import Repository, TreeEntry, UnreadableHistory, open_repository
 
 if TYPE_CHECKING:
     from zipfile import ZipFile, ZipInfo
@@ -35,6 +35,7 @@ _MAX_PATH, _MAX_NAME = 1000, 255  # in bytes
 _MAX_FOLDER_DEPTH, _MAX_PROBLEMS, _MAX_ENVIRONMENTS = 100, 20, 20
 _REPEATED_NAME_COST = 100_000  # bytes of the budget, so that one name cannot be repeated without end
 _ZIP_ENCRYPTED_FLAG = 0x1
+_Listed = TypeVar("_Listed", "os.DirEntry[str]", TreeEntry)
 
 
 class _PastLimit(Unreadable):
@@ -108,9 +109,7 @@ class _Gatherer:
     def add_folder(self, name: str, path: str) -> None:
         with os.scandir(path) as listing:
             entries = sorted(listing, key=lambda entry: entry.name)
-        if any(entry.name == "pyvenv.cfg" for entry in entries):
-            entries = [entry for entry in entries if entry.name not in _ENVIRONMENT]
-        for entry in entries:
+        for entry in _without_environment(entries):
             inner = f"{name}/{entry.name}" if name else entry.name
             if not entry.is_dir(follow_symlinks=False):
                 self.add_file(inner, entry.path, entry.is_file(follow_symlinks=False))
@@ -125,10 +124,7 @@ class _Gatherer:
             self.note(FileCode.DAMAGED_ARCHIVE, f"commit {commit[:7]}")
 
     def add_tree(self, name: str, repository: Repository, tree: str) -> None:
-        entries = repository.listing(tree)
-        if any(entry.name == "pyvenv.cfg" for entry in entries):
-            entries = [entry for entry in entries if entry.name not in _ENVIRONMENT]
-        for entry in entries:
+        for entry in _without_environment(repository.listing(tree)):
             inner = f"{name}/{entry.name}" if name else entry.name
             if not self.admit(inner, entry.is_folder or entry.is_file):
                 continue
@@ -249,6 +245,13 @@ class _Gatherer:
                 name = info.name if info.name.startswith("/") else prefix + info.name
                 if self.admit(name, info.isdir() or info.isfile()) and (member := archive.extractfile(info)):
                     self.add(name, max(info.size, 0), member.read, depth)
+
+
+def _without_environment(entries: list[_Listed]) -> list[_Listed]:
+    """Leaves out a virtual environment's own folders, if the listing is that of one."""
+    if any(entry.name == "pyvenv.cfg" for entry in entries):
+        return [entry for entry in entries if entry.name not in _ENVIRONMENT]
+    return entries
 
 
 def _is_too_long(name: str) -> bool:

@@ -33,9 +33,7 @@ ANSWERS = {
 """,
     "plain": "def plain(n):\n    return n + 1\n",
 }
-CHECKS = f"""
-SECRET = {SECRET!r}
-
+TWICE_CHECKS = f"""\
 @twice.check(cases=5)
 def applies_a_lambda(student, n):
     "Applies a function twice."
@@ -44,7 +42,11 @@ def applies_a_lambda(student, n):
 @twice.mistake({HINT!r})
 def once(f, n):
     return f(n)
+"""
+CHECKS = f"""
+SECRET = {SECRET!r}
 
+{TWICE_CHECKS}
 @total.check(cases=3)
 def calls_once_each(student, n):
     "Calls the function once on each number."
@@ -254,15 +256,7 @@ LAMBDA_STUB = "def twice(f, n):\n    raise NotImplementedError\ndef plain(n):\n 
 LAMBDA_REFERENCE = f"""{HEADER}
 @question(points=1, inputs=NUMBERS, compare=False)
 {ANSWERS["twice"]}
-@twice.check(cases=5)
-def applies_a_lambda(student, n):
-    "Applies a function twice."
-    expect(student(lambda m: 2 * m + 1, n), 4 * n + 3)
-
-@twice.mistake({HINT!r})
-def once(f, n):
-    return f(n)
-
+{TWICE_CHECKS}
 @question(points=2, inputs=NUMBERS, cases=5)
 {ANSWERS["plain"]}
 """
