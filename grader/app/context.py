@@ -16,7 +16,7 @@ MAX_TEXT = 10_000  # characters of one field
 
 
 class Marker(NamedTuple):
-    """The TA who made a request, and how they like to work. Their browser's cookies hold all this."""
+    """The TA who made a request, and their preferences. Their browser's cookies hold all this."""
 
     name: str
     browser: str

@@ -28,7 +28,7 @@ from grader.runs.state import STATE
 
 
 class Roll:
-    """Holds all that follows from the stored verdicts alone. A new one is made when any of them changes."""
+    """Holds the class's verdicts, answers and groups, without any decisions. It is replaced when a result changes."""
 
     def __init__(self, results: dict[str, Result]) -> None:
         # A handle stands for a student in links and on pages that hide names.

@@ -41,7 +41,7 @@ def check_work(
 def checking(
     public: PublicAssignment, names: tuple[str, ...] = (), mode: Mode = "off", secrets: Sequence[Path] = ()
 ) -> Iterator[Callable[[Entry | Gathered], Result]]:
-    """Gives the function that runs the public checks. Its first child is already starting."""
+    """Gives the function that runs the public checks. The sandbox starts at once, so that it is ready sooner."""
     public.select(names)
     with open_sandbox(mode, secrets, public.settings.limits, lambda: setup_of(public)) as sandbox:
         # Imported now, while the child imports its own libraries.

@@ -12,6 +12,7 @@ from grader.questions.rules import rules_of
 
 
 def describe(reference: Reference) -> PublicAssignment:
+    """Returns what students may know of an assignment. The course's seed is left out."""
     assignment = reference.assignment
     stubs, checks = assignment.stubs(), assignment.public / PUBLIC_CHECKS
     statements = {exercise: list(named_statements(ast.parse(text).body)) for exercise, text in stubs.items()}

@@ -66,6 +66,7 @@ class Checker:
         print(status_text(replace(blank_result(self.plan, "", Digests()), questions=questions)))
 
     def result(self, judge: QuestionJudge, history: FileGraph) -> QuestionResult:
+        """Returns how one answer does on its public checks. `history` holds the cells that have run."""
         name = judge.question.name
         if judge.question.is_script:
             written = check_script(self.public, name).questions

@@ -17,7 +17,7 @@ def recorded_paths(record: Path) -> set[str]:
 
 
 def rewrite(folder: Path, files: Mapping[str, bytes], record: Path) -> None:
-    """Writes files below a folder, and removes those of the last time that are no longer among them.
+    """Writes files below a folder, and removes any that were written last time and are no longer wanted.
 
     It replaces or removes only what the record shows to be unchanged. Raises Foreign before it writes anything.
     """

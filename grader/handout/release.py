@@ -42,7 +42,7 @@ def handout_files(public: PublicAssignment) -> dict[str, bytes]:
 def write_handout(public: PublicAssignment, out: Path) -> tuple[Path, Path]:
     """Writes the folder and the zip, and returns their paths.
 
-    It replaces or removes only what an earlier release wrote and nobody has changed since.
+    It replaces or removes only what `grader release` wrote earlier and nobody has changed since.
     """
     name = public.assignment
     files = {f"{name}/{path}": data for path, data in handout_files(public).items()}

@@ -38,9 +38,9 @@ def apply_decisions(
 ) -> Result:
     """Returns a student's final result. It reads and writes nothing.
 
-    `work` has an entry for each of the hand-in's attempts, and `row` is the student's row of marks.csv. `before` is
-    their last result, which remembers what the TA saw when they made each entry in it. `shown` is the result that they
-    saw when they made any newer entry, and is usually the same one.
+    `work` has an entry for each of the hand-in's attempts, and `row` holds the TAs' entries for the student. `before`
+    is the student's last result, which remembers what the TA saw when making each entry in it. `shown` is the result
+    that the TA saw when making any newer entry, and is usually the same one.
     """
     seen_work = _latest_digest(graded_work(shown)) if shown else ""
     timing = check_timing(hand_in, row, rule, before, _latest_digest(work), seen_work)
@@ -146,13 +146,13 @@ def has_changed_since_marked(verdict: Result, marking: Marking) -> bool:
 
 
 def _in_table(scores: dict[str, float], override: float | None, comment: str, from_app: Collection[str]) -> Marks:
-    """Returns the entries that came from marks.csv. The app's own say for themselves what work they were for."""
+    """Returns the entries that came from marks.csv. Each of the app's entries records its own work."""
     kept = {name: score for name, score in scores.items() if title_of(name) not in from_app}
     return Marks(kept, None if "override" in from_app else override, comment=comment)
 
 
 def _remarks(verdict: Result, row: Marks, marks: Sequence[Mark]) -> dict[str, Remarks]:
-    """Returns the remarks to show. Those of a mark that does not count would be untrue, as would an old hint."""
+    """Returns the remarks to show, less those of a mark that does not count and any hint that is out of date."""
     remarks = dict(row.remarks)
     for question in (each for each in verdict.questions if each.name in row.hinted):
         then, comment = row.hinted[question.name]
@@ -170,7 +170,8 @@ def _latest_digest(work: Sequence[GradedWork]) -> str:
 def _marks(verdict: Result, row: Marks, seen: Result, was: Marking | None) -> Iterator[Mark]:
     """Yields the row's marks. One that raised a score stops counting once the automatic score is higher still.
 
-    So does any that would keep a student from a dropped question's points.
+    So does any that would keep a student from a dropped question's points. `seen` is the verdict that the TA saw when
+    making a new mark, and `was` the last result's marking, which remembers the older ones.
     """
     if not row.scores:
         return

@@ -97,7 +97,7 @@ class Version(NamedTuple):
 
 
 def is_hint_outdated(then: Seen, now: Seen) -> bool:
-    """Says whether an answer has left the group whose hint it got, as new work with another score has."""
+    """Says whether a group's hint no longer fits an answer, since both its work and its automatic score changed."""
     return then.work != now.work and then.automatic != now.automatic
 
 

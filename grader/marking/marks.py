@@ -47,7 +47,7 @@ NO_MARKS = Marks()
 
 
 class MarkSheet(Struct, frozen=True):
-    """Holds all that was read from marks.csv."""
+    """Holds all that was read from marks.csv, to which the marking app's entries may have been added."""
 
     marks: dict[str, Marks] = {}  # by student
     unused: Sequence[str] = ()  # rows and columns that count for nothing

@@ -143,6 +143,7 @@ def _marks_over_checks(result: Result, question: QuestionResult) -> list[str]:
 
 
 def dropped_remark(questions: Sequence[QuestionResult]) -> str:
+    """Says that these questions were dropped."""
     verb, whose = ("was", "its") if len(questions) == 1 else ("were", "their")
     return f"{_names([question.name for question in questions])} {verb} dropped, so everyone gets {whose} points."
 
@@ -177,7 +178,7 @@ def _repeats(check: CheckResult, earlier: CheckResult) -> bool:
 
 
 def _is_for_a_ta(question: QuestionResult, check: CheckResult) -> bool:
-    """Says whether a check only waits for a TA's mark, or that mark has made its remark untrue."""
+    """Says whether to keep a failing check from the student: it only awaits a mark, or a mark has superseded it."""
     was_found_elsewhere = question.written is not None and check.status == "missing" and bool(question.score)
     is_waiting = question.written is not None and not check.message
     return was_found_elsewhere or (check.status == "ungraded" and (is_waiting or question.score is not None))

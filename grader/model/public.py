@@ -7,7 +7,8 @@ from grader.model.errors import UsageError
 from grader.model.rules import Rule
 from grader.model.settings import Settings
 
-CELL_MARK = "# %%"  # as a string on a line of its own, it starts a cell of a reference, whose comments are not kept
+# A line with only this string starts a cell of a reference. A comment could not, as a reference's are not kept.
+CELL_MARK = "# %%"
 
 
 class CellSeed(Struct, frozen=True):

@@ -18,7 +18,7 @@ class Rule(Struct, frozen=True):
 
 
 class Breach(Struct, frozen=True):
-    """One broken rule. That of a required thing has no place."""
+    """One broken rule, and where it is broken. If a required thing is absent, there is no such place."""
 
     rule: Rule
     label: str = ""  # the file or cell

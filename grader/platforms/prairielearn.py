@@ -6,7 +6,7 @@ from typing import Any
 from grader.model.feedback import question_text, title_of
 from grader.model.result import Result
 
-MAX_CHARACTERS = 120_000  # characters in all: even escaped, they stay under the platform's 1 MB
+MAX_CHARACTERS = 120_000  # in all: even escaped, they stay under the platform's 1 MB
 FAILED = {"gradable": False, "format_errors": ["The grader failed. This is not your fault: tell your TA."]}
 
 

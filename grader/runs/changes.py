@@ -60,7 +60,7 @@ def score_change(before: Result, after: Result) -> ScoreChange | None:
 
 
 def _decided(marking: Marking, repriced: set[str]) -> tuple[dict[str, float | None], float | None]:
-    """Returns the marks and the override, without the value of a mark that moves with its question's points."""
+    """Returns the marks and the override. A mark is None if its question is `repriced`: worth other points now."""
     scores, override, _ = typed_marks(marking)
     return {name: None if name in repriced else score for name, score in scores.items()}, override
 
@@ -100,7 +100,7 @@ class ChangeLog:
                 file.write(csv_bytes([(now, student, *move, change.why)]))
 
     def add_lowered(self, cells: Sequence[LoweredCell], column_points: float | None) -> None:
-        """Records each lowered cell of the grade file, unless the last move of its score tells of that fall."""
+        """Records each lowered cell of the grade file, unless the log has that fall already as a change of score."""
         for cell in cells:
             work = cell.work
             scale = column_points / work.max_score if column_points and work.max_score else 1

@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Collection
 
 _UNSAFE = re.compile(r"[^\w .,@+=()'-]|^[. ]|[. ]$|^(?=(con|prn|aux|nul|com\d|lpt\d)(\.|$))", re.IGNORECASE)
-_MAX_BYTES = 150  # bytes, leaving room for an extension and a temporary suffix
+_MAX_BYTES = 150  # this leaves room for an extension and a temporary suffix
 
 
 def file_stems(students: Collection[str]) -> dict[str, str]:

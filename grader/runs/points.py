@@ -17,7 +17,10 @@ class Statement(Struct, frozen=True):
 
 
 class PointsByQuestion(Struct, frozen=True):
-    """An output folder remembers this, since loading the course would be most of a run that has nothing to grade."""
+    """Holds each question's points and statement.
+
+    An output folder remembers this, since loading the course would be most of a run that has nothing to grade.
+    """
 
     course_digest: str = ""
     worth: dict[str, float] = field(default_factory=dict)

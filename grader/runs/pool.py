@@ -29,7 +29,7 @@ _decode = msgspec.msgpack.Decoder(Result | tuple[bool, str]).decode  # or an err
 
 
 class Worker:
-    """One worker process, and the entries that it holds. One that is not forked loads the course for itself."""
+    """Runs one worker process, and tracks the entries given to it. Unless it is forked, it loads the course itself."""
 
     def __init__(self, task: GradingTask, entries: Sequence[Entry]) -> None:
         context: Any = multiprocessing.get_context("fork" if FORKS else "spawn")

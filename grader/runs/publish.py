@@ -107,7 +107,8 @@ class Publisher:
     def finish(self, graded: int | None) -> RunOutcome:
         """Adds the students who have not been added, writes the class's files, and returns the summary.
 
-        If marks were saved meanwhile, every student is added again. `graded` is as for `summary`.
+        If marks were saved meanwhile, every student is added again. `graded` counts the students whose work this run
+        graded, and is None for `grader publish`.
         """
         folder, outline = self.folder, self.folder.state.outline
         if self.decisions.store.refresh():  # only once, since TAs may go on marking for hours

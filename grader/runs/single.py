@@ -89,7 +89,7 @@ def grade_one(
 def reporting_to_prairielearn(path: Path | None) -> Iterator[None]:
     """Turns any failure into a "not gradable" results file at `path`, and logs the cause for the course's staff.
 
-    PrairieLearn reads that file only after an exit status of 0, so the failure goes no further. With no path, it does.
+    PrairieLearn reads that file only after an exit status of 0, so the failure is raised again only if `path` is None.
     """
     try:
         yield

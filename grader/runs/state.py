@@ -35,7 +35,7 @@ class OutputState(msgspec.Struct, frozen=True, kw_only=True):
     title: str = ""  # of the report
     is_grading: bool = False  # results are being replaced, so they may not all be there
     last_export: LastExport | None = None
-    actions_published: int = 0  # how many of the marking app's actions the class's files take in
+    actions_published: int = 0  # how many actions the marking app had saved when the class's files were written
     stubs: dict[str, str] = {}  # by exercise, the text that students started from
 
 

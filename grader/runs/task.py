@@ -79,7 +79,7 @@ class GradingTask:
 
     @contextmanager
     def grading(self) -> Iterator[Callable[["Entry | Gathered"], Result]]:
-        """Gives the function that grades one submission, with a sandbox of its own that has passed its proof."""
+        """Gives the function that grades one submission, in a sandbox that stays open until the block ends."""
         limits = self.assignment.settings.limits
         with ExitStack() as opened:
 

@@ -64,7 +64,7 @@ def read_cells(path: str, numbered_cells: Iterable[tuple[int, Cell]], byte_budge
 
 
 def _places_of(cell: Cell) -> tuple[list[str], list[str]]:
-    """Returns a cell's nbgrader id, first if its place is before its code as a test's is, and second if after."""
+    """Returns the ids that another tool gave a cell, as two lists: those that belong before its code, and after."""
     match cell.metadata:
         case {"nbgrader": {"grade_id": str(name)} as marks} if name.isprintable():
             return ([], [name]) if marks.get("solution") else ([name], [])

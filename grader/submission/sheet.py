@@ -1,4 +1,4 @@
-"""Splits a stub into the cells of the handout's notebook. Reading a submission tells the student's text from these."""
+"""Splits a stub into the cells of the handout's notebook, which also tell a student's text from the handout's."""
 
 import ast
 import re

@@ -55,7 +55,7 @@ class Handout:
         self.kinds = kinds
         # By the first line of each Markdown cell: the question that it sets, or "" if that is not marked by hand.
         self.openings: dict[str, list[str]] = {sheet.CHECK_HEADING: [""], sheet.HAND_IN_HEADING: [""], _OTTER_END: [""]}
-        self.texts: dict[str, set[str]] = {}  # likewise by the whole cell, since several may start with one line
+        self.texts: dict[str, set[str]] = {}  # the same by the whole cell's words, as first lines may repeat
         self.statements: dict[str, set[str]] = {}  # the lines of each question's own Markdown
         self.prompts: dict[str, list[str]] = {}  # the words that each answer's cell starts with
         self.functions: set[str] = set()  # the questions whose stubs are functions or classes

@@ -17,7 +17,7 @@ from msgspec import Struct
 from grader.model.errors import UsageError
 
 MAX_TABLE_MB = 50
-HEADER_SEARCH_ROWS = 30  # rows
+HEADER_SEARCH_ROWS = 30
 _BOM = "\ufeff"
 _ENCODINGS = {codecs.BOM_UTF16_LE: "utf-16-le", codecs.BOM_UTF16_BE: "utf-16-be"}
 _WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
