@@ -4,25 +4,27 @@ import ast
 import builtins
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping
+from typing import TypeVar
 
 from grader.guest import effects
 from grader.guest.usage import FUNCTIONS, Access, CallSite, Usage
 
+T = TypeVar("T")
 Edges = dict[str, set[str]]
 FunctionSite = tuple[ast.FunctionDef | ast.AsyncFunctionDef, Usage]  # a function, and the statement that holds it
 _ELSEWHERE = "global "  # marks a module's variable that a call gave, since the caller may have a local one of that name
 MAX_CALL_DEPTH = 20  # past which a function is taken to change and to return its arguments
 
 
-def closure(names: Iterable[str], edges: Mapping[str, Collection[str]]) -> set[str]:
-    """Returns these names, and all that can be reached from them."""
-    reached = set(names)
+def closure(start: Iterable[T], edges: Mapping[T, Collection[T]]) -> set[T]:
+    """Returns these nodes of a graph, and all that can be reached from them."""
+    reached = set(start)
     waiting = list(reached)
     while waiting:
-        for name in edges.get(waiting.pop(), ()):
-            if name not in reached:
-                reached.add(name)
-                waiting.append(name)
+        for node in edges.get(waiting.pop(), ()):
+            if node not in reached:
+                reached.add(node)
+                waiting.append(node)
     return reached
 
 

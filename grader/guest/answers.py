@@ -4,7 +4,7 @@ import re
 from typing import NamedTuple
 
 from grader.guest.loader import FailedStatement, Loader
-from grader.guest.program import likely_name
+from grader.guest.program import copy_numbers, likely_name
 from grader.guest.statements import Role
 from grader.guest.stubs import code_fingerprint
 from grader.guest.usage import Usage
@@ -92,8 +92,7 @@ class Answers:
         is_named = likely_name(path) == likely_name(self.questions[name])
         made = (self.loader.definitions.first_of(*pair) for pair in self.loader.answers[path].items())
         own_answers = sum(callable(each.value) and each.statement.path == path for each in made if each)
-        copy_numbers = [int(number[:9]) for number in re.findall(r"\d+", path)]
-        return not _SIDE_FILE.search(path.lower()), is_named, own_answers, -path.count("/"), copy_numbers, path
+        return not _SIDE_FILE.search(path.lower()), is_named, own_answers, -path.count("/"), copy_numbers(path), path
 
     def meaning(self, name: str, value: object) -> object:
         """Returns something that is equal for equal answers: the code of a function or class, or else its text."""

@@ -1,6 +1,7 @@
 """Reads one set of Matplotlib's axes as a `Plot`, without drawing it.
 
-Matplotlib is imported inside functions, since a confined child cannot always import this module late.
+Every child imports this module at the start, since once confined it may be unable to read the grader's files. So
+Matplotlib, which few answers need, is imported inside functions.
 """
 
 import datetime

@@ -29,7 +29,7 @@ ReadyCall = tuple[Any, ...] | Call
 # Sends replies to the judge in the middle of a call, and returns its next calls.
 AskJudge = Callable[[bytes], bytes]
 
-_MOST_EVENTS, _MOST_EVENT_TEXT = 100, 2000  # that go with an exception
+_MOST_EVENTS, _MOST_EVENT_TEXT = 100, 2000  # of the terminal's record, which goes with an exception
 
 
 def _leave(manager: Any, ancestry: list[str] | None, message: str) -> bool:
@@ -185,11 +185,13 @@ class AnswerCaller:
         raised = wire.describe_exception(error, traceback, _small_trees(error.args, self))
         events, room = [], _MOST_EVENT_TEXT
         for kind, text in events_before(error)[:_MOST_EVENTS]:
-            events += [(kind, text[:room])] * (room > 0)
+            if room > 0:
+                events.append((kind, text[:room]))
             room -= len(text)
         return msgspec.structs.replace(raised, terminal=events)
 
     def perform_observed(self, asked: wire.Observe) -> Any:
+        """Performs the call inside an `Observe`, and returns what that asks for."""
         call, scene, decode = asked.call, asked.scene, self.decoder.decode
         args, keywords = list[Any](), dict[str, Any]()
         if isinstance(call, CallAnswer | wire.CallObject):

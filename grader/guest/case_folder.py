@@ -48,8 +48,7 @@ class CaseFolder:
         """Writes a file, or removes whatever has its name."""
         path = os.path.join(self.top, name)
         if os.path.isdir(path):
-            scratch.empty(path)
-            os.rmdir(path)
+            scratch.remove(path)
         if data is None:
             with suppress(FileNotFoundError, NotADirectoryError):
                 os.unlink(path)

@@ -19,11 +19,13 @@ class CellSeeder:
 
     def before(self, statement: Statement, scope: dict[str, Any]) -> None:
         """Sets the seed if this is the first statement of its cell to run."""
-        label, _, magic = statement.label.partition(", %")
+        label = statement.block_label
         between = statement.lines[self.line : statement.line] if statement.label == statement.path else []
         if label != self.label or any(line.startswith(_OPENINGS) for line in between):
             self.reseed(scope)
-        self.label, self.line = label, self.line if magic else statement.end
+        self.label = label
+        if label == statement.label:  # the body of a magic counts its lines from its own start
+            self.line = statement.end
 
     def reseed(self, scope: dict[str, Any]) -> None:
         if self.seed.variable:

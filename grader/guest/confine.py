@@ -80,7 +80,7 @@ def filter_code() -> bytes:
 def _made_aside(make: Callable[[], int]) -> int:
     """Makes a descriptor in a throwaway process, since the bindings' imports would slow every fork of this one.
 
-    Only that process's own word means that the machine lacks something. Any other failure is the grader's fault.
+    It raises Unavailable only if `make` does. Any other failure, such as that process's death, is a GraderFault.
     """
     ours, theirs = socket.socketpair()
     if (pid := os.fork()) == 0:

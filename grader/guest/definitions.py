@@ -8,6 +8,8 @@ from grader.guest.graph import is_fixed
 from grader.guest.statements import Statement
 from grader.guest.stubs import Stubs, state_of
 
+_UNBOUND = object()
+
 
 class Definition(NamedTuple):
     """One value that a statement gave to a question's name."""
@@ -24,6 +26,8 @@ class Definition(NamedTuple):
 
 
 class Definitions:
+    """Holds every value that a question's name has had. Call `watch` before a statement, and `record` after it."""
+
     def __init__(self, questions: Iterable[str], stubs: Stubs) -> None:
         self.questions, self.stubs = frozenset(questions), stubs
         self.made: dict[str, list[Definition]] = {}
@@ -65,6 +69,3 @@ class Definitions:
     def first_of(self, name: str, value: object) -> Definition | None:
         """Returns the definition that made a value, which other files may since have imported."""
         return next((each for each in self.made.get(name, ()) if each.value is value), None)
-
-
-_UNBOUND = object()

@@ -51,8 +51,8 @@ _WRITE_FILES = _words("""
 _READ_FILES = _words("exists fromfile genfromtxt getcwd glob is_file isfile iterdir listdir open walk")
 _OWN_GENERATORS = _words("default_rng Generator RandomState Random SeedSequence")
 _DRAW_FROM_NUMPY = _words("sklearn torch")
-_DRAWING_METHODS = _words("rvs sample")
-_DRAW = _words("boxplot hist plot scatter")  # methods of frames and axes that otherwise count as read-only
+_SAMPLING_METHODS = _words("rvs sample")
+_PLOTTING_METHODS = _words("boxplot hist plot scatter")  # methods of frames and axes that otherwise count as read-only
 _PROCESS_WIDE = _words("exec globals run_cell_magic setrecursionlimit set_int_max_str_digits setlocale")
 
 
@@ -87,7 +87,7 @@ def generator_drawn_from(path: tuple[str, ...], in_library: bool) -> str:
     """Returns the shared random generator that a call seeds or draws from, or "". `path` starts at its library."""
     if in_library and "random" in path and not _OWN_GENERATORS.intersection(path):
         return PYTHON_RANDOM if path[0] == "random" else NUMPY_RANDOM
-    draws = path[-1] in _DRAWING_METHODS or (in_library and path[0] in _DRAW_FROM_NUMPY)
+    draws = path[-1] in _SAMPLING_METHODS or (in_library and path[0] in _DRAW_FROM_NUMPY)
     return NUMPY_RANDOM if draws else ""
 
 
@@ -104,8 +104,8 @@ def shared_state_used(call: CallSite, path: tuple[str, ...], in_library: bool) -
         reads.add(FILES)
     if (
         (in_library and path[0] in ("matplotlib", "pylab", "seaborn"))
-        or not _DRAW.isdisjoint(path[1:])
-        or name in _DRAW
+        or not _PLOTTING_METHODS.isdisjoint(path[1:])
+        or name in _PLOTTING_METHODS
     ):
         changes.add(FIGURES)
     if name in _PROCESS_WIDE:
@@ -117,7 +117,7 @@ def shared_state_used(call: CallSite, path: tuple[str, ...], in_library: bool) -
 
 def may_use_shared_state(words: set[str], with_generators: bool) -> bool:
     """Says whether code that mentions these names may use files, the whole process or, if asked, a shared generator."""
-    draws = with_generators and not words.isdisjoint({"random", *_DRAWING_METHODS, *_DRAW_FROM_NUMPY})
+    draws = with_generators and not words.isdisjoint({"random", *_SAMPLING_METHODS, *_DRAW_FROM_NUMPY})
     return draws or not words.isdisjoint(_WRITE_FILES | _PROCESS_WIDE) or any(map(_reads_files, words))
 
 

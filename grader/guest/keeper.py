@@ -28,8 +28,7 @@ def main() -> None:
                 os.kill(child, signal.SIGKILL)
         for _ in range(_TRIES):  # a child may write a last file as it dies
             with suppress(OSError):
-                scratch.empty(folder)
-                os.rmdir(folder)
+                scratch.remove(folder)
             if not os.path.exists(folder):
                 break
             time.sleep(0.01)

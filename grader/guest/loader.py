@@ -90,7 +90,7 @@ class Loader:
         self.answers: dict[str, dict[str, object]] = {}  # by path, as each file left them
         self.failures: list[FailedStatement] = []
         self.ended_cells: set[str] = set()
-        self.copies: dict[str, list[int]] = {}  # as `Load` has them
+        self.copies: dict[str, list[int]] = {}  # see `Load.copies`
         self.seeder: CellSeeder | None = None
 
     def load_all(self) -> None:
@@ -125,7 +125,8 @@ class Loader:
     def load(self, path: str, seeder: CellSeeder | None = None) -> ModuleType:
         """Returns a file's module, running the file first if that has not been done.
 
-        A seeder acts before each cell, and at the end for the tests. An import has none: it is part of another's cell.
+        A seeder sets the seed before each cell, and again at the end for the tests. An imported file is given none,
+        since it runs within its importer's cell.
         """
         if path in self.modules:
             return self.modules[path]

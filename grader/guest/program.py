@@ -22,6 +22,11 @@ def likely_name(path: str) -> str:
     return re.sub(r"^copy of |\(\d+\)|[- ](?:\d+|copy|[\da-f-]{36})$|[\W_]", "", stem)
 
 
+def copy_numbers(path: str) -> list[int]:
+    """Returns the numbers in a path, by which `hw (2).py` ranks above `hw (1).py`."""
+    return [int(number[:9]) for number in re.findall(r"\d+", path)]
+
+
 def _depth(path: str) -> int:
     return path.count("/")
 
@@ -40,7 +45,8 @@ class Program:
 
     def __init__(self, sources: list[Source], libraries: Collection[str], codes: Mapping[str, CodeType] = {}) -> None:
         self.sources, self.libraries = sources, libraries
-        self.questions: Mapping[str, str] = {}  # each one's exercise; `Selection` fills in these two
+        # `Selection` and `RuleChecker` fill in these two from the setup.
+        self.questions: Mapping[str, str] = {}  # each question's exercise
         self.support: Collection[str] = ()
         self.scripts: Collection[str] = ()  # the paths of the files that answer program questions
         # The course's library that each permitted top-level module belongs to.

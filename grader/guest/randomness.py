@@ -8,7 +8,7 @@ from types import ModuleType
 from typing import Any
 
 SEED = 0
-STATES = "generator states"  # the keyword under which a stand-in's call carries them
+STATES = "generator states"  # the keyword under which a stand-in's call carries `generator_states()`
 _GENERATORS = ("random", "numpy.random")
 
 

@@ -2,13 +2,11 @@
 
 import ast
 import re
-from contextlib import suppress
 
 from msgspec.structs import replace
 
 from grader.guest import effects
 from grader.guest.graph import FileGraph, is_fixed
-from grader.guest.recovery import UNPARSABLE
 from grader.guest.selection import Selection
 from grader.guest.stubs import Stubs
 from grader.guest.usage import Usage
@@ -29,11 +27,10 @@ def report(selection: Selection, stubs: Stubs | None = None) -> list[StatementRe
             is_skipped = statement in hidden or not (selection.runs(statement) and selection.expects_to_load(path))
             reports[statement] = _report(graph, usage, follows, is_skipped, selection)
             if stubs and not usage.binds.isdisjoint(selection.setup.questions):
-                with suppress(*UNPARSABLE):
-                    reports[statement] = replace(reports[statement], is_stub=stubs.has_statement(statement.compile()))
+                reports[statement] = replace(reports[statement], is_stub=stubs.is_unchanged(statement))
     return [
         reports.get(statement)
-        or StatementReport(statement.label, statement.line, statement.end, [], [], [], True, False, False, False)
+        or StatementReport(statement.label, statement.line, statement.end, [], [], [], is_fixed=True)
         for statement in selection.program.statements
     ]
 
@@ -46,7 +43,7 @@ def script_reports(selection: Selection, scripts: dict[str, list[str]]) -> list[
         parts = [_report(graph, usage, False, False, selection) for usage in graph.usages]
         reads = sorted({each for part in parts for each in part.reads})
         line, end = (parts[0].line, parts[-1].end) if parts else (1, 1)
-        reports.append(StatementReport(path, line, end, [f"{path}:{name}"], reads, [], False, False, False, False))
+        reports.append(StatementReport(path, line, end, [f"{path}:{name}"], reads, [], is_fixed=False))
     return reports
 
 
@@ -56,7 +53,7 @@ def suite_reports(setup: Setup, paths: dict[str, str]) -> list[StatementReport]:
     for name, suite in setup.suites.items():
         reads = [each for one, path in paths.items() for each in _qualified(path, set(suite.names.get(one, ())))]
         binds = [f"{paths.get(suite.exercise)}:{name}"]
-        reports.append(StatementReport("", 1, 1, binds, reads, [], True, False, False, False))
+        reports.append(StatementReport("", 1, 1, binds, reads, [], is_fixed=True))
     return reports
 
 

@@ -1,4 +1,4 @@
-"""Measures and empties a scratch folder, whatever a student left in it."""
+"""Measures, empties and removes a scratch folder, whatever a student left in it."""
 
 import os
 
@@ -20,6 +20,12 @@ def folder_bytes(top: str, enough: float) -> float:
         except OSError:
             return enough + 1
     return size
+
+
+def remove(folder: str) -> None:
+    """Removes a folder with all that it holds."""
+    empty(folder)
+    os.rmdir(folder)
 
 
 def empty(folder: str) -> None:

@@ -38,7 +38,7 @@ class Slice:
         answering = (path for path, file in self.program.files.items() if file.may_answer)
         self.wanted = {path: selection.asked_of(path) for path in (*answering, *selection.tested)}
         self.waiting = list(self.wanted)
-        for path in filter(selection.is_support, self.program.files):
+        for path in filter(self.program.is_support, self.program.files):
             self.follow_support(path)
         while self.waiting:
             self.slice_file(self.waiting.pop())
@@ -46,9 +46,7 @@ class Slice:
     def follow_support(self, path: str) -> None:
         """Asks for all that a support module takes from the student's files, since a check can call any part of it."""
         imports = (each for statement in self.program.files[path].statements for each in statement.imports)
-        if all(
-            self.selection.is_support(other) for each in imports for other in self.program.files_imported(each, path)
-        ):
+        if all(self.program.is_support(other) for each in imports for other in self.program.files_imported(each, path)):
             return
         graph = self.selection.graph(path)
         names = {name for usage in graph.usages for name in (*usage.now.reads, *usage.later.reads)}
@@ -120,12 +118,15 @@ class Slice:
 
 
 class Selection:
-    """Says which statements to run. The graph is only built if the files hold more than definitions."""
+    """Says which statements to run. It builds a file's graph only where the quicker checks cannot tell.
+
+    With `whole`, it runs every statement, needed or not. `Slice` says what `strict_from` does.
+    """
 
     def __init__(self, program: Program, setup: Setup, whole: bool = False, strict_from: int | None = None) -> None:
         self.program, self.setup, self.strict_from = program, setup, strict_from
         self.tested: dict[str, set[str]] = {}  # the names that test suites and programs use, by path
-        self.too_late: set[Statement] = set()  # they come after the place at which the tests run
+        self.too_late: set[Statement] = set()  # those after the place in the notebook at which a test suite runs
         program.questions, program.support = setup.questions, setup.support
         self.graphs: dict[str, FileGraph] = {}
         self.rebound: dict[str, list[Rebound]] = {}
@@ -134,8 +135,8 @@ class Selection:
         self.runs_everything = whole or all(map(self.only_defines, program.files))
 
     def only_defines(self, path: str) -> bool:
-        """Says whether a file holds nothing but answers, definitions and imports that are free, none hiding another."""
-        if self.is_support(path):
+        """Says whether a file holds only answers, definitions and imports that load no library, none hiding another."""
+        if self.program.is_support(path):
             return True
         imported, defined = dict[str, str](), set[str]()
         for statement in self.program.files[path].statements:
@@ -162,7 +163,7 @@ class Selection:
         """Says whether a file holds only definitions, and imports none of the submission's other files."""
         program = self.program
         imports = (each for statement in program.files[path].statements for each in statement.imports)
-        is_plain = not self.is_support(path) and self.only_defines(path)
+        is_plain = not self.program.is_support(path) and self.only_defines(path)
         return is_plain and all(program.means_library(each, path) for each in imports)
 
     def asked_of(self, path: str) -> set[str]:
@@ -173,12 +174,9 @@ class Selection:
     def self_contained(self, path: str) -> list[Statement] | None:
         """Returns all that a file's answers need, if that can be told without its graph."""
         if path not in self.contained:
-            is_plain = not self.setup.figures and not self.is_support(path)
+            is_plain = not self.setup.figures and not self.program.is_support(path)
             self.contained[path] = self_contained_answers(self.program, path, self.asked_of(path)) if is_plain else None
         return self.contained[path]
-
-    def is_support(self, path: str) -> bool:
-        return self.program.is_support(path)
 
     def graph(self, path: str) -> FileGraph:
         if path not in self.graphs:
@@ -217,7 +215,7 @@ class Selection:
         """Says whether to run a statement, if its file is loaded."""
         if statement.role is Role.MAIN_GUARD or statement in self.too_late:
             return False
-        if self.runs_everything or statement.error or self.is_support(statement.path):
+        if self.runs_everything or statement.error or self.program.is_support(statement.path):
             return True
         return self.needs(statement)
 
@@ -226,14 +224,14 @@ class Selection:
         return statement in self.needed or statement.path not in self.paths
 
     def expects_to_load(self, path: str) -> bool:
-        return self.runs_everything or self.is_support(path) or path in self.paths
+        return self.runs_everything or self.program.is_support(path) or path in self.paths
 
     def expected(self) -> list[Statement]:
         """Returns the statements that will run, as far as can be told beforehand."""
         statements = self.program.statements
         if self.runs_everything:
             return [statement for statement in statements if statement.role is not Role.MAIN_GUARD]
-        return [each for each in statements if each in self.needed or self.is_support(each.path)]
+        return [each for each in statements if each in self.needed or self.program.is_support(each.path)]
 
     def rebound_in(self, path: str) -> list[Rebound]:
         """Finds the built-ins and imports that a file rebinds after an answer that uses them was defined."""

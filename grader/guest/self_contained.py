@@ -6,14 +6,14 @@ of the graph. This need only be cautious: where it refuses, the graph decides.
 
 import ast
 from collections import defaultdict
-from collections.abc import Collection, Iterator
+from collections.abc import Collection
 from types import CodeType
 
 from grader.guest import effects
 from grader.guest.graph import BUILTIN_NAMES, is_fixed
 from grader.guest.program import Program
 from grader.guest.recovery import UNPARSABLE
-from grader.guest.statements import Role, Statement
+from grader.guest.statements import Role, Statement, walk_code
 from grader.guest.usage import INTROSPECTIVE, Usage
 
 
@@ -66,16 +66,13 @@ def _follow(names: set[str], definitions: dict[str, list[Statement]]) -> dict[St
     waiting = list(names & definitions.keys())
     for name in waiting:  # grows as it goes
         for statement in (each for each in definitions[name] if each not in mentions):
-            mentions[statement] = set() if statement.is_import else set(_names_in(statement.compile())) - {name}
+            mentions[statement] = set() if statement.is_import else _names_in(statement.compile()) - {name}
             waiting += mentions[statement] & definitions.keys()
     return mentions
 
 
-def _names_in(code: CodeType) -> Iterator[str]:
-    codes = [code]
-    for each in codes:  # grows as it goes
-        yield from each.co_names
-        codes += [constant for constant in each.co_consts if type(constant) is CodeType]
+def _names_in(code: CodeType) -> set[str]:
+    return {name for each in walk_code(code) for name in each.co_names}
 
 
 def _is_rebound(name: str, definitions: list[Statement]) -> bool:

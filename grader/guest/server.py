@@ -20,7 +20,8 @@ from grader.guest.loader import Loader
 from grader.guest.program import Program
 from grader.guest.randomness import SeededRandom
 from grader.guest.report import report, script_reports, suite_reports
-from grader.guest.scripts import Script, find_scripts, names_imported, rival_scripts, script_absence
+from grader.guest.script_files import find_scripts, names_imported, rival_scripts, script_absence
+from grader.guest.scripts import Script
 from grader.guest.selection import Selection
 from grader.guest.shortcut import compile_whole
 from grader.guest.stand_ins import StandIns
@@ -226,7 +227,7 @@ class Server:
         """Makes each program's file its answer, or says why it has none."""
         program = self.loader.program
         for name, paths in self.scripts.items():
-            if absence := script_absence([program.files[path] for path in paths[:1]], self.stubs):
+            if absence := script_absence(program.files[paths[0]] if paths else None, self.stubs):
                 loaded.absent[name] = absence
                 continue
             is_tests = name in self.setup.tests

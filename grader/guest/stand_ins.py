@@ -25,7 +25,7 @@ from grader.wire.messages import Borrow, StandIn
 from grader.wire.run import Run
 from grader.wire.tree import Handle, Lent
 
-_REPLACER = "__stand_in__"
+_REPLACER = "__stand_in__"  # the name under which a script finds `StandIns.replace`
 
 
 class StandIns:
@@ -158,6 +158,7 @@ def _in_container(value: Any, container: str) -> Any:
 
 
 def _copy_back(argument: Any, now: Any) -> None:
+    """Changes an argument in place, to match its copy as the other process left it."""
     if type(argument) is not type(now):
         return
     if type(argument).__name__ == "Generator":
@@ -167,4 +168,7 @@ def _copy_back(argument: Any, now: Any) -> None:
             argument[...] = now
     elif isinstance(argument, list | dict | set) and repr(argument) != repr(now):  # its items may be shared
         argument.clear()
-        argument.extend(now) if isinstance(argument, list) else argument.update(now)
+        if isinstance(argument, list):
+            argument.extend(now)
+        else:
+            argument.update(now)

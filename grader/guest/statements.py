@@ -73,6 +73,11 @@ class Statement:
     def text(self) -> str:
         return "\n".join(self.lines[self.line - 1 : self.end])
 
+    @property
+    def block_label(self) -> str:
+        """Returns the label of its file or cell, even if it is in the body of a magic, which has a label of its own."""
+        return self.label.partition(", %")[0]
+
     def compile(self, flags: int = 0) -> CodeType:
         """Returns its code, or raises one of `UNPARSABLE`."""
         if self.code:
@@ -96,15 +101,16 @@ class Statement:
 class ParsedFile:
     """The statements of one file, in order, with what parsing it turned up.
 
-    With `code`, it is one statement. `is_main` is for a script that a notebook runs with `%run`.
+    Given its compiled `code`, the file is one statement.
+    `is_main` is for a script that a notebook runs with `%run`, whose main guard therefore runs.
     """
 
     def __init__(self, source: Source, code: CodeType | None = None, is_main: bool = False) -> None:
         self.path, self.may_answer, self.is_main = source.path, source.may_answer, is_main
-        self.scripts: list[Import] = []  # its `%run`s
+        self.scripts: list[Import] = []  # the files that it runs with `%run`
         self.statements: list[Statement] = []
         self.reindented: list[Statement] = []  # the first of each stretch whose indentation was forgiven
-        self.written: list[magics.Magic] = []  # its `%%writefile`s of Python files
+        self.written: list[magics.Magic] = []  # the Python files that it writes with `%%writefile`
         self.flags = 0
         if code:
             lines = source.blocks[0].text.split("\n")
@@ -218,6 +224,19 @@ class ParsedFile:
         statement.flags = self.flags
         self.statements.append(statement)
         return statement
+
+
+def inner_code(code: CodeType) -> Iterator[CodeType]:
+    """Yields the code of the functions and classes that some code itself defines."""
+    return (constant for constant in code.co_consts if type(constant) is CodeType)
+
+
+def walk_code(code: CodeType) -> list[CodeType]:
+    """Returns some code and all that it defines at any depth, the outermost first."""
+    found = [code]
+    for each in found:  # grows as it goes
+        found += inner_code(each)
+    return found
 
 
 def _imports_in(nodes: Iterable[ast.AST]) -> list[Import]:

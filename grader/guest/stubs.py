@@ -1,11 +1,12 @@
 """Tells an untouched stub from an answer."""
 
 import ast
-from collections.abc import Callable, Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Mapping
 from types import CodeType, FunctionType
 
 from grader.guest.provided import provided_by
-from grader.guest.statements import ParsedFile
+from grader.guest.recovery import UNPARSABLE
+from grader.guest.statements import ParsedFile, Statement, inner_code
 from grader.model.late import Late
 from grader.model.source import Block, Source
 
@@ -22,7 +23,7 @@ class Stubs:
     """Knows the statements of the handout's exercises, and the usual ways to leave a function unwritten."""
 
     def __init__(self, sources: Collection[str]) -> None:
-        self.unwritten = {(code.co_code, code.co_names) for code in _nested(compile(_UNWRITTEN, "<stub>", "exec"))}
+        self.unwritten = {(code.co_code, code.co_names) for code in inner_code(compile(_UNWRITTEN, "<stub>", "exec"))}
         self.text = "\n".join(sources)
         self.provided = provided_by(tuple(sources))
         codes = [
@@ -36,7 +37,9 @@ class Stubs:
         nodes = [node for source in sources for node in ast.parse(source).body]
         self.are_placeholders = all(map(_is_plainly_unwritten, nodes))
         self.outlines, self.fingerprints = set(map(_outline, codes)), set(map(code_fingerprint, codes))
-        self.functions = {code_fingerprint(inner) for code in codes for inner in _nested(code) if self.provided.calls}
+        self.functions = {
+            code_fingerprint(inner) for code in codes for inner in inner_code(code) if self.provided.calls
+        }
 
     def is_placeholder(self, value: object) -> bool:
         """Says whether a value is plainly no answer, whatever the handout had."""
@@ -61,8 +64,15 @@ class Stubs:
         )
 
     def has_statement(self, code: CodeType) -> bool:
-        """Says whether the handout has this statement, apart from comments and layout."""
+        """Says whether the handout has this compiled statement, apart from comments and layout."""
         return _outline(code) in self.outlines and code_fingerprint(code) in self.fingerprints
+
+    def is_unchanged(self, statement: Statement) -> bool:
+        """Says whether a submission's statement is still the handout's. One that does not compile is not."""
+        try:
+            return self.has_statement(statement.compile())
+        except UNPARSABLE:
+            return False
 
 
 def state_of(value: object) -> object:
@@ -99,10 +109,6 @@ def _members(kind: type) -> list[object]:
 
 def _is_own_member(name: str, member: object) -> bool:
     return not name.startswith("__") or (callable(member) and not name.startswith("__annotate"))
-
-
-def _nested(code: CodeType) -> Iterator[CodeType]:
-    return (constant for constant in code.co_consts if isinstance(constant, CodeType))
 
 
 def _without_docstrings(source: str) -> str:

@@ -2,7 +2,6 @@
 
 import builtins
 import copy
-import functools
 import importlib
 import os
 import warnings
@@ -39,6 +38,14 @@ class Actions(GuestCrossing):
             return call_special(action, target, *operands)
         return getattr(self, f"do_{action}")(target, *operands)
 
+    def keep_original(self, target: Any, name: str) -> None:
+        """Notes an attribute that is about to be patched. Deleting the patch puts it back."""
+        self.replaced.setdefault((id(target), name), (target, vars(target).get(name, _ABSENT)))
+
+    def undo_patches(self) -> None:
+        for (_, name), (target, _) in list(self.replaced.items()):
+            self.do_delattr(target, name)
+
     # What a test can ask, beside calls and special methods.
 
     def do_import(self, name: str) -> Any:
@@ -49,30 +56,34 @@ class Actions(GuestCrossing):
 
     def do_setattr(self, target: Any, name: str, value: Any) -> None:
         if isinstance(target, type):  # a patch takes a class's mirror to be empty, and so ends by deleting
-            self.replaced.setdefault((id(target), name), (target, vars(target).get(name, _ABSENT)))
+            self.keep_original(target, name)
         setattr(target, name, value)
 
     def do_delattr(self, target: Any, name: str) -> None:
         _, original = self.replaced.pop((id(target), name), (None, _ABSENT))
-        delattr(target, name) if original is _ABSENT else setattr(target, name, original)
+        if original is _ABSENT:
+            delattr(target, name)
+        else:
+            setattr(target, name, original)
 
     def do_patch(self, module: str, path: tuple[str, ...], *value: Any) -> None:
         """Replaces something of a library's. With no value, it puts the original back."""
         with suppress(ImportError, AttributeError):  # then student code cannot be using it
-            home = self.support_module(module) if module in self.support else importlib.import_module(module)
-            target, name = functools.reduce(getattr, path[:-1], home), path[-1]
+            target, name = self.find_named(module, path[:-1]), path[-1]
             if value:
-                self.replaced.setdefault((id(target), name), (target, vars(target).get(name, _ABSENT)))
-            setattr(target, name, *value) if value else self.do_delattr(target, name)
-
-    def undo_patches(self) -> None:
-        for (_, name), (target, _) in list(self.replaced.items()):
-            self.do_delattr(target, name)
+                self.keep_original(target, name)
+                setattr(target, name, *value)
+            else:
+                self.do_delattr(target, name)
 
     def do_surround(self, folder: str, variables: tuple[tuple[str, str | None], ...]) -> None:
+        """Takes on the test's working folder, and its changes to the environment."""
         os.chdir(folder)
         for name, value in variables:
-            os.environ.pop(name, None) if value is None else os.environ.update({name: value})
+            if value is None:
+                os.environ.pop(name, None)
+            else:
+                os.environ[name] = value
 
     def do_seed(self, module: str, seed: Any) -> None:
         importlib.import_module(module).seed(seed)
@@ -101,6 +112,7 @@ class Actions(GuestCrossing):
         return source_of(target, self.statements)
 
     def do_derive(self, name: str, bases: tuple[type, ...], members: tuple[Any, ...]) -> type:
+        """Makes a class that a test has derived from the student's. `suites.inspecting.derive` lists its members."""
         body = {key: vars(builtins)[form](*parts) if form else parts[0] for key, form, *parts in members}
         return new_class(name, bases, exec_body=lambda scope: scope.update(body, __module__="__main__"))
 

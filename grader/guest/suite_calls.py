@@ -1,4 +1,4 @@
-"""The student's end of a test suite's line: it serves the tests' requests, and sends those of the student's code."""
+"""Serves a test suite's requests in the student's process, and sends the tests those of the student's code."""
 
 import sys
 from _thread import RLock
@@ -14,7 +14,7 @@ from grader.wire.crossing import RAISE, RETURN, Message, decode_message, encode_
 
 
 class SuiteCaller(Actions):
-    """The student's end of the line. `exercise` returns the module that answers an exercise."""
+    """The student's end of the connection to a suite. `exercise` returns the module that answers an exercise."""
 
     def __init__(
         self, exercise: Callable[[str], ModuleType], surroundings: Surroundings, statements: Sequence[Statement] = ()

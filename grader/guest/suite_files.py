@@ -5,13 +5,13 @@ import posixpath
 from collections.abc import Iterator
 
 from grader.guest.program import Program
-from grader.guest.recovery import UNPARSABLE
 from grader.guest.statements import Statement
 from grader.guest.stubs import Stubs
 from grader.model.packages import module_name
 from grader.wire.messages import Absence, Lack, Setup
 
-ANY_WORK = "<any work>"  # among the names of a suite that tests only what the handout gives
+# Listed among the names that a suite uses if it tests only what the handout gives. Any work then counts as an answer.
+ANY_WORK = "<any work>"
 
 
 class SuiteFiles:
@@ -45,10 +45,7 @@ class SuiteFiles:
                 is_own = any(self.program.files_imported(each, path) for each in statement.imports)
                 is_own = is_own and statement.text.strip() not in self.stubs.text
             else:
-                try:
-                    is_own = not self.stubs.has_statement(statement.compile())
-                except UNPARSABLE:
-                    is_own = True
+                is_own = not self.stubs.is_unchanged(statement)
             if is_own:
                 yield statement
 
@@ -93,9 +90,7 @@ class SuiteFiles:
         ]
         if marks:
             order = {block.label: index for index, block in enumerate(blocks)}
-            return {
-                each for each in statements if (order.get(each.label.partition(", %")[0], 0), each.line) >= marks[-1]
-            }
+            return {each for each in statements if (order.get(each.block_label, 0), each.line) >= marks[-1]}
         calls = [index for index, each in enumerate(statements) if place in each.text and _checks(each.node, place)]
         return set(statements[calls[-1] :]) if calls else set()
 

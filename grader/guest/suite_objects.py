@@ -1,4 +1,4 @@
-"""Decides how objects cross at the student's end of a test suite's line."""
+"""Decides how objects cross between a student's code and a test suite, at the student's end."""
 
 import builtins
 import functools
@@ -28,7 +28,7 @@ class GuestCrossing(Peer):
         self.surroundings, self.printed = surroundings, Unsent()
         self.streams = Input(self.ask), Output(self.printed, False), Output(self.printed, True)
         self.replaced: dict[tuple[int, str], tuple[Any, Any]] = {}  # what a patch took the place of, with its owner
-        self.seeming: dict[tuple[type, ...], type] = {}  # by their bases
+        self.seeming: dict[tuple[type, ...], type] = {}  # the results of `seeming_class`, by their bases
 
     @abstractmethod
     def ask(self, action: str, *operands: Any) -> Any:
@@ -39,6 +39,11 @@ class GuestCrossing(Peer):
 
     def support_module(self, name: str) -> ModuleType:
         return self.surroundings.import_support(name)
+
+    def find_named(self, module: str, path: Sequence[str]) -> Any:
+        """Returns what some attributes lead to, starting from a library or a support module."""
+        home = self.support_module(module) if module in self.support else importlib.import_module(module)
+        return functools.reduce(getattr, path, home)
 
     def library_class(self, module: str, name: str) -> type | None:
         kind = loaded_class(module, name)
@@ -90,8 +95,7 @@ class GuestCrossing(Peer):
             module, *path = parts
             if module == "builtins" and (id(builtins), path[0]) in self.replaced:
                 return self.replaced[id(builtins), path[0]][1]
-            home = self.support_module(module) if module in self.support else importlib.import_module(module)
-            return functools.reduce(getattr, path, home)
+            return self.find_named(module, path)
         if tag == "stream":
             return self.streams[parts[0]]
         if tag == "function":

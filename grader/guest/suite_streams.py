@@ -9,7 +9,7 @@ class Unsent:
     """What has been written since the last message, up to `room` characters."""
 
     def __init__(self) -> None:
-        self.texts: list[tuple[bool, str]] = []  # as `Message` has them
+        self.texts: list[tuple[bool, str]] = []  # see `Message.printed`
         self.room = self.size = 0
 
     def add(self, is_error: bool, text: str) -> None:

@@ -5,7 +5,7 @@ The two never share a folder, where a link of the student's could lead the suite
 
 import os
 import shutil
-from builtins import sorted
+from builtins import sorted  # a test may patch it
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from io import FileIO
@@ -54,7 +54,8 @@ class SyncedFolder:
                 if not path.startswith(self.path + os.sep):
                     continue
                 if data is None:
-                    shutil.rmtree(path) if name.endswith("/") else os.remove(path)
+                    remove = shutil.rmtree if name.endswith("/") else os.remove
+                    remove(path)
                     continue
                 os.makedirs(path if name.endswith("/") else os.path.dirname(path), exist_ok=True)
                 if not name.endswith("/"):

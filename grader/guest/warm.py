@@ -16,7 +16,7 @@ from typing import NoReturn, TypeVar
 
 import msgspec
 
-from grader.guest import emulation, probe, scratch  # noqa: F401  A child could not read `probe` from a checkout.
+from grader.guest import emulation, probe, scratch  # noqa: F401  A confined child may be unable to import `probe`.
 from grader.guest.confine import Confiner
 from grader.guest.imports import preload
 from grader.guest.server import Server
@@ -25,6 +25,7 @@ from grader.wire.framing import CHANNEL, END, PAGE_BYTES
 from grader.wire.messages import Confinement, Setup, Started
 
 T = TypeVar("T")
+# The standard modules that answers often import.
 COMMON = ("__future__", "bisect", "cmath", "functools", "heapq", "typing")
 
 
@@ -42,8 +43,7 @@ def run(control: int, page: int, confinement: int, setup: int) -> NoReturn:
         _start(judge, mmap.mmap(page, PAGE_BYTES), confinement, setup, folder)
     finally:
         with suppress(OSError):
-            scratch.empty(folder)
-            os.rmdir(folder)
+            scratch.remove(folder)
     os._exit(0)  # the judge is waiting, and there is nothing left to tidy
 
 

@@ -6,6 +6,7 @@ import sys
 import tempfile
 from collections.abc import Sequence
 from pathlib import Path
+from typing import IO
 
 from grader.course.layout import PACKAGE
 from grader.wire.framing import FOLDER_VARIABLES
@@ -61,6 +62,12 @@ def environment(folder: str) -> dict[str, str]:
         "MPLCONFIGDIR": font_cache(),
         **dict.fromkeys(FOLDER_VARIABLES, folder),
     }
+
+
+def last_error(errors: IO[bytes]) -> str:
+    """Returns the last line in the file that holds an interpreter's error output."""
+    errors.seek(0)
+    return errors.read().decode(errors="replace").strip().rpartition("\n")[2]
 
 
 def start_detached(module: str, descriptors: Sequence[int], folder: str, errors: int) -> "subprocess.Popen[bytes]":

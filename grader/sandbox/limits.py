@@ -19,7 +19,7 @@ from grader.wire.messages import Job
 FREE_SECONDS = 60  # that a submission may spend, uncharged, on being parsed and on importing libraries
 # Well above what a child spends on sending one call to a stand-in, and on each byte of the call and its reply.
 BORROW_SECONDS, BORROW_BYTE_SECONDS = 1e-3, 2e-8
-BACKSTOP = 30  # a machine this many times slower than its CPU clock is the grader's problem
+BACKSTOP = 30  # wall time of this many times a limit means that the machine is too busy, which is no student's fault
 
 
 class Phase(Enum):
@@ -55,7 +55,7 @@ class LimitWatcher:
         self.scratch_budget = int(self.limits.scratch_mb * MB) + placed_bytes
         self.by_question: dict[str, float] = defaultdict(float)
         self.cpu_seconds, self.looked = 0.0, self.clock()
-        self.excused = 0.0  # since the last look
+        self.excused = 0.0  # the seconds that `excuse_borrowing` has allowed since the last look
         self.begin(Phase.PREPARING)
 
     def begin(self, phase: Phase, steps: Sequence[int] = ()) -> None:
@@ -92,7 +92,8 @@ class LimitWatcher:
         usage, position = self.process.usage(), self.position()
         wall, self.looked = min(now - self.looked, 1), now  # the grader itself may have been suspended
         is_idling = usage.is_asleep and self.charges_sleep and not is_waiting
-        seconds = usage.cpu_seconds - self.cpu_seconds or is_idling * min(wall, 2 * TICK)
+        slept = min(wall, 2 * TICK) if is_idling else 0.0
+        seconds = (usage.cpu_seconds - self.cpu_seconds) or slept
         self.cpu_seconds, self.threads = usage.cpu_seconds, usage.threads
         if self.phase is Phase.PREPARING and self.free_spent < FREE_SECONDS:
             self.free_spent += seconds

@@ -17,7 +17,7 @@ from grader.model.errors import GraderFault, Unavailable
 from grader.model.settings import MB, Limits
 from grader.sandbox import procfs, proof
 from grader.sandbox.interface import Usage
-from grader.sandbox.launch import new_folder_name, start_detached
+from grader.sandbox.launch import last_error, new_folder_name, start_detached
 from grader.sandbox.readable_paths import readable_paths, sample_files, with_link_targets
 from grader.sandbox.socket_end import SocketEnd
 from grader.sandbox.template import fork_warm_process
@@ -28,7 +28,7 @@ _EMPTY_PAGE = bytes(PAGE_BYTES)
 
 
 class LinuxSandbox:
-    """Keeps a light warm process, whose forks are cheap, and from first need a heavy one with more libraries."""
+    """Keeps a light warm process, whose forks are cheap. It starts a heavy one when more libraries are needed."""
 
     preloads = True
 
@@ -94,8 +94,7 @@ class WarmProcess:
             socket.send_fds(self.control, [message], channels)
             if answer := self.control.recv(2**16):
                 return answer
-        self.errors.seek(0)
-        reason = self.errors.read().decode(errors="replace").strip().rpartition("\n")[2].rpartition("GraderFault: ")[2]
+        reason = last_error(self.errors).rpartition("GraderFault: ")[2]
         raise GraderFault(f"The sandbox's warm process ended. {reason}".strip())
 
     def configure(self, setup: Setup, secrets: list[Path]) -> tuple[str, ...]:
@@ -155,7 +154,7 @@ class ForkedProcess(SocketEnd):
         return procfs.usage(self.pid, self.warm.folder, self.warm.plan.file_bytes)
 
     def was_killed_from_outside(self) -> bool:
-        """A child cannot send signals, so SIGKILL came from an operator or from a machine short of memory."""
+        """Says whether it died of SIGKILL. A child cannot send signals, so that came from outside."""
         return procfs.was_killed(self.pid)
 
     def end(self) -> int:

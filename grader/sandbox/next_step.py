@@ -1,4 +1,4 @@
-"""Looks at a machine that cannot confine student code, and says the one thing to do about it."""
+"""Looks at a machine that cannot confine student code, and says what to do about it."""
 
 import os
 import shutil

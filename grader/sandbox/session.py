@@ -52,7 +52,7 @@ class Loan(Protocol):
     """Answers the calls of one child's stand-ins."""
 
     stand_ins: list[StandIn]
-    is_excused: bool
+    is_excused: bool  # the cost of those calls is kept out of the limits of a call and a question
 
     @property
     def seconds(self) -> float:
@@ -81,18 +81,18 @@ class GuestSession:
         self.sandbox, self.sources, self.files, self.watcher, self.whole = sandbox, sources, files, watcher, whole
         self.process: Process | None = None
         self.loan: Loan | None = None
-        self.copies: dict[str, list[int]] = {}  # as `Load` has them
+        self.copies: dict[str, list[int]] = {}  # see `Load.copies`
         self.loaded: Loaded | None = None  # of the present child
         self.is_fresh = True  # no answer has been called in the present child
         self.libraries: list[str] = []
         self.runs_everything = True
         self.stopped: dict[int, Stopped] = {}  # the statements that ended a child, by number
-        self.strict_from: int | None = None
-        self.measures_statements = False
+        self.strict_from: int | None = None  # see `Prepare.strict_from`; -1 puts it before the first statement
+        self.measures_statements = False  # the child checks the size of its folder after each statement
         self.may_take_shortcut = not whole
-        self.breaches: dict[str, dict[str, list[Breach]]] = {}  # as `Prepared` has them
-        self.suite = ""  # as `Prepare` has it
-        self.chosen: dict[str, Chosen] | None = None  # as `Prepared` has them
+        self.breaches: dict[str, dict[str, list[Breach]]] = {}  # see `Prepared.breaches`
+        self.suite = ""  # see `Prepare.suite`
+        self.chosen: dict[str, Chosen] | None = None  # see `Prepared.chosen`
 
     def another(self, whole: bool, loan: Loan | None = None) -> "GuestSession":
         """Ends this session's child, and returns a session that leaves out the statements that were stopped.
@@ -161,7 +161,7 @@ class GuestSession:
     def avoid(self, stop: Stopped) -> None:
         """Changes how the next child loads, so that it gets past what stopped the last. Raises if nothing would."""
         log.info("Loading was stopped: it %s", stop.finding)
-        self.chosen = None  # they depend on `strict_from`
+        self.chosen = None  # the suites' statements depend on `strict_from`
         if stop.code is StopCode.SLOW_TO_LOAD:
             self.strict_from = -1
         elif stop.code is StopCode.OUT_OF_SCRATCH and not self.measures_statements:
@@ -178,18 +178,17 @@ class GuestSession:
             self.close()
             self.start()
             import_here = not analyse and (bool(self.libraries) or not self.sandbox.preloads)
-            stopped, shortcut = list(self.stopped), self.may_take_shortcut and not analyse and not self.copies
             request = Prepare(
-                self.all_sources(),
-                self.whole,
-                stopped,
-                self.strict_from,
-                import_here,
-                analyse,
-                shortcut,
-                [*failed],
-                self.suite,
-                self.chosen.get(self.suite) if self.chosen and not self.loan else None,
+                sources=self.all_sources(),
+                whole=self.whole,
+                stopped=list(self.stopped),
+                strict_from=self.strict_from,
+                import_here=import_here,
+                analyse=analyse,
+                may_take_shortcut=self.may_take_shortcut and not analyse and not self.copies,
+                failed=list(failed),
+                suite=self.suite,
+                chosen=self.chosen.get(self.suite) if self.chosen and not self.loan else None,
                 chooses_for_suites=self.chosen is None and not self.loan,
             )
             prepared = self.exchange(request, Prepared, math.inf)

@@ -88,7 +88,7 @@ class UnconfinedProcess:
             return None
 
     def usage(self) -> Usage:
-        """Counts it as always asleep, so that its time is wall time."""
+        """Reports the child as always asleep, so that it is charged wall time."""
         return Usage(0, is_asleep=True)
 
     def was_killed_from_outside(self) -> bool:

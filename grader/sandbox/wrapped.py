@@ -18,7 +18,7 @@ from grader.model.errors import GraderFault, Unavailable
 from grader.model.settings import MB, Limits
 from grader.sandbox import proof
 from grader.sandbox.interface import Usage
-from grader.sandbox.launch import environment, new_folder_name, python_command
+from grader.sandbox.launch import environment, last_error, new_folder_name, python_command
 from grader.sandbox.readable_paths import Layer, layers, sample_files, with_link_targets
 from grader.sandbox.socket_end import SocketEnd
 from grader.wire.framing import PAGE_BYTES, PID, START_SECONDS, STATUS
@@ -67,8 +67,7 @@ class WrappedSandbox:
         breaches = proof.breaches(self.start(()), sample_files(self.secrets))
         scratch.empty(self.folder)
         if breaches:
-            self.errors.seek(0)
-            complaint = self.errors.read().decode(errors="replace").strip().rpartition("\n")[2]
+            complaint = last_error(self.errors)
             reason = f" ({complaint})" if complaint and breaches == proof.CANNOT_START else ""
             raise Unavailable(f"a process under {self.wrapper.protections[0]} {breaches}{reason}")
         self.protections = self.wrapper.protections
@@ -157,7 +156,7 @@ class WrappedProcess(SocketEnd):
         return self.latest
 
     def usage(self) -> Usage:
-        """Leaves out what starting the interpreter took."""
+        """Returns what the child has used, less what starting its interpreter took."""
         now = self.look()
         return now._replace(
             cpu_seconds=now.cpu_seconds - self.at_start.cpu_seconds,

@@ -43,7 +43,7 @@ _ABSENT = object()
 
 
 class Access:
-    """`is_authored` says whether a module is one of the course's tests or helpers."""
+    """Guards the tests' objects. `is_authored` says whether a module is one of the course's tests or helpers."""
 
     def __init__(self, allowance: Allowance, is_authored: Callable[[str], bool]) -> None:
         self.allowance, self.is_authored = allowance, is_authored
@@ -74,6 +74,7 @@ class Access:
         return is_open or (not name.startswith("__") and self.permits("reads", target, name))
 
     def is_open(self, target: Any, name: str) -> bool:
+        """Says whether an attribute may be read even if the reference does not read it."""
         kind = target if issubclass(type(target), type) else type(target)
         if name in ("__name__", "__qualname__") or name in self.added.get(id(target), (0, ()))[1]:
             return True
@@ -98,7 +99,7 @@ class Access:
         return is_harmless or self.is_authored(home.__module__)
 
     def may_write(self, target: Any, name: str, value: Any = None) -> bool:
-        """Says whether an attribute may be set or deleted. A test trusts a method, a mock and a file's name."""
+        """Says whether an attribute may be set or deleted. Tests rely on methods, mocks and files' names staying."""
         if name.startswith("__") or issubclass(type(target), type):
             return False
         if issubclass(type(target), mock.NonCallableMock):

@@ -1,8 +1,10 @@
 """Holds a student's code to what the reference's does with the same tests.
 
-When the lock is made, the tests run on the reference, and each risky thing that happens is noted in words, such as
+When the lock is made, the tests run on the reference, and each risky thing that happens is noted as a *deed*, such as
 "objects from area()". A student's run may do those and no others. So where the reference gave a number, an object that
 would judge itself is never asked, and is never sent the expected value.
+
+Locks store the deeds, so their wording must never change.
 """
 
 import ast
@@ -32,7 +34,7 @@ class Refused(BaseException):
 
 
 class Allowance:
-    """`allowed` is what the reference's run noted, or None to allow everything."""
+    """Notes one run's deeds. `allowed` has those of the reference's run, or is None to allow everything."""
 
     def __init__(self, allowed: Collection[str] | None) -> None:
         self.allowed = allowed
@@ -41,6 +43,7 @@ class Allowance:
         self.callbacks_running = 0
 
     def permits(self, deed: str) -> bool:
+        """Notes that a deed was tried, and says whether it is allowed."""
         self.used.add(deed)
         return self.allowed is None or deed in self.allowed
 
@@ -48,6 +51,7 @@ class Allowance:
         return deed in (self.allowed or ())
 
     def refuse(self, finding: Finding) -> NoReturn:
+        """Fails the present test, and raises Refused to end it."""
         self.refusal = self.refusal or finding
         raise Refused
 

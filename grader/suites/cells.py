@@ -7,11 +7,12 @@ import sys
 from collections.abc import Callable, Sequence
 from importlib import import_module
 from pathlib import Path
-from types import ModuleType
+from types import FunctionType, ModuleType
 from typing import Any
 
 from grader.suites.messages import Suite
 from grader.suites.modules import ModuleMirror, Variables
+from grader.suites.shims import marked
 
 Test = Callable[..., None]
 
@@ -45,7 +46,7 @@ def module_of(path: Path, suite: Suite) -> ModuleType:
         scope = Variables(student, **scope)
     title = f"The tests in `{path.name}`"
     if path.suffix != ".py":
-        vars(module)["test"] = _marked(_doctest(text, scope, path), title=title)
+        vars(module)["test"] = marked(_doctest(text, scope, path), title=title)
         return module
     body, code = ast.parse(text).body, compile(text, path, "exec", dont_inherit=True)
     if _is_ok_format(body):
@@ -54,21 +55,19 @@ def module_of(path: Path, suite: Suite) -> ModuleType:
         weights = otter_points(ok["test"].get("points"), [case.get("points") for case in cases])
         for number, (case, weight) in enumerate(zip(cases, weights, strict=True), 1):
             title = f"{ok['test'].get('name', path.stem)}, test {number}"
-            test, hint = (
-                _doctest(case["code"], scope, path),
-                None if case.get("hidden") else case.get("failure_message"),
-            )
-            vars(module)[f"test_{number}"] = _marked(test, title=title, weight=weight, hint=hint)
+            test = _doctest(case["code"], scope, path)
+            hint = None if case.get("hidden") else case.get("failure_message")
+            vars(module)[f"test_{number}"] = marked(test, title=title, weight=weight, hint=hint)
     elif is_bare(body, suite.variables):
-        vars(module)["test"] = _marked(lambda: exec(code, scope), title=title)
+        vars(module)["test"] = marked(lambda: exec(code, scope), title=title)
     else:
         exec(code, scope)
         vars(module).update({name: _with_variables(each, scope, suite) for name, each in dict.items(scope)})
         vars(module).pop("__builtins__")
-        marked = [each for each in vars(module).values() if _is_function(each) and hasattr(each, "__otter_points__")]
-        weights = otter_points(dict.get(scope, "points"), [each.__otter_points__ for each in marked])
-        for test, weight in zip(marked, weights, strict=True):
-            _marked(test, weight=weight)
+        tests = [each for each in vars(module).values() if _is_function(each) and hasattr(each, "__otter_points__")]
+        weights = otter_points(dict.get(scope, "points"), [each.__otter_points__ for each in tests])
+        for test, weight in zip(tests, weights, strict=True):
+            marked(test, weight=weight)
     return module
 
 
@@ -82,16 +81,12 @@ def otter_points(total: Any, given: Sequence[float | None]) -> list[float]:
 
 
 def _is_function(value: object) -> bool:
-    return type(value) is type(_is_function)
+    return type(value) is FunctionType  # `isinstance` would also pass the mirror of a student's function
 
 
 def _is_ok_format(body: list[ast.stmt]) -> bool:
+    """Says whether a file is in otter's "OK format", which is a dict of doctests."""
     return any(isinstance(node, ast.Assign) and ast.unparse(node).startswith("test = {") for node in body)
-
-
-def _marked(test: Test, **marks: object) -> Test:
-    vars(test).update({f"__{name}__": value for name, value in marks.items()})
-    return test
 
 
 def _doctest(text: str, scope: dict[str, Any], path: Path) -> Test:
@@ -121,4 +116,4 @@ def _with_variables(test: Any, scope: dict[str, Any], suite: Suite) -> Any:
         return test(**fixtures, **{name: scope if name == "env" else scope[name] for name in taken})
 
     others = [each for name, each in signature.parameters.items() if name not in taken]
-    return _marked(given, signature=signature.replace(parameters=others)) if taken else test
+    return marked(given, signature=signature.replace(parameters=others)) if taken else test

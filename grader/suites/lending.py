@@ -30,7 +30,10 @@ class _View:
             value = shown.get(name, _ABSENT)
             is_changed = type(name) is str and value is not known.get(name, _ABSENT)
             if is_changed and self.access.may_write(self.target, name, value):
-                real.pop(name, None) if value is _ABSENT else real.update({name: value})
+                if value is _ABSENT:
+                    real.pop(name, None)
+                else:
+                    real[name] = value
         self.known = {name: value for name, value in real.items() if self.access.shows(self.target, name, value)}
         shown.clear()
         shown.update(self.known)
@@ -98,7 +101,10 @@ class Lending:
         return made
 
     def may_call(self, target: Any) -> bool:
-        """A library's class, such as that of an open file, could make an object that the test never handed over."""
+        """Says whether a student's code may call something.
+
+        A library's class, such as that of an open file, could make an object that the test never handed over.
+        """
         if holds_tests(target if isinstance(target, type) else type(target)):  # a call would run the test again
             return False
         return not isinstance(target, type) or self.is_authored(target.__module__)

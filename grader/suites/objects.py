@@ -35,7 +35,8 @@ class ObjectCrossing(Peer):
         self.lending = Lending(self.allowance, self.is_authored_module)
         self.source = ""  # what the objects that are arriving come from, such as "area()" or ".balance"
         self.sources: dict[int, str] = {}  # of each mirror, by identity
-        self.inert: set[int] = set()  # the mirrors of objects that came where the reference gave plain data
+        # An object is *inert* if it came where the reference gave plain data. It may be read, but is given no values.
+        self.inert: set[int] = set()  # of their mirrors, by identity
 
     @abstractmethod
     def new_module(self) -> ModuleMirror:
@@ -159,7 +160,8 @@ class ObjectCrossing(Peer):
         if key not in self.mirrors:
             mirror = self.mirrors[key] = self.remember(number, make())
             self.sources[id(mirror)] = self.source
-            self.inert.update([] if is_live else [id(mirror)])
+            if not is_live:
+                self.inert.add(id(mirror))
         return self.mirrors[key]
 
 

@@ -22,6 +22,7 @@ from grader.suites.student import StudentLine
 from grader.suites.workplace import LEAVES_FOLDER, Workplace
 from grader.wire.exact import PLAIN_TYPES
 
+# The built-in plugins that pytest need not load.
 _UNUSED = "cacheprovider doctest faulthandler junitxml pastebin stepwise unraisableexception threadexception"
 _UNUSED += " setuponly setupplan"
 _OPTIONS = ["-qq", "--capture=sys", "--tb=no", "--no-header", "--no-summary", "--continue-on-collection-errors"]
@@ -37,12 +38,13 @@ def pytest_options(folder: str) -> list[str]:
 
 
 def text_of(start: Start) -> str:
+    """Returns the text of a suite's files, public and hidden."""
     paths = (Path(folder, name) for folder in filter(None, (start.public, start.secret)) for name in start.suite.files)
     return "\n".join(path.read_text("utf-8", "replace") for path in paths if path.is_file())
 
 
-class Run:
-    """`folder` is empty. The judge's messages come from `requests`, and those for it go to `reports`."""
+class SuiteRun:
+    """One run, in an empty `folder`. The judge's messages come from `requests`, and those for it go to `reports`."""
 
     def __init__(self, start: Start, folder: str, requests: FileIO, reports: FileIO) -> None:
         self.start, self.folder, self.requests, self.reports = start, folder, requests, reports
@@ -60,12 +62,14 @@ class Run:
                 self.go_on_with(session, plugin, is_quoted)
             else:  # a conftest.py has a say in how pytest starts
                 self.start_pytest(plugin, is_quoted)
-            self.allowance.used.update([] if line.workplace.has_changed else [LEAVES_FOLDER])
+            if not line.workplace.has_changed:
+                self.allowance.used.add(LEAVES_FOLDER)
         except BaseException:
             send(self.reports, Outcome("", "error", detail=traceback.format_exc(limit=-3)))
         send(self.reports, Finished(frozenset(self.allowance.used)))
 
     def open_line(self) -> StudentLine:
+        """Lays out the run's folder, guards this process, and connects its imports to the student's code."""
         start, text = self.start, text_of(self.start)
         workplace = Workplace(start, os.path.join(self.folder, "work"), self.allowance)
         line = StudentLine(start, workplace, self.exchange)
@@ -100,6 +104,7 @@ class Run:
             self.sleep_limit.is_excused = False
 
     def go_on_with(self, session: pytest.Session, plugin: SuitePlugin, is_quoted: bool) -> None:
+        """Runs the tests in a session that has started. `is_quoted` says that feedback may quote their assertions."""
         config = session.config
         if is_quoted:
             sys.meta_path.insert(0, config.pluginmanager.rewrite_hook)  # type: ignore[arg-type]

@@ -9,7 +9,6 @@ import traceback
 from collections import Counter
 from collections.abc import Callable, Iterator
 from pathlib import Path
-from types import CodeType
 from typing import Any
 
 import pytest
@@ -18,9 +17,10 @@ from msgspec.structs import replace
 from grader.checks.cpu import cpu_limit
 from grader.guest.calls import Interrupted
 from grader.guest.randomness import SeededRandom
+from grader.guest.statements import walk_code
 from grader.model.findings import Finding
 from grader.model.result import Counterexample, Status
-from grader.suites import borrowed_names, cells
+from grader.suites import cells, shims
 from grader.suites.findings import SuiteCode
 from grader.suites.messages import Began, Outcome, Report, Test
 from grader.suites.modules import Missing, ModuleMirror
@@ -32,11 +32,15 @@ _STATUSES: dict[object, Status] = {SuiteCode.RAISED: "error", SuiteCode.TOO_MANY
 
 
 class _Cells(pytest.Module):
+    """A file whose tests `cells` makes into functions, since pytest would not find them."""
+
     def _getobj(self) -> Any:
         return cells.module_of(self.path, self.config.pluginmanager.getplugin("suite").start.suite)
 
 
 class SuitePlugin:
+    """Collects and runs the tests of one run. It tells `report` when each begins, and how it ended."""
+
     __name__ = "suite"
 
     def __init__(self, line: StudentLine, random: SeededRandom, report: Callable[[Report], None]) -> None:
@@ -50,8 +54,8 @@ class SuitePlugin:
     # Collecting.
 
     def pytest_pycollect_makemodule(self, module_path: Path, parent: pytest.Collector) -> pytest.Module | None:
-        is_special = self.start.suite.variables or cells.is_bare(ast.parse(module_path.read_bytes()).body, False)
-        return _Cells.from_parent(parent, path=module_path) if is_special else None
+        is_cell = self.start.suite.variables or cells.is_bare(ast.parse(module_path.read_bytes()).body, False)
+        return _Cells.from_parent(parent, path=module_path) if is_cell else None
 
     def pytest_collect_file(self, file_path: Path, parent: pytest.Collector) -> pytest.Module | None:
         is_doctest = file_path.suffix != ".py" and parent.session.isinitpath(file_path)
@@ -103,24 +107,23 @@ class SuitePlugin:
         return True
 
     def run(self, item: pytest.Item, test: Test, following: pytest.Item | None) -> Outcome:
-        line, self.failure = self.line, None
-        if any(mark.args[:1] != (False,) for mark in item.iter_markers("xfail")) or getattr(
-            getattr(item, "obj", None), "__unittest_expecting_failure__", False
-        ):
+        line, function, self.failure = self.line, getattr(item, "obj", None), None
+        is_xfail = any(mark.args[:1] != (False,) for mark in item.iter_markers("xfail"))
+        if is_xfail or getattr(function, "__unittest_expecting_failure__", False):
             item.add_marker("skip")
         vars(item)["location"] = item.nodeid, None, ""  # which pytest would search the source for
         line.begin(test.name, None if self.start.tests is None else self.start.tests[test.name])
         self.random.reseed(self.start.suite.seed)
         line.workplace.seeds.clear()
-        borrowed_names.scores.clear()
-        _make_repeatable(getattr(item, "obj", None))
-        if name := next(_missing_names(getattr(item, "obj", None)), None):
+        shims.scores.clear()
+        _make_repeatable(function)
+        if name := next(_missing_names(function), None):
             line.allowance.refusal = SuiteCode.NAME_MISSING.found(name=name)
         with cpu_limit(self.start.limits.question_seconds):
             item.ihook.pytest_runtest_protocol(item=item, nextitem=following)
         outcome = self.failure or (self.failed(line.allowance.refusal) if line.allowance.refusal else None)
-        if borrowed_names.scores and test.weight and not line.allowance.refusal:
-            share = min(max(float(borrowed_names.scores[-1]) / test.weight, 0), 1)
+        if shims.scores and test.weight and not line.allowance.refusal:
+            share = min(max(float(shims.scores[-1]) / test.weight, 0), 1)
             return (
                 replace(outcome or self.failed(SuiteCode.TEST_FAILED.found()), share=share)
                 if share < 1
@@ -190,9 +193,7 @@ def _make_repeatable(test: Any) -> None:
 def _missing_names(test: Any) -> Iterator[str]:
     """Yields the names that a test function mentions, and that its file could not import from the student."""
     test = inspect.unwrap(getattr(test, "__func__", test))
-    codes = [test.__code__] if hasattr(test, "__code__") else []
-    for code in codes:  # grows as it goes
-        codes += [each for each in code.co_consts if isinstance(each, CodeType)]
+    for code in walk_code(test.__code__) if hasattr(test, "__code__") else ():
         if missing := [name for name in code.co_names if type(dict.get(test.__globals__, name)) is Missing]:
             read = (each.argval for each in dis.get_instructions(code) if each.opname == "LOAD_GLOBAL")
             yield from (test.__globals__[name].name for name in read if name in missing)

@@ -10,7 +10,9 @@ from types import CodeType
 from grader.course.layout import Assignment
 from grader.course.modules import CourseError
 from grader.course.syntax import DEFINITIONS, names_used
+from grader.guest.aliases import closure
 from grader.guest.effects import FIGURES
+from grader.guest.statements import inner_code
 from grader.guest.suite_files import ANY_WORK
 from grader.model.packages import TESTS, module_name
 from grader.suites.messages import Suite
@@ -54,8 +56,8 @@ def read_suite(
         libraries = dict(_imports([*stub.body, *solution.body], own | {"grader", "otter", "__future__"}))
         bound = {name for tree in (stub, solution) for name in _bound(tree)} - libraries.keys() - set(questions)
         # The handout's finished code may call what the student writes.
-        uses = {node.name: names_used(node) for node in stub.body if isinstance(node, DEFINITIONS)}
-        used, tested = (_with_uses(bound & some, uses, bound) for some in (words, scored))
+        uses = {node.name: names_used(node) & bound for node in stub.body if isinstance(node, DEFINITIONS)}
+        used, tested = (closure(bound & some, uses) for some in (words, scored))
         names[each] = sorted(used) + [FIGURES] * bool(_holding_figures(solution, libraries).intersection(used))
         imports[module_name(each)] = [line for name, line in libraries.items() if name in words or name[0] == "*"]
         if each == exercise:
@@ -69,13 +71,6 @@ def read_suite(
     support = list(assignment.support_modules())
     suite = Suite(files, module_name(exercise), modules, support, every, variables, sorted(shared), imports, is_of_data)
     return suite, names
-
-
-def _with_uses(names: set[str], uses: Mapping[str, set[str]], among: set[str]) -> list[str]:
-    found = list(names)
-    for name in found:  # grows as it goes
-        found += (uses.get(name, set()) & among).difference(found)
-    return found
 
 
 def _are_given(names: Collection[str], stub: ast.Module, solution: ast.Module) -> bool:
@@ -145,6 +140,7 @@ def _holding_figures(solution: ast.Module, libraries: Mapping[str, str]) -> set[
 
 
 def _bound(tree: ast.Module) -> set[str]:
+    """Returns the names that some statements bind at the top level, but for `suite` and the likes of `__doc__`."""
     code = compile(tree, "", "exec", dont_inherit=True)
     names = {each.argval for each in dis.get_instructions(code) if each.opname in ("STORE_NAME", "STORE_GLOBAL")}
     return {name for name in names if not name.startswith("__")} - {"suite"}
@@ -152,7 +148,7 @@ def _bound(tree: ast.Module) -> set[str]:
 
 def _globals_read(code: CodeType) -> Iterator[str]:
     """Yields the global variables that the functions in some code use."""
-    for inner in (each for each in code.co_consts if isinstance(each, CodeType)):
+    for inner in inner_code(code):
         if code.co_name != "<module>" or not inner.co_name.endswith(("comp>", "genexpr>")):
             yield from (each.argval for each in dis.get_instructions(inner) if each.opname.endswith("_GLOBAL"))
             yield from _globals_read(inner)

@@ -16,9 +16,9 @@ import pytest
 
 from grader.guest import scratch
 from grader.model.settings import MB
-from grader.suites import borrowed_names
+from grader.suites import shims
 from grader.suites.messages import Ended, Start, receive, send
-from grader.suites.one_run import Run, pytest_options, text_of
+from grader.suites.one_run import SuiteRun, pytest_options, text_of
 
 _HEAVY = ("hypothesis", "pandas", "doctest")  # imported before the fork, if the tests mention them
 _START = msgspec.msgpack.Decoder(Start)
@@ -30,7 +30,7 @@ def main() -> None:
     for descriptor in (0, 1):
         os.dup2(os.open(os.devnull, os.O_RDWR), descriptor)
     os.environ["PYTEST_DISABLE_PLUGIN_AUTOLOAD"] = "1"
-    borrowed_names.install()
+    shims.install()
     gc.freeze()
     gc.set_threshold(50_000)
     gc.enable()  # it was off for the imports
@@ -42,7 +42,7 @@ def main() -> None:
                 os.chdir(f"{folder}/work")
                 pytest.main(pytest_options(folder), [_Forking(folder, requests, reports)])
             else:
-                Run(receive(requests, _START), folder, requests, reports).run(None)
+                SuiteRun(receive(requests, _START), folder, requests, reports).run(None)
                 os.chdir(os.path.dirname(folder))  # Windows cannot remove the working folder
                 shutil.rmtree(folder, ignore_errors=True)
                 send(reports, Ended())
@@ -84,15 +84,14 @@ class _Forking:
     def run(self, start: Start, session: pytest.Session) -> NoReturn:
         try:
             _limit(start)
-            Run(start, self.folder, self.requests, self.reports).run(session)
+            SuiteRun(start, self.folder, self.requests, self.reports).run(session)
         finally:
             os._exit(0)
 
     def clear(self) -> None:
         """Removes the folder, whose path the session keeps for every run."""
         os.chdir(os.sep)
-        scratch.empty(self.folder)
-        os.rmdir(self.folder)
+        scratch.remove(self.folder)
 
 
 def _limit(start: Start) -> None:

@@ -16,7 +16,7 @@ from grader.course.layout import PACKAGE
 from grader.model.errors import GraderFault
 from grader.sandbox.launch import environment, import_roots
 from grader.suites.messages import Began, Ended, Finished, Outcome, Report, Sent, Start, Test, receive, send
-from grader.wire.crossing import decode_message
+from grader.wire.crossing import RAISE, RETURN, decode_message
 from grader.wire.decode import Malformed
 
 _REPORT: "msgspec.msgpack.Decoder[Report]" = msgspec.msgpack.Decoder(Report)
@@ -29,7 +29,7 @@ class Progress:
 
     tests: list[Test] = field(default_factory=list)  # that have begun
     outcomes: dict[str, Outcome] = field(default_factory=dict)
-    used: frozenset[str] | None = None  # None until it finishes
+    used: frozenset[str] | None = None  # the deeds that `allowance` noted; None until the run finishes
     is_unscored: bool = False  # of the latest message
 
     @property
@@ -39,12 +39,19 @@ class Progress:
 
 
 def _runner() -> Any:
+    """Returns an idle runner's process, or starts one."""
     if idle := _idle.setdefault(os.getpid(), []):
         return idle.pop()
     paths = [*import_roots(), str(PACKAGE.parent)]
     start = f"import gc, sys; gc.disable(); sys.path[:] = {paths!r}; from grader.suites.runner import main; main()"
-    pipe, variables = subprocess.PIPE, environment(tempfile.gettempdir())
-    return subprocess.Popen([sys.executable, "-S", "-c", start], 0, None, pipe, pipe, subprocess.DEVNULL, env=variables)
+    return subprocess.Popen(
+        [sys.executable, "-S", "-c", start],
+        bufsize=0,
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.DEVNULL,
+        env=environment(tempfile.gettempdir()),
+    )
 
 
 def run_suite(start: Start, progress: Progress, trial_of: Callable[[Sent], Trial] | None = None) -> Dialogue[None]:
@@ -64,7 +71,7 @@ def run_suite(start: Start, progress: Progress, trial_of: Callable[[Sent], Trial
                 trials = [trial_of(report)] if trial_of else []
                 try:
                     reply = yield Round(report.data, 1, is_first, True, report.is_mid_call, trials, is_of_suite=True)
-                    is_first, is_mid_call = False, decode_message(reply).action not in ("return", "raise")
+                    is_first, is_mid_call = False, decode_message(reply).action not in (RETURN, RAISE)
                 except (GeneratorExit, Malformed):
                     send(runner.stdin, None)
                     receive(runner.stdout, _REPORT)

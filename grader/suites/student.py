@@ -1,4 +1,4 @@
-"""The tests' end of the line to a student's code: it asks, guards what comes back, and serves callbacks."""
+"""Connects the tests to a student's code: it sends their requests, guards what comes back, and serves callbacks."""
 
 import sys
 import threading
@@ -22,7 +22,7 @@ from grader.wire.mirrors import COMPARING, MirrorClass
 
 
 class StudentLine(ObjectCrossing):
-    """`exchange` sends a message to the student's process, and returns the next one from it."""
+    """The tests' end of the line. `exchange` sends a message to the student's process, and returns the next from it."""
 
     def __init__(self, start: Start, workplace: Workplace, exchange: Callable[[Sent], bytes]) -> None:
         super().__init__(start, workplace)
@@ -45,7 +45,10 @@ class StudentLine(ObjectCrossing):
             self.lending.begin()
 
     def ask(self, source: str, action: str, *operands: Any) -> Any:
-        """Asks something of the student's process. `source` names what any objects in the outcome come from."""
+        """Asks something of the student's process.
+
+        `source` names what any objects in the outcome come from, for the deed "objects from SOURCE".
+        """
         if self.is_unscored and self.start.skips_unscored:
             raise Refused
         with self.lock:
@@ -61,6 +64,7 @@ class StudentLine(ObjectCrossing):
                 self.allowance.callbacks_running = callbacks
 
     def converse(self, source: str, action: str, *operands: Any) -> Any:
+        """Sends one request, serves callbacks until it has an outcome, and returns or raises that."""
         if not self.depth:
             self.watch_less()
         self.raised, message = None, self.pack(action, operands)

@@ -83,13 +83,15 @@ class Transcript(reprlib.Repr):
         path = name if target is None else f"{self.names.get(id(target)) or self.repr(target)}.{name}"
         if is_object:
             self.names.setdefault(id(value), path)
-            self.objects.update([id(value)] if id(target) in self.objects else [])
+            if id(target) in self.objects:
+                self.objects.add(id(value))
         else:
             self.next_line()
             self.last, self.got = path, self.repr(value)
             self.is_kept = False
 
     def gave(self, value: Any, is_object: bool) -> None:
+        """Notes the last line's result. A new object gets a variable, such as `account1`."""
         if is_object and id(value) not in self.names:
             stem = "".join(filter(str.isalnum, type(value).__name__.lower()))[:30]
             self.counts[stem] = count = self.counts.get(stem, 0) + 1

@@ -60,6 +60,7 @@ def _use(line: "StudentLine", action: str, mirror: Any, operands: tuple[Any, ...
 
 
 def _asked(line: "StudentLine", action: str, mirror: Any, operands: tuple[Any, ...]) -> Any:
+    """Sends an action to the student's process, notes it in the transcript, and returns its outcome."""
     if action == "call":
         source = f"{line.sources.get(id(mirror), 'a class')}()"[-100:]
     elif action in ("__iter__", "__next__", "__getitem__"):  # as if the items had come in a list
@@ -142,6 +143,7 @@ def _contents(line: "StudentLine", mirror: Any) -> Any:
 
 
 def _operator(line: "StudentLine", action: str, mirror: Any, operands: tuple[Any, ...], is_inert: bool) -> Any:
+    """Applies a comparison or arithmetic. Where the object may not see the other operand, that is done here."""
     other = operands[0]
     with_data = id(other) not in line.mirror_numbers
     if action in COMPARING and (contents := _contents(line, mirror)) is not None:

@@ -6,9 +6,10 @@ import random
 import shutil
 import sys
 import tempfile
-from builtins import sorted, sum
+from builtins import sorted, sum  # a test may patch them
 from collections.abc import Callable, Iterator
 from importlib.machinery import all_suffixes
+from os import getcwd  # a test may patch `os`
 from pathlib import Path
 from types import ModuleType
 from typing import Any
@@ -27,14 +28,14 @@ from grader.suites.findings import SuiteCode
 from grader.suites.messages import Start
 from grader.wire.mirrors import is_mirror
 
-LEAVES_FOLDER = "no file changes"
+LEAVES_FOLDER = "no file changes"  # the deed of a run that left its folder as it was
 _ABSENT = object()
 _STREAMS = ("stdin", "stdout", "stderr")  # which cross with every message
 _CODE = tuple(all_suffixes())
 
 
 class Workplace:
-    """The folder is a copy of the public one, with the hidden tests added."""
+    """Makes and watches a run's folder, which is a copy of the public one with the hidden tests added."""
 
     def __init__(self, start: Start, folder: str, allowance: Allowance) -> None:
         self.start, self.folder, self.allowance, self.limits = start, folder, allowance, start.limits
@@ -62,6 +63,7 @@ class Workplace:
         self.notice_patches()
 
     def notice_patches(self) -> None:
+        """Wraps `mock.patch`, `monkeypatch.setattr` and the generators' `seed`, to see what the tests change."""
         enter, assign = mock._patch.__enter__, pytest.MonkeyPatch.setattr
 
         def entering(patch: Any) -> Any:
@@ -106,8 +108,8 @@ class Workplace:
                 patch[2] = now
                 yield ("patch", module, path) if now is original else ("patch", module, path, now)
         environment = _environment()
-        if (cwd := _getcwd()) != self.cwd or environment != self.environment:
-            names = sorted(name for name in {*environment, *self.environment})
+        if (cwd := getcwd()) != self.cwd or environment != self.environment:
+            names = sorted({*environment, *self.environment})
             changed = tuple((n, environment.get(n)) for n in names if environment.get(n) != self.environment.get(n))
             self.cwd, self.environment = cwd, environment
             yield "surround", cwd if cwd.startswith(self.folder) else self.folder, changed
@@ -178,6 +180,3 @@ class Workplace:
 
 def _environment() -> dict[str, str]:
     return {name: value for name, value in os.environ.items() if not name.startswith("PYTEST_")}
-
-
-_getcwd = os.getcwd  # a test may patch `os`

@@ -6,21 +6,21 @@ other side up to date. Any other object stays where it is, and the other side ge
 
 import operator
 from abc import ABC, abstractmethod
-from builtins import reversed, sum
+from builtins import reversed, sum  # a test may patch them
 from collections.abc import Iterable
 from typing import Any
 
 import msgspec
 from msgspec import Struct
 
-from grader.wire.decode import Malformed
+from grader.wire.decode import UNDECODABLE, Malformed
 from grader.wire.exact import FIXED, SHARED, Shared, form_of
 from grader.wire.exact_pandas import pandas_form
 from grader.wire.tree import MAX_DEPTH
 
 RETURN, RAISE = "return", "raise"
-WATCHED_PARTS = 5000  # of the values that were shared before the latest request
-_FOLDER = "\0folder\0"  # each side has a working folder of its own
+WATCHED_PARTS = 5000  # the most parts of earlier requests' shared values that are still checked for changes
+_FOLDER = "\0folder\0"  # stands in text for the path of the working folder, since each side has its own
 _AS_THEY_ARE = (type(None), bool, float, bytes)
 
 
@@ -43,7 +43,7 @@ def decode_message(data: bytes) -> Message:
     """Reads a message that student code may have forged, or raises Malformed."""
     try:
         return _decode_message(data)
-    except (msgspec.DecodeError, OverflowError, RecursionError, TypeError, ValueError) as error:
+    except UNDECODABLE as error:
         raise Malformed(str(error)) from None
 
 
@@ -59,7 +59,7 @@ class Crossing(ABC):
         self.watched: dict[int, list[Any]] = {}  # the parts that the other side knows, oldest first
 
     def forget_shared(self) -> None:
-        """Starts on a test."""
+        """Forgets the values that earlier tests shared, as a new test starts."""
         lasting = self.lasting = set(self.watched) if self.lasting is None else self.lasting
         self.shared = {number: each for number, each in self.shared.items() if number in lasting}
         self.watched = {number: parts for number, parts in self.watched.items() if number in lasting}
@@ -74,6 +74,7 @@ class Crossing(ABC):
         """Returns what stands for something that was not copied."""
 
     def form_of(self, value: Any) -> str:
+        """Returns a value's *form*: the name under which `exact` would list its type."""
         form = form_of(value)
         return pandas_form(value) if form.startswith("pandas.") else form
 
@@ -175,6 +176,7 @@ class Crossing(ABC):
         return self.shared[number][0]
 
     def fill(self, number: int) -> None:
+        """Gives a shared value the parts that the present message has for it, if that is not done yet."""
         if number not in self.arriving:
             return
         form, trees = self.arriving[number]

@@ -30,6 +30,9 @@ from grader.wire.tree import (
     builtin_named,
 )
 
+# What reading forged MessagePack can raise.
+UNDECODABLE = (msgspec.DecodeError, OverflowError, RecursionError, TypeError, ValueError)
+
 
 class Malformed(Exception):
     """These bytes or this tree could not have come from an honest sender."""
@@ -230,7 +233,7 @@ def decode_replies(data: bytes, count: int) -> list[Reply]:
     """Reads `count` replies that student code may have forged. Raises Malformed unless all their trees are sound."""
     try:
         replies = parse_replies(data)
-    except (msgspec.DecodeError, OverflowError, RecursionError, TypeError, ValueError) as error:
+    except UNDECODABLE as error:
         raise Malformed(str(error)) from None
     if len(replies) != count:
         raise Malformed("the wrong number of replies")

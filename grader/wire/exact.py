@@ -132,7 +132,7 @@ def instances_of(kind: Any) -> Shared:
     return Shared(_fields, _fill_fields, lambda: object.__new__(kind))
 
 
-_FIELD_KINDS = {name: name for name in ("_FIELD", "_FIELD_CLASSVAR", "_FIELD_INITVAR")}
+_FIELD_KINDS = {name: name for name in ("_FIELD", "_FIELD_CLASSVAR", "_FIELD_INITVAR")}  # any other is a KeyError
 _TIME = ("hour", "minute", "second", "microsecond", "tzinfo")
 _PATH = Fixed(lambda path: [str(path)], pathlib.Path)
 _fill_mapping = _refill(lambda mapping, parts: mapping.update(_as_dict(parts)))

@@ -8,7 +8,7 @@ from grader.wire.exact import FIXED, SHARED, Fixed, Shared, type_name
 
 
 class _Pandas:
-    """Imports pandas on first use. A confined child could not import this module itself so late."""
+    """Imports pandas on first use. This module cannot wait so long: a confined child may be unable to read it."""
 
     def __getattr__(self, name: str) -> Any:
         import pandas

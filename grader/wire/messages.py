@@ -101,7 +101,7 @@ class Confinement(Struct, frozen=True):
 
 
 class Started(Struct, frozen=True):
-    """The warm process's word on whether it can confine children."""
+    """Says whether the warm process can confine children."""
 
     protections: tuple[str, ...] = ()
     unavailable: str = ""  # the piece that this machine lacks
@@ -127,12 +127,12 @@ class Prepare(_Message, frozen=True, tag=True):
     stopped: list[int]  # the statements that ended an earlier child
     strict_from: int | None  # past this statement, leave out those that only may change what an answer reads
     import_here: bool  # if false, a child that lacks a heavy library says so, and does not import it
-    analyse: bool
+    analyse: bool  # send a report of each statement
     may_take_shortcut: bool = False  # see `guest.shortcut`
     failed: list[int] = []  # the statements that rules should leave out, since they raised an exception
     suite: str = ""  # the one test suite that this child serves, if its tests run at a place in a notebook
     chosen: Chosen | None = None  # for that suite, by an earlier child
-    chooses_for_suites: bool = False
+    chooses_for_suites: bool = False  # also choose the statements of each suite that runs at a place
 
 
 class StatementReport(_Message, frozen=True):
@@ -145,15 +145,17 @@ class StatementReport(_Message, frozen=True):
     reads: list[str]  # now, or when code that it defines is called
     changes: list[str]
     is_fixed: bool  # it binds only things that cannot change: constants, plain functions, libraries
-    is_import: bool
-    follows_in_cell: bool  # in Jupyter, an error earlier in its cell would have kept it from running
-    is_skipped: bool
+    is_import: bool = False
+    follows_in_cell: bool = False  # in Jupyter, an error earlier in its cell would have kept it from running
+    is_skipped: bool = False
     ignores_arguments: bool = False  # it defines a function that reads none of its parameters
     is_filler: bool = False  # it defines a function that works nothing out, as `return todo` does
     is_stub: bool = False  # it binds a question's name, and is the handout's own
 
 
 class Prepared(_Message, frozen=True):
+    """The response to `Prepare`."""
+
     statement_count: int
     libraries: list[str]  # the course's libraries, beyond NumPy's core, that the chosen statements import
     is_ready: bool  # false if it lacks one of those, and was told not to import it
@@ -182,6 +184,8 @@ class Borrow(_Message, frozen=True):
 
 
 class Borrowed(_Message, frozen=True, tag=True):
+    """The reply to a stand-in's call."""
+
     replies: bytes
 
 
@@ -234,6 +238,8 @@ class Lack(Enum):
 
 
 class Absence(_Message, frozen=True):
+    """What is known of a question that has no answer."""
+
     lack: Lack
     similar_name: str = ""
     failure: StatementFailure | None = None  # of the statement that should have defined it
@@ -257,6 +263,8 @@ class Rebinding(_Message, frozen=True):
 
 
 class Loaded(_Message, frozen=True):
+    """The response to `Load`."""
+
     absent: dict[str, Absence] = {}
     replaced: dict[str, int] = {}  # how many earlier definitions each question has
     failures: list[StatementFailure] = []
@@ -281,10 +289,14 @@ class Job(_Message, frozen=True):
 
 
 class Ask(_Message, frozen=True, tag=True):
+    """Asks the child to perform these jobs, in order."""
+
     jobs: list[Job]
 
 
 class Answered(_Message, frozen=True):
+    """The response to `Ask`."""
+
     replies: list[bytes]  # one entry a job
     printed: list[str]
 

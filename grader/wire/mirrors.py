@@ -5,34 +5,17 @@ A mirror's class has the same name, ancestry and special methods as the real one
 
 import sys
 from abc import ABCMeta
-from builtins import sorted
+from builtins import sorted  # a test may patch it
 from collections.abc import Callable
 from typing import Any, Protocol
 
 _ARITHMETIC = "add sub mul truediv floordiv mod divmod pow matmul and or xor lshift rshift"
+_READING = "len iter next reversed getitem bool hash str repr format int float index complex"
 # The special methods that are given something to set the object against.
 COMPARING = frozenset(f"__{name}__" for name in ("eq", "ne", "lt", "le", "gt", "ge", "contains"))
 COMBINING = frozenset(f"__{side}{name}__" for name in _ARITHMETIC.split() for side in ("", "r", "i"))
 # Those that only ask what it holds.
-READING = frozenset(
-    f"__{name}__"
-    for name in [
-        "len",
-        "iter",
-        "next",
-        "reversed",
-        "getitem",
-        "bool",
-        "hash",
-        "str",
-        "repr",
-        "format",
-        "int",
-        "float",
-        "index",
-        "complex",
-    ]
-)
+READING = frozenset(f"__{name}__" for name in _READING.split())
 _OTHERS = "call enter exit setitem delitem neg pos abs invert round floor ceil trunc fspath"
 SPECIAL_METHODS = COMPARING | COMBINING | READING | {f"__{name}__" for name in _OTHERS.split()}
 BY_VALUE = (int, float, str, bytes, tuple, frozenset)  # an object of a subclass brings its plain value along

@@ -1,4 +1,4 @@
-"""Defines what the two ends of a test suite's line have in common: each asks things of the other's objects."""
+"""Defines what a test suite's process and a student's have in common: each asks things of the other's objects."""
 
 import abc
 import enum
@@ -24,7 +24,8 @@ _PLAIN_VALUE: dict[type, Any] = {
     frozenset: lambda items: frozenset(frozenset.__iter__(items)),
 }
 OWN_MODULE = "__student__"  # said to be the module of a student's classes, whatever their file is called
-UNNAMED_CLASSES = {kind.__name__: kind for kind in (FunctionType, GeneratorType)}  # said to be in `builtins`
+# These classes give `builtins` as their module, but have no name there.
+UNNAMED_CLASSES = {kind.__name__: kind for kind in (FunctionType, GeneratorType)}
 _CAN_BE_A_BASE = 1 << 10  # among a type's flags
 _SUPPORT = "support:"  # begins the form of an object whose class is in a support module
 

@@ -36,8 +36,8 @@ class Lent:
 
     number: int
     type_name: str
-    name: str = ""  # of a function, as is the next
-    doc: str | None = None
+    name: str = ""  # of a function
+    doc: str | None = None  # of a function
 
 
 @dataclass(eq=True)
@@ -61,8 +61,10 @@ def handle_in(tree: Tree) -> Handle | None:
 
 
 def tag_of(tree: Tree) -> str:
-    """Returns a tree's tag, such as "tuple" or "array". A single number or string has none."""
-    return str(tree[tree[0] == PACKED]) if isinstance(tree, list) else ""
+    """Returns a tree's tag, such as "tuple" or "array". A packed list gives "list", and a scalar ""."""
+    if not isinstance(tree, list):
+        return ""
+    return str(tree[1] if tree[0] == PACKED else tree[0])
 
 
 def byte_size(trees: object) -> int:

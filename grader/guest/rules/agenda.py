@@ -13,9 +13,11 @@ Route = tuple[str, ...]
 
 
 class Visit(NamedTuple):
+    """One node that an answer reaches."""
+
     node: ast.AST
     route: Route  # the names that lead here from the answer
-    called_at: float  # see `Names`
+    called_at: float  # see `Names.called_at`
     is_alone: bool = False  # its parts are not reached with it
 
 

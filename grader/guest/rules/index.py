@@ -39,6 +39,8 @@ class Scope:
 
 
 class Place(NamedTuple):
+    """Where a node stands."""
+
     parent: ast.AST | None
     scope: Scope
     statement: Statement

@@ -11,7 +11,7 @@ from grader.guest.rules.values import Values, Variables
 
 MAX_EVALUATED = 200  # texts for one answer
 EVALUATORS = {Library(name) for name in ("builtins.eval", "builtins.exec", "builtins.compile")}
-_SHOWERS = ("str", "repr", "print", "format")  # these call `__str__` or `__repr__`
+_FORMATTERS = ("str", "repr", "print", "format")  # these call `__str__` or `__repr__`
 
 
 class Reach(Agenda):
@@ -75,7 +75,7 @@ class Reach(Agenda):
                 for statement in self.index.code_in(node, text):
                     self.add(statement, route)
                     self.targets[visit] = self.follow_bare_name(statement, route)
-        if isinstance(node, ast.JoinedStr) or last_name(node) in _SHOWERS:
+        if isinstance(node, ast.JoinedStr) or last_name(node) in _FORMATTERS:
             self.attributes |= {"__str__", "__repr__"}
         for part in () if visit.is_alone else self.index.parts[node]:
             if _names_a_lambda(part) and not isinstance(node, ast.ClassDef):

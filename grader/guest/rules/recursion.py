@@ -11,20 +11,21 @@ from grader.guest.rules.reach import Reach, matches
 from grader.guest.rules.syntax import FUNCTIONS
 from grader.guest.rules.values import Other, Value, class_of
 
+# These never call a function that they are handed.
 _ONLY_LOOK = ("print", "isinstance", "hasattr", "getattr", "setattr", "type", "id", "callable", "wraps", "super")
 
 
 def recursive_calls(reach: Reach, or_likely: bool) -> Iterator[Visit]:
     """Yields the calls that lie on a cycle. With `or_likely`, a method of an unknown object may be the student's."""
-    callees: dict[str, set[str]] = defaultdict(set)
+    callees: dict[ast.AST, set[ast.AST]] = defaultdict(set)
     calls = []
     for visit in reach.visits:
         reach.names.called_at = visit.called_at
         if caller := reach.index.places[visit.node].scope.function:
             for callee in _called(reach, visit.node, caller, or_likely):
-                callees[str(id(caller))].add(str(id(callee)))
-                calls.append((visit, str(id(caller)), str(id(callee))))
-    onward: dict[str, set[str]] = {}
+                callees[caller].add(callee)
+                calls.append((visit, caller, callee))
+    onward: dict[ast.AST, set[ast.AST]] = {}
     for visit, start, end in calls:
         if end not in onward:
             onward[end] = closure([end], callees)

@@ -17,6 +17,8 @@ _SAME_AS = {"builtins.slice": "slice", "builtins.__import__": "import", "importl
 
 
 class Use(NamedTuple):
+    """One thing that some code uses, and that a rule could name."""
+
     kind: Kind | None  # None: code that is put together as the answer runs, and could use anything
     name: str  # it may hold `ANY`
     may_be_own: bool = False  # a method of one of the student's classes has this name too
@@ -41,7 +43,10 @@ class Use(NamedTuple):
 
 
 class Uses:
-    """`support` has the paths of the course's support modules, and `provided` all of the course's definitions."""
+    """Lists the uses at each place that an answer reaches.
+
+    `support` has the paths of the course's support modules, and `provided` the nodes of all the course's own code.
+    """
 
     def __init__(self, reach: Reach, support: Collection[str], provided: Collection[ast.AST]) -> None:
         self.reach, self.values, self.index = reach, reach.values, reach.index

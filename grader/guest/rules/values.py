@@ -19,6 +19,8 @@ _CONTAINERS = {Library(f"builtins.{name}") for name in ("list", "dict", "set", "
 
 @dataclass(frozen=True)
 class Instance:
+    """An object of one of the submission's classes."""
+
     of: ast.ClassDef
 
 
@@ -30,6 +32,8 @@ class Variables:
 
 
 class Other(Enum):
+    """A value of which only the origin is known."""
+
     FOREIGN = 0  # an object of a class that is not the student's
     GIVEN = 1  # an argument of the answer, or its input
 

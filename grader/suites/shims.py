@@ -11,21 +11,25 @@ Decorator = Callable[[Any], Any]
 scores: list[float] = []  # that the present test has given itself, with `set_score`
 
 
-def _marking(**marks: Any) -> Decorator:
-    def mark(test: Any) -> Any:
-        vars(test).update({f"__{name}__": value for name, value in marks.items()})
-        return test
+def marked(test: Any, /, **marks: object) -> Any:
+    """Returns a test with these marks, such as `__weight__` for `weight`, which is where the plugin looks for them."""
+    vars(test).update({f"__{name}__": value for name, value in marks.items()})
+    return test
 
-    return mark
+
+def _marking(**marks: Any) -> Decorator:
+    return lambda test: marked(test, **marks)
 
 
 def _giving(parameter: str, receiver: Callable[[Any], None], **marks: Any) -> Decorator:
+    """Returns a decorator that marks a test, and passes it `receiver` as the argument of this name."""
+
     def decorate(test: Any) -> Any:
         @functools.wraps(test)
         def given(*args: Any, **keywords: Any) -> Any:
             return test(*args, **keywords | {parameter: receiver})
 
-        return _marking(**marks)(given)
+        return marked(given, **marks)
 
     return decorate
 
