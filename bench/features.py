@@ -5,6 +5,7 @@ The parts are `classes`, `imports` and `scripts`.
 
 import csv
 import json
+import shutil
 import sys
 import tempfile
 from itertools import cycle
@@ -17,7 +18,7 @@ from tests.moving.cells import code, graded, raw, saved, text
 
 GRADER = (sys.executable, "-m", "grader")
 ROOT = Path(__file__).parents[1]
-STUDENTS, QUESTIONS, EXPERIMENTS = 40, 10, 30
+STUDENTS, QUESTIONS, EXPERIMENTS = 24, 10, 30
 COURSES = {
     "programs and rules": ("tests/courses/first", "week1"),
     "tables, plots and models": ("tests/courses/datalab", "bikes"),
@@ -55,8 +56,11 @@ def time_classes(folder, scale):
     write(folder, {"roster.csv": "student\n" + "".join(f"sample{number}\n" for number in range(count))})
     for name, (course, assignment) in COURSES.items():
         write_class(folder / assignment, ROOT / course / "reference" / assignment / "samples", count)
-        options = ("--out", f"{assignment}-out", "--course", ROOT / course, "--assignment", assignment)
-        yield f"batch: {name}", cpu(folder, "batch", assignment, *options)
+        for half in ("exercises", "reference"):  # a copy, since a stale lock is written again
+            shutil.copytree(ROOT / course / half, folder / f"{assignment}-course" / half)
+        options = ("--course", f"{assignment}-course", "--assignment", assignment)
+        cpu(folder, "lock", *options)
+        yield f"batch: {name}", cpu(folder, "batch", assignment, "--out", f"{assignment}-out", *options)
     with open(folder / "learning-out/scores.csv", encoding="utf-8-sig") as file:
         assert len(list(csv.DictReader(file))) == count
     write(folder, {"learning-out/marks.csv": "student,bonus\n" + "".join(f"sample{n},1\n" for n in range(count))})
