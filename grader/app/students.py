@@ -86,18 +86,23 @@ def decide(handle: str) -> Response:
     who, entries = student_of(handle), []
     for column in COLUMNS:
         if (text := text_field(column)) != text_field(f"{column}-was"):
-            try:
-                if text:
-                    desk().merger.parsers[column](text)
-            except ValueError as error:
-                abort(400, f"Under {column.replace('_', ' ')}, {error}.")
+            if text:
+                _parsed(column, text)
             entries.append(entry_from_form(Key("column", who, column), text or None, f"{column}-shown"))
     has = {name: text_field(name) or table_value(Key("column", who, name), desk().typed(who)) for name in COLUMNS}
-    if has["override"] is not None and has["bonus"] is not None and desk().merger.parsers["bonus"](str(has["bonus"])):
+    if has["override"] is not None and has["bonus"] is not None and _parsed("bonus", str(has["bonus"])):
         abort(400, "An override is the final score, so the bonus would not count. Keep one of them.")
     if entries:
         save(entries)
     return jsonify(message="Saved." if entries else "Nothing was changed.")
+
+
+def _parsed(column: str, text: str) -> object:
+    """Returns the value of a field, or refuses the request with the reason why it has none."""
+    try:
+        return desk().merger.parsers[column](text)
+    except ValueError as error:
+        abort(400, f"Under {column.replace('_', ' ')}, {error}.")
 
 
 @blueprint.post("/students/<handle>/settle")

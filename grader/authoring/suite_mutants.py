@@ -53,7 +53,7 @@ def suite_findings(task: GradingTask) -> Found:
             if _passes(plan, sandbox, nearest, files | {f"{mutant.exercise}.py": mutant.source}):
                 advice = "If that is wrong, add a test that it fails."
                 warnings.append(f"{mutant.place}: `{mutant.name}` with {mutant.change} passes every test. {advice}")
-    return Found(warnings=warnings, mutants=len(tried))
+    return Found(warnings=list(dict.fromkeys(warnings)), mutants=len(tried))
 
 
 def _passes(plan: GradingPlan, sandbox: Sandbox, judges: list[SuiteJudge], files: dict[str, bytes]) -> bool:

@@ -3,18 +3,24 @@
 import builtins
 import importlib
 import sys
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from contextlib import suppress
 from types import ModuleType
 from typing import Any
 
 from grader.guest.exercises import exercise_module
 from grader.guest.program import Program
-from grader.guest.statements import Import, Statement
+from grader.guest.statements import Import, ParsedFile, Statement
+from grader.model.source import Block, Source
 
 SOURCE = "__source__"  # the variable that marks a module as the student's, and holds its path
 # What a first use of a library would import, where that is more than its top level.
-_PRELOADS = {"scipy": "scipy.stats", "matplotlib": "matplotlib.pyplot"}
+_PRELOADS = {
+    "matplotlib": "matplotlib.pyplot",
+    "scipy": "scipy.stats",
+    "sklearn": "sklearn.linear_model",
+    "statsmodels": "statsmodels.api",
+}
 _import, _import_module = builtins.__import__, importlib.import_module
 
 
@@ -23,6 +29,16 @@ def preload(libraries: Iterable[str]) -> None:
     for library in libraries:
         with suppress(ImportError):  # the judge sees for itself that it is missing
             _import_module(_PRELOADS.get(library, library))
+
+
+def preload_as_in_handout(libraries: Collection[str], stubs: Iterable[str]) -> None:
+    """Imports the parts of these libraries that the handout imports.
+
+    A student's own imports cannot choose them, since the process that preloads is not confined.
+    """
+    files = (ParsedFile(Source("<stub>", [Block("<stub>", text)], True)) for text in stubs)
+    imports = (each for file in files for statement in file.statements for each in statement.imports)
+    import_ahead([each for each in imports if each.top in libraries and not each.is_relative])
 
 
 def is_preloaded(library: str) -> bool:

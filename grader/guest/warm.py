@@ -18,7 +18,7 @@ import msgspec
 
 from grader.guest import emulation, probe, scratch  # noqa: F401  A confined child may be unable to import `probe`.
 from grader.guest.confine import Confiner
-from grader.guest.imports import preload
+from grader.guest.imports import preload, preload_as_in_handout
 from grader.guest.server import Server
 from grader.model.errors import Unavailable
 from grader.wire.framing import CHANNEL, END, PAGE_BYTES
@@ -82,7 +82,8 @@ def _obey(control: socket.socket, confiner: Confiner, server: Server, position: 
             elif order == END:
                 answer, pid = _end(pid), 0
             else:
-                preload(order.decode().split())
+                preload(libraries := order.decode().split())
+                preload_as_in_handout(libraries, server.setup.stubs)
                 confiner.measure()
                 gc.freeze()
             control.send(b"%d" % answer)

@@ -69,6 +69,7 @@ def _unlinked_bytes(thread: str, folder: str, file_bytes: int) -> int:
 def _deleted_mappings(thread: str, folder: str) -> set[int]:
     """Returns the inodes of the deleted scratch files that are mapped."""
     with suppress(OSError), open(f"{thread}/maps", "rb") as file:
-        lines = (line for line in file.read().splitlines() if line.endswith(b" (deleted)"))
-        return {int(line.split()[4]) for line in lines if os.fsencode(folder) in line}
+        maps, inside = file.read(), os.fsencode(folder)
+        lines = maps.splitlines() if inside in maps else ()  # heavy libraries make a thousand lines
+        return {int(line.split()[4]) for line in lines if inside in line and line.endswith(b" (deleted)")}
     return set()

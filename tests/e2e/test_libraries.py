@@ -93,3 +93,16 @@ def test_the_demo_and_time_zones_work_on_another_python(tmp_path):
     scores = {student: result["score"] for student, result in results_in(tmp_path / "out").items()}
     assert scores == expected_scores(ROOT / "reference/pac/samples")
     assert grade_source(tmp_path, small_course(tmp_path / "course"), IN_PARIS, **other)["score"] == 7
+
+
+def test_what_the_handout_imports_is_imported_once_for_all_students_and_their_own_imports_are_not(tmp_path):
+    course = small_course(tmp_path / "course", libraries=["numpy", "scipy"])
+    stub = course / "exercises/hw/work.py"
+    stub.write_text(f"import scipy.io\n{stub.read_text()}")
+    loaded = "assert 'scipy.io' in sys.modules and 'scipy.cluster' not in sys.modules"
+    files = {
+        "a.py": with_second("scipy.cluster", "import scipy.cluster"),
+        "b.py": with_second(f"scipy.__name__\n{loaded}", "import scipy, sys"),
+    }
+    results = grade_class(tmp_path, course, files, "--jobs", 1)
+    assert [each["score"] for each in results.values()] == [7, 7]
