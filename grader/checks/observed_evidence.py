@@ -9,7 +9,7 @@ from grader.checks.failures import Failure
 from grader.checks.runs import RunCode, command_of, setting_of, with_terminal
 from grader.checks.scripts import reply_text
 from grader.checks.suite import CheckSuite
-from grader.checks.trial import Trial
+from grader.checks.trial import VALUE_OF_RUN, Trial
 from grader.model.findings import Finding
 from grader.model.result import Counterexample
 from grader.wire.calls import Call, Observe, Raised, Reply, Returned, scene_of, unwrapped
@@ -18,7 +18,6 @@ from grader.wire.run import Event
 from grader.wire.tree import part_of, tag_of
 
 _ABOUT_EFFECTS = set(RunCode) - {RunCode.WRONG_RETURN_TYPE}
-_VALUE_OF_RUN = 3  # its place among the items of a run's tree
 
 
 def evidence_of(
@@ -69,7 +68,7 @@ def _bare(call: Call, reply: Reply, is_passed_on: bool = False) -> Reply:
     """Returns a reply as its value alone. A kept one that later calls may use stays a handle, which gives it a name."""
     if not isinstance(reply, Returned) or not isinstance(call, Observe):
         return reply
-    tree = part_of(reply.value, _VALUE_OF_RUN) if tag_of(reply.value) == "run" else reply.value
+    tree = part_of(reply.value, VALUE_OF_RUN) if tag_of(reply.value) == "run" else reply.value
     return Returned(part_of(tree, 0 if is_passed_on else 1) if call.keeps else tree)
 
 

@@ -10,7 +10,9 @@ from grader.checks.observation import Observation, with_inputs
 from grader.checks.suite import Case, Check
 from grader.wire.calls import MOST_PRINTED, Call, Pick, Reply, Returned, Scene
 from grader.wire.decode import inert_value
-from grader.wire.tree import Handle, handle_in, part_of
+from grader.wire.tree import Handle, Tree, handle_in, part_of, tag_of
+
+VALUE_OF_RUN = 3  # its place among the items of a run's tree
 
 
 class Allowance(NamedTuple):
@@ -39,12 +41,18 @@ class Trial:
             return self.replies
         pairs = zip(self.calls, self.replies, strict=False)
         own = [(call, reply) for call, reply in pairs if type(call) is not Pick and not getattr(call, "answer", "")]
-        return [
-            Returned(part_of(reply.value, 1))
-            if getattr(call, "keeps", False) and isinstance(reply, Returned)
-            else reply
-            for call, reply in own
-        ]
+        return [_without_handle(reply) if getattr(call, "keeps", False) else reply for call, reply in own]
+
+
+def _without_handle(reply: Reply) -> Reply:
+    """Returns the reply to a call whose result was kept, with the value alone in place of the pair (handle, value)."""
+    if not isinstance(reply, Returned):
+        return reply
+    tree = reply.value
+    if isinstance(tree, list) and tag_of(tree) == "run":
+        at = 1 + VALUE_OF_RUN  # after the tag
+        return Returned(Tree([*tree[:at], part_of(part_of(tree, VALUE_OF_RUN), 1), *tree[at + 1 :]]))
+    return Returned(part_of(tree, 1))
 
 
 def object_in(reply: Reply) -> Handle | None:

@@ -111,3 +111,38 @@ def passes(x): return x >= 50
     assert 'passes.corner("Title.", {"x": ' in run("verify", "--course", course_in(tmp_path, reference, stub)).stdout
     fair = reference + 'passes.corner("Is right at the edge.", when=lambda x: abs(x - 50) <= 1)\n'
     assert "Warning" not in run("verify", "--course", course_in(tmp_path, fair, stub)).stdout
+
+
+def test_a_check_that_uses_another_answer_in_a_scene_tells_wrong_answers_apart(tmp_path):
+    reference = """
+from hypothesis import strategies as st
+from grader import expect, question
+
+N = {"x": st.integers(1, 99)}
+
+@question(points=0, inputs=N, cases=5)
+def double(x): return 2 * x
+
+@question(points=4, inputs=N, cases=5, seed=st.integers(0, 9), compare=False)
+def half(x): return x // 2
+
+@half.check(uses=[double])
+def undoes(student, double, x, seed):
+    "It undoes `double`."
+    expect(student(double(x)), x)
+
+@half.check(uses=[double])
+def is_positive(student, double, x, seed):
+    "It is positive."
+    assert student(double(x)) > 0
+
+@half.mistake("Add nothing.", credit=0.75)
+def one_more(x): return x // 2 + 1
+"""
+    stubs = "".join(f"def {name}(x):\n    raise NotImplementedError\n" for name in ("double", "half"))
+    bodies = {"right": "x // 2", "known": "x // 2 + 1", "other": "x * x", "constant": "1000"}
+    answers = {name: f"def double(x): return 2 * x\ndef half(x): return {body}\n" for name, body in bodies.items()}
+    files = {f"{name}/work.py": text for name, text in answers.items()}
+    results = grade_class(tmp_path, course_in(tmp_path, reference, stubs), files)
+    scores = {name: result["score"] for name, result in results.items()}
+    assert scores == {"right": 4, "known": 3, "other": 2, "constant": 0}
