@@ -10,6 +10,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy import sparse
 
+from grader import choice
 from grader.checks.compare import difference, normal
 from grader.checks.expectations import tree_of
 from grader.checks.tables import DEFAULT_VALUE_IGNORES, aligned
@@ -125,3 +126,9 @@ def test_shuffled_rows_agree_despite_rounding_until_one_changes(rows, random):
     assert said(jittered, rows, ["order"]) == ""
     jittered[0][1] = 7.0
     assert said(jittered, rows, ["order"])
+
+
+@pytest.mark.parametrize("table", [T, T.rain, sparse.eye(2, format="csr")], ids=["frame", "series", "sparse"])
+def test_a_list_that_holds_a_table_names_no_option_of_a_choice(table):
+    got = normal(inert_value(tree_of([table])))
+    assert str(choice("a", options="abc", points=1).type_problem(got)).startswith("Answer with a string")

@@ -76,7 +76,7 @@ class ChoiceQuestion(VariableQuestion):
         fold = str.casefold if is_caseless else str
         options = set(map(fold, self.offered))
         words = [got] if isinstance(got, str | int) else got if type(got) in (list, set) else []
-        texts = [fold(str(word)).strip() for word in words if isinstance(word, str) or word in range(1000)]
+        texts = [fold(str(word)).strip() for word in words if _may_name_option(word)]
         parts = re.findall(r"\w+", " ".join(texts))
         readings = (set(texts), set(parts) - ({"and"} - options), set("".join(parts)))
         return next((reading for reading in readings if reading and reading <= options), None)
@@ -89,3 +89,7 @@ class ChoiceQuestion(VariableQuestion):
         question = super().from_public(public, modules)
         assert isinstance(question, ChoiceQuestion)
         return replace(question, offered=msgspec.msgpack.decode(public.details, type=tuple[str, ...]))
+
+
+def _may_name_option(word: object) -> bool:
+    return isinstance(word, str) or (isinstance(word, int | float) and word in range(1000))
