@@ -22,6 +22,6 @@ def pytest_pycollect_makemodule(module_path: Path, parent: pytest.Collector) -> 
 
 
 def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> pytest.Module | None:
-    """A file named on the command line comes through the hook above."""
+    """Collects a reference file that pytest meets in a folder. One that is named comes through the hook above."""
     wanted = file_path.suffix == ".py" and not parent.session.isinitpath(file_path)
     return pytest_pycollect_makemodule(file_path, parent) if wanted else None

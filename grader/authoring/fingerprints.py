@@ -97,10 +97,9 @@ class Fingerprints:
             case ast.ClassDef():
                 hooks = [*node.decorator_list, *node.bases, *node.keywords]
                 return self.uses_own_code(statement, hooks) or not all(map(_only_binds, node.body))
-            case ast.Assign([ast.Name(name)]) | ast.AnnAssign(ast.Name(name)) if id(
-                scope.get(name)
-            ) in self.questions or _is_strategy(scope.get(name)):
-                return self.uses_own_code(statement, _called_in(node))
+            case ast.Assign([ast.Name(name)]) | ast.AnnAssign(ast.Name(name)):
+                if id(scope.get(name)) in self.questions or _is_strategy(scope.get(name)):
+                    return self.uses_own_code(statement, _called_in(node))
         return not _only_binds(node)
 
     def uses_own_code(self, statement: Statement, parts: Iterable[ast.AST]) -> bool:

@@ -61,13 +61,12 @@ def _test(runner: LocalRunner, check: Check) -> Callable[[], None]:
         if trial.error and not students_exception(trial.error):
             raise trial.error
         if problem := runner.problem(trial):
-            # Once more without the wire between them, so that the debugger stops in the reference.
-            if suite.observation != Observation() or check.uses:
-                pass  # which needs the wire
-            elif check.function:
-                check.function(suite.reference, **inputs)
-            else:
-                suite.reference(**inputs)
+            # Call it directly if the check allows that, so that the debugger stops in the reference.
+            if suite.observation == Observation() and not check.uses:
+                if check.function:
+                    check.function(suite.reference, **inputs)
+                else:
+                    suite.reference(**inputs)
             raise AssertionError(problem)
 
     def test() -> None:

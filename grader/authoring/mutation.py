@@ -1,4 +1,4 @@
-"""Tests how well cases tell wrong from right: it finds mutants that get through, and cases on a knife-edge."""
+"""Tests how well cases tell wrong from right: it finds mutants that pass, and cases that depend on rounding."""
 
 import sys
 import time
@@ -37,10 +37,9 @@ class MutationTest:
     def __init__(self, judge: QuestionJudge, runner: LocalRunner, reference: Reference, mutator: Mutator) -> None:
         self.judge, self.question, self.reference = judge, judge.question, reference
         locked = reference.lock.questions[judge.question.name]
-        self.rare_failure: Case | None = (
-            None  # of the latest answer, if it failed only a few of the first check's cases
-        )
-        self.cliffs: list[str] = []
+        # A case that the latest answer failed, if it failed only a few of the first check's.
+        self.rare_failure: Case | None = None
+        self.corner_warnings: list[str] = []
         self.runner, self.mutator = runner, mutator
         self.suite = suite = runner.suite
         scored = {check: locked.checks[check.name].scored for check in suite.checks}
@@ -56,6 +55,7 @@ class MutationTest:
     def failing(
         self, answer: Any, check: Check, cases: list[Case], expected: list[Reply], seconds: float
     ) -> Case | None:
+        """Returns the first of these cases that an answer fails, or an empty one if it got stuck."""
         try:
             with cpu_limit(seconds):
                 found = all_failures(self.suite, self.runner.run(answer, check, cases), expected)
@@ -74,16 +74,16 @@ class MutationTest:
         return None
 
     def is_caught(self, answer: Any, description: str) -> bool:
-        """Says whether an answer fails a locked case. It notes the first that loses all its points at a corner.
+        """Says whether an answer fails a locked case. It warns of the first that one corner case leaves with 0.
 
-        One with no description, such as 49 for 50, is no slip that students make, and is not noted.
+        There is no warning without a `description`, which a changed number, such as 49 for 50, is not given.
         """
         self.rare_failure = None
         is_caught, question = self.failing_case(answer) is not None, self.question
-        if (case := self.rare_failure) and description and question.points and not self.cliffs:
+        if (case := self.rare_failure) and description and question.points and not self.corner_warnings:
             with suppress(Interrupted), cpu_limit(self.seconds):
                 if not result_here(self.judge, answer).score:
-                    self.cliffs.append(
+                    self.corner_warnings.append(
                         f"{question.place}: one corner case costs all of `{question.name}`: {description} scores 0, "
                         f"and is right on nearly every case. Give it a check of its own: "
                         f'{question.name}.corner("Title.", {case_literal(case)}); '
@@ -129,7 +129,7 @@ class MutationTest:
             seed = f"{self.reference.assignment.settings.seed}/search"
             return shortest_first(drawing.draw_within(strategy, count, seed, SEARCH_BYTES))
 
-    def knife_edges(self) -> Iterator[str]:
+    def rounding_warnings(self) -> Iterator[str]:
         """Yields a warning for each case whose result depends on rounding."""
         seen = set()
         for mutant in self.mutator.mutants(self.question, roundings):
@@ -177,4 +177,4 @@ def mutation_findings(reference: Reference, mutator: Mutator, judge: QuestionJud
             problems += test.survivors()
     except BrokenQuestion as error:  # the longer search found a case that the reference itself fails
         problems.append(str(error))
-    return Found(problems, [*test.cliffs, *test.knife_edges()], mutants=test.count)
+    return Found(problems, [*test.corner_warnings, *test.rounding_warnings()], mutants=test.count)

@@ -8,7 +8,7 @@ import sys
 from importlib.util import find_spec
 from pathlib import Path
 
-from grader.course.layout import PUBLIC_CHECKS, SETTINGS, Course, bundled_root
+from grader.course.layout import PUBLIC_CHECKS_MODULE, SETTINGS, Course, bundled_root
 from grader.model.errors import UsageError
 from grader.reports.templating import render
 
@@ -51,7 +51,7 @@ def is_assignment_name(name: str) -> bool:
 
 def is_library_name(name: str) -> bool:
     """Says whether an exercise of this name would hide a library, or one of the grader's own files."""
-    return name in (*sys.stdlib_module_names, PUBLIC_CHECKS[:-3], "grader") or "-packages" in str(find_spec(name))
+    return name in (*sys.stdlib_module_names, PUBLIC_CHECKS_MODULE, "grader") or "-packages" in str(find_spec(name))
 
 
 def start_exercise(course: Course, name: str, kind: str) -> tuple[Path, Path]:

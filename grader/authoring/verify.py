@@ -126,7 +126,7 @@ def _stub_problems(reference: Reference) -> Iterator[str]:
                 yield from (f"{path}, {problem}" for problem in question.stub_problems(stubs[name]))
             else:
                 yield f"{path}: there is no stub for `{name}` ({question.place}). Write `{question.stub_form}`."
-        # The helpers of a script, or of what a test suite calls, are its own affair.
+        # A script, or a module that a test suite calls, may have any helpers.
         if exercise not in reference.tested and not any(question.is_script for question in questions.values()):
             yield from helper_problems(reference, exercise)
 

@@ -20,6 +20,7 @@ TRIVIAL_SHARE = 0.9
 
 
 def suite_problems(runner: LocalRunner, locked: Mapping[str, LockedCheck]) -> Iterator[str]:
+    """Yields a sentence, starting with a place, for each fault of one question's checks and cases."""
     yield from _unsteady(runner, locked)
     yield from _trivial(runner, locked)
     for check in runner.suite.checks:

@@ -47,7 +47,7 @@ def case_key(case: Case) -> bytes:
 
 
 def case_size(case: Case) -> int:
-    """Returns how long a case is when it is shown. For a bulky input, which never is, its bytes stand in."""
+    """Returns how many characters a case takes when shown. A bulky input is never shown, and counts its bytes."""
     return sum(size if (size := byte_size(tree)) > BULKY_BYTES else len(literal(tree)) for tree in case.values())
 
 

@@ -17,7 +17,7 @@ from grader.course.syntax import DEFINITIONS, is_addition, names_used, undecorat
 
 _WAYS_TO_FILES = frozenset({"__file__", "public_file", "open"})
 _WAYS_TO_UNNAMED_FILES = frozenset({"JoinedStr", "glob", "rglob", "iterdir", "listdir", "format", "with_suffix"})
-_MOST_GUESSES = 125  # at a digest of the first release
+_MOST_GUESSES = 125  # at an older digest; see `older_digests`
 
 
 class StrategySources:
@@ -67,11 +67,11 @@ class StrategySources:
             elif not is_addition(each.node):
                 yield replace(each, node=undecorated(each.node))
 
-    def first_digests(self, inputs: Inputs) -> Iterator[tuple[str, str]]:
-        """Yields what the first release may have stored for this same strategy.
+    def older_digests(self, inputs: Inputs) -> Iterator[tuple[str, str]]:
+        """Yields the digests that an older lock may hold for this same strategy, so that its cases are kept.
 
-        It took all the modules as one namespace, and so counted `import numpy as np` once for each module that has it.
-        That count says nothing of the strategy, so those near it are tried too.
+        Those take all the modules as one namespace, and so count `import numpy as np` once for each module that has
+        it. That count says nothing of the strategy, so the counts near it are tried too.
         """
         nodes, seen, words = [each.node for each in self.parts_of(inputs)], set[str](), []
         for node in nodes:  # grows as it goes
@@ -90,6 +90,7 @@ class StrategySources:
 
     @cached_property
     def one_namespace(self) -> dict[str, list[ast.AST]]:
+        """Returns the source behind each top-level name, with all the modules but the stubs taken as one."""
         assignment, definitions = self.assignment, dict[str, list[ast.AST]]()
         stubs = {f"exercises/{assignment.name}/{name}.py" for name in assignment.exercises()}
         for path, data in assignment.files().items():

@@ -29,7 +29,7 @@ from grader.wire.tree import byte_size, tag_of
 
 SMALL_CASES = 40
 NOVEL_RESULTS = 3
-MOST_FILES = 20  # whose stale copies are taken out of a student's folder
+MOST_FILES = 20  # of those that the reference writes; a student's copies of these are hidden from a case
 Weigh = Callable[[Case], int]
 _encode = msgspec.msgpack.encode
 
@@ -45,6 +45,8 @@ class LockContext:
 
 
 class SuiteLocker:
+    """Draws one question's cases, and records what the reference and the known mistakes make of them."""
+
     def __init__(self, suite: CheckSuite, context: LockContext) -> None:
         self.suite, self.context = suite, context
         self.runner = LocalRunner(suite, context.modules, context.settings.limits)
@@ -95,7 +97,7 @@ class SuiteLocker:
         # With no edit, only data outside the assignment can have changed, and only if its digest was taken.
         is_known_to_hold = kept and not self.context.is_edited and kept.data in ("", data)
         if kept and not is_known_to_hold and (kept.digest, kept.data) != (digest, data):
-            kept = kept if (kept.digest, kept.data) in sources.first_digests(inputs) else None
+            kept = kept if (kept.digest, kept.data) in sources.older_digests(inputs) else None
         if kept is None or any(mistake.name not in kept.shrunk for mistake in mistakes):
             with drawing.favouring(sources.graph.code_of([self.suite.place, inputs.place, inputs.origin])):
                 kept = self.completed(owner, inputs, kept)
@@ -110,7 +112,7 @@ class SuiteLocker:
         if not kept and len(cases) < inputs.count:  # many were repeats
             del cases
             cases = drawing.draw(strategy, inputs.count, seed, 4 * drawing.OVERDRAW)
-        weigh = self.scales(checks[0], cases)
+        weigh = self.weigher(checks[0], cases)
         kept = kept or Drawn("", cases, self.simple_cases(strategy, checks[0], seed, weigh), [])
         small = list(kept.small)
         for mistake in self.suite.mistakes:
@@ -118,8 +120,8 @@ class SuiteLocker:
                 small += self.counterexamples(mistake, strategy, checks, kept, seed, weigh)
         return replace(kept, small=shortest_first(small))
 
-    def scales(self, check: Check, cases: list[Case]) -> Weigh:
-        """Returns what gives the bytes of a case: with its results, if any among those of these cases is bulky."""
+    def weigher(self, check: Check, cases: list[Case]) -> Weigh:
+        """Returns a function that gives a case's bytes, with its results' if one of these cases has a bulky result."""
 
         def with_results(case: Case) -> int:
             return byte_size(case) + byte_size(self.runner.run(self.suite.reference, check, [case])[0].replies)

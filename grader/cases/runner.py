@@ -36,6 +36,8 @@ def quietly() -> Iterator[None]:
 
 
 class LocalRunner:
+    """Runs one question's checks on trusted code, under the question's time limit."""
+
     def __init__(self, suite: CheckSuite, modules: CourseModules, limits: Limits) -> None:
         self.suite, self.modules, self.limits = suite, modules, limits
 

@@ -126,7 +126,8 @@ class SourceGraph:
 def paths_in(node: ast.AST) -> Iterator[str]:
     """Yields each dotted name that some code reads."""
     if isinstance(node, ast.Name | ast.Attribute) and (path := dotted(node)):
-        yield from [path] * (isinstance(node, ast.Attribute) or isinstance(node.ctx, ast.Load))
+        if isinstance(node, ast.Attribute) or isinstance(node.ctx, ast.Load):
+            yield path
     else:
         for child in ast.iter_child_nodes(node):
             yield from paths_in(child)
@@ -154,7 +155,8 @@ def _names_bound(node: ast.AST) -> Iterator[str]:
     elif isinstance(node, ast.alias):
         yield node.asname or node.name.partition(".")[0]
     elif isinstance(node, ast.Name):
-        yield from [node.id] * (not isinstance(node.ctx, ast.Load))
+        if not isinstance(node.ctx, ast.Load):
+            yield node.id
     else:
         for child in ast.iter_child_nodes(node):
             if not isinstance(child, ast.comprehension):  # whose variables are its own

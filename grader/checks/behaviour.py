@@ -25,7 +25,7 @@ def are_alike(suite: CheckSuite, ours: Sequence[Reply], theirs: Sequence[Reply])
 
 
 def is_constant(trials: Sequence[Trial]) -> bool:
-    """Says whether an answer always gave one value, or values made of one number however long they were."""
+    """Says whether an answer always gave one value, or only containers filled with one and the same value."""
     replies = (reply for trial in trials for reply in trial.own_replies)
     trees = [reply.value for reply in replies if isinstance(reply, Returned) and not object_in(reply)]
     if all(trial.case == trials[0].case for trial in trials):  # with one case, there is only one thing to give

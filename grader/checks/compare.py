@@ -1,6 +1,7 @@
 """Compares a result with what was expected: by type, then by shape, then by value.
 
-Hidden checks, worked examples and numbers all use this one comparator.
+Hidden checks, worked examples and numbers all use this one comparator. It takes *normal* values, which are those
+that `normal` returns.
 """
 
 import dataclasses

@@ -19,7 +19,6 @@ from grader.wire import calls as wire
 from grader.wire.calls import CalledBack, Reply, Returned
 from grader.wire.tree import tag_of
 
-MAX_TRACEBACK = 2000  # characters
 MAX_QUOTED = 70  # characters of a call or a value in a sentence
 _CALLS = (wire.CallAnswer, wire.CallObject)
 _ABOUT_TYPE = (CheckCode.NO_RETURN, CheckCode.OBJECT_FOR_DATA)
@@ -53,8 +52,7 @@ def evidence(suite: CheckSuite, failure: Failure, on_reference: Trial | None = N
     comments = {at: f"{each.got}, but should be {each.expected}" for at, each in remarks.items() if not each.part}
     parameters = list(inspect.signature(suite.reference).parameters) if inspect.isfunction(suite.reference) else []
     code = script(suite.name, trial.calls, trial.replies, parameters, comments, shown.part)
-    traceback = failure.raised.traceback[:MAX_TRACEBACK] if failure.raised else ""
-    return finding, Counterexample(code, shown.got, shown.expected, traceback)
+    return finding, Counterexample(code, shown.got, shown.expected, failure.traceback)
 
 
 def _would_give_away(suite: CheckSuite, trial: Trial) -> bool:
@@ -107,7 +105,7 @@ def _reference_replies(suite: CheckSuite, trial: Trial, on_reference: Trial) -> 
 
 
 def _reason(suite: CheckSuite, failure: Failure, right: dict[int, Reply]) -> tuple[Finding, Reply | None]:
-    """Returns why a trial failed, and the right reply to its last call if that is known and is another."""
+    """Returns why a trial failed, and the right reply to its last call if that is known and differs."""
     trial, finding, compared = failure.trial, failure.finding, failure.compared
     got, wanted = trial.replies[-1], right.get(len(trial.replies) - 1)
     if failure.wanted:

@@ -21,6 +21,7 @@ from grader.wire.decode import inert_value
 from grader.wire.run import Run
 from grader.wire.tree import Tree
 
+MAX_TRACEBACK = 2000  # characters
 _ON_A_TERMINAL = {
     "EndlessOutput": RunCode.ENDLESS_OUTPUT,
     "EndlessReading": RunCode.ENDLESS_READING,
@@ -48,6 +49,10 @@ class Failure:
     truth: str = ""  # what a property wanted, if that is no single value, as in "about 0.5"
     shown_difference: str = ""  # of what was printed or written, line by line
 
+    @property
+    def traceback(self) -> str:
+        return self.raised.traceback[:MAX_TRACEBACK] if self.raised else ""
+
 
 def disagreement(suite: CheckSuite, got: Reply, expected: Reply) -> Finding | None:
     """Says how a reply differs from the expected one, or returns None if they agree."""
@@ -67,7 +72,7 @@ def _disagreement(
 
     def compare_values(ours: Any, right: Any) -> Finding | None:
         if suite.observation.ignore:
-            from grader.checks.tables import aligned
+            from grader.checks.alignment import aligned
 
             ours, right = aligned(ours, right, suite.observation.ignore, suite.rel, suite.abs)
         return difference(ours, right, suite.rel, suite.abs)

@@ -39,6 +39,7 @@ GUARDED_OPERATORS = frozenset(
 )
 # Each of these is a way into the judge.
 _NEVER_LENT = (ModuleType, FrameType, CodeType, TracebackType)
+_NO_CODE = compile("", "", "exec")
 
 
 class ResultTooLarge(Exception):
@@ -196,7 +197,7 @@ class Line:
         function = self.trial.check.function
         scopes = [getattr(function, "__globals__", {}), *map(vars, (*self.modules.support.values(), builtins))]
         # An accident must not slip through `except RuntimeError`.
-        unasked = ACCIDENTS.intersection(raised.ancestry) - set(getattr(function, "__code__", _EMPTY).co_names)
+        unasked = ACCIDENTS.intersection(raised.ancestry) - set(getattr(function, "__code__", _NO_CODE).co_names)
         kind = Exception if unasked else nearest_exception(raised.ancestry, scopes)
         args = [self.decode(tree) for tree in raised.args] or [raised.message][: bool(raised.message)]
         return mark_as_students(wire.rebuild_exception(raised, kind, args), raised)
@@ -209,6 +210,3 @@ def _left_by(done: Run, scene: Scene) -> Scene:
         return scene
     files = {name: data for name, data in (scene.files | done.files).items() if data is not None and is_file_name(name)}
     return with_inputs(scene, {"files": files})
-
-
-_EMPTY = compile("", "", "exec")

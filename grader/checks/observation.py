@@ -1,4 +1,7 @@
-"""Says what a question observes of each call beside its value, and sets the scene for one case."""
+"""Says what a question observes of each call beside its value, and sets the scene for one case.
+
+A scene is what surrounds a call: its standard input, command-line arguments, files and seed.
+"""
 
 import zlib
 from collections.abc import Mapping
@@ -12,7 +15,10 @@ from grader.wire.calls import Call, Observe, Scene
 
 # What a case can give beside a function's arguments.
 SCENE_INPUTS = ("stdin", "args", "files", "seed")
+# What `ignore=` may name: for printed or written text, and for a value.
 TEXT_IGNORES = ("case", "spacing", "punctuation", "number format", "wording", "line order")
+VALUE_IGNORES = ("row order", "column order", "row labels", "row numbers", "order", "wording")
+DEFAULT_VALUE_IGNORES = ("row numbers",)  # of a variable; a function ignores only what it is told to
 
 
 class Observation(Struct, frozen=True):

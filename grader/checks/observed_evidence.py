@@ -1,22 +1,24 @@
 """Makes what a student is shown of a failing case that has a terminal or files, or of a wrong variable."""
 
 import dataclasses
+import shlex
 
 from msgspec.structs import replace
 
-from grader.checks.evidence import MAX_TRACEBACK, evidence
+from grader.checks.evidence import evidence
 from grader.checks.failures import Failure
-from grader.checks.runs import RunCode, command_of, setting_of, with_terminal
+from grader.checks.runs import RunCode
 from grader.checks.scripts import reply_text
 from grader.checks.suite import CheckSuite
 from grader.checks.trial import VALUE_OF_RUN, Trial
 from grader.model.findings import Finding
 from grader.model.result import Counterexample
-from grader.wire.calls import Call, Observe, Raised, Reply, Returned, scene_of, unwrapped
+from grader.wire.calls import Call, Observe, Raised, Reply, Returned, Scene, scene_of, unwrapped
 from grader.wire.decode import inert_value
-from grader.wire.run import Event
+from grader.wire.run import TYPED, Event, transcript_of
 from grader.wire.tree import part_of, tag_of
 
+MOST_SHOWN = 2000  # characters of a transcript, or of a file
 _ABOUT_EFFECTS = set(RunCode) - {RunCode.WRONG_RETURN_TYPE}
 
 
@@ -24,7 +26,7 @@ def evidence_of(
     suite: CheckSuite, failure: Failure, on_reference: Trial | None = None
 ) -> tuple[Finding, Counterexample]:
     """Returns the reason for any failure, and its case. `on_reference` is a property's run on the reference."""
-    trial, traceback = failure.trial, failure.raised.traceback[:MAX_TRACEBACK] if failure.raised else ""
+    trial, traceback = failure.trial, failure.traceback
     if suite.observation.is_variable:
         is_only_read = len(trial.calls) == len(trial.replies) == 1 and not suite.observation.plots
         # A check may have sent it hidden data, and a counterexample with code is never shown at the level of hints.
@@ -43,14 +45,14 @@ def evidence_of(
         return finding, example
     events = _events(trial.replies[-1]) if len(trial.replies) == len(trial.calls) else []
     if suite.observation.script:
-        example = Counterexample(command_of(scenes[-1], events), "", "", traceback)
+        example = Counterexample(_command_of(scenes[-1], events), "", "", traceback)
     else:
-        example = replace(example, code="\n".join([*setting_of(scenes[0]), example.code]))
+        example = replace(example, code="\n".join([*_setting_of(scenes[0]), example.code]))
     only_acts = (example.expected or example.got) == "None" or bool(failure.shown_difference)
     if only_acts or failure.finding.code in _ABOUT_EFFECTS:
         example = replace(example, got="", expected="")
     would_give_away = suite.reference is not None and not (suite.inputs or trial.check.inputs or suite.pinned[1:])
-    return finding, with_terminal(example, events, "" if would_give_away else failure.shown_difference)
+    return finding, _with_terminal(example, events, "" if would_give_away else failure.shown_difference)
 
 
 def _bare_trial(trial: Trial) -> Trial:
@@ -75,5 +77,46 @@ def _bare(call: Call, reply: Reply, is_passed_on: bool = False) -> Reply:
 def _events(reply: Reply) -> list[Event]:
     if isinstance(reply, Raised):
         return reply.terminal
-    is_run = isinstance(reply, Returned) and tag_of(reply.value) == "run"
-    return list(inert_value(reply.value).events) if isinstance(reply, Returned) and is_run else []
+    if isinstance(reply, Returned) and tag_of(reply.value) == "run":
+        return list(inert_value(reply.value).events)
+    return []
+
+
+def _command_of(scene: Scene, events: list[Event]) -> str:
+    """Writes a program's case as a terminal would show it: its files, the command, and any unread input."""
+    lines = [
+        f"$ cat {shlex.quote(name)}\n{_shown_file(data)}".rstrip("\n") for name, data in (scene.files or {}).items()
+    ]
+    seeded = "" if scene.seed is None else f"  # after random.seed({scene.seed})"
+    is_shown = "".join(text for kind, text in events if kind == TYPED) == scene.stdin
+    return "\n".join([*lines, f"$ python {shlex.join(scene.argv)}{seeded}", *([] if is_shown else _to_type(scene))])
+
+
+def _setting_of(scene: Scene) -> list[str]:
+    """Writes as Python what comes before a function's call: its seed, its files and what to type."""
+    lines = [f"import random; random.seed({scene.seed})"] * (scene.seed is not None)
+    lines += ["from pathlib import Path"] * bool(scene.files)
+    for name, data in (scene.files or {}).items():
+        is_text = data.isascii() and b"\r" not in data
+        lines += [f"Path({name.rpartition('/')[0]!r}).mkdir(parents=True, exist_ok=True)"] * ("/" in name)
+        lines.append(
+            f"Path({name!r}).write_text({data.decode()!r})" if is_text else f"Path({name!r}).write_bytes({data!r})"
+        )
+    return lines + _to_type(scene)
+
+
+def _to_type(scene: Scene) -> list[str]:
+    return [_cut(f"# Type these lines: {', '.join(map(repr, scene.stdin.splitlines()))}")] * bool(scene.stdin)
+
+
+def _with_terminal(example: Counterexample, events: list[Event], shown_difference: str = "") -> Counterexample:
+    return replace(example, transcript=_cut(transcript_of(events).rstrip("\n")), difference=shown_difference)
+
+
+def _shown_file(data: bytes) -> str:
+    return _cut(data.decode(errors="backslashreplace"))
+
+
+def _cut(text: str) -> str:
+    lines = text[:MOST_SHOWN].split("\n")
+    return text if len(text) <= MOST_SHOWN and len(lines) <= 40 else "\n".join([*lines[:40], "..."])

@@ -109,7 +109,10 @@ def _data_problem(got: Plot, expected: Plot, rel: float, abs_: float) -> Finding
 
 
 def _may_go_by_position(got: Plot, expected: Plot, axis: str) -> bool:
-    """Positions matter since pandas names only some of a line's categories, and since ticks may be mere style."""
+    """Says whether an axis may be compared by position, and not only by the names of its categories.
+
+    That is needed since pandas names only some of a line's categories, and since ticks may be mere style.
+    """
     yours, right = getattr(got, f"{axis}_ticks"), getattr(expected, f"{axis}_ticks")
     if yours and right:
         shared = [(_category(yours[at]), _category(right[at])) for at in yours.keys() & right.keys()]

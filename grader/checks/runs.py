@@ -3,20 +3,15 @@
 import csv
 import io
 import re
-import shlex
 from collections.abc import Callable, Collection
 from typing import Any
-
-from msgspec.structs import replace
 
 from grader.checks.observation import Observation
 from grader.checks.texts import TextRules
 from grader.model.findings import Audience, Code, Finding
-from grader.model.result import Counterexample
 from grader.wire.calls import Scene, WrongType
-from grader.wire.run import END_OF_INPUT, PRINTED, PROMPT, TYPED, Event, Run, lines_of, transcript_of
+from grader.wire.run import END_OF_INPUT, PRINTED, PROMPT, TYPED, Event, Run, lines_of
 
-MOST_SHOWN = 2000  # characters of a transcript, or of a file
 _COLOUR = re.compile(r"\x1b\[[0-9;]*m")  # a terminal's code for colour or bold type
 
 
@@ -77,6 +72,7 @@ class RunComparison:
         )
 
     def output_finding(self) -> Finding | None:
+        """Compares what was printed. Prompts can be told from output in several ways, and any of them may agree."""
         got = self.got
         if self.rules.agree(got.output, self.expected.output):
             return None
@@ -85,9 +81,8 @@ class RunComparison:
             events = [(kind, _COLOUR.sub("", text)) for kind, text in events]
         likely = _without_printed_prompts(events, (":", "?", ">"))
         readings = [_printed(events), likely, _printed(events, with_long_prompts=True)]
-        readings += [_without_printed_prompts(events, ("",), set(map(_words, self.expected.lines)))] * any(
-            self.expected.prompts
-        )
+        if any(self.expected.prompts):
+            readings.append(_without_printed_prompts(events, ("",), set(map(_words, self.expected.lines))))
         expected = dict.fromkeys([_printed(right), _printed(right, with_long_prompts=True)])
         if any(self.rules.agree(reading, text) for reading in dict.fromkeys(readings) for text in expected):
             return None
@@ -117,15 +112,12 @@ class RunComparison:
                 continue
             before = self.given[name].decode(errors="replace") if name in self.given else None
             got, expected = self.got.files.get(name, before), self.expected.files.get(name, before)
-            are_texts = isinstance(got, str) and isinstance(expected, str)
-            if (
-                before
-                and isinstance(got, str)
-                and isinstance(expected, str)
-                and _lacks_last_newline(before, got, expected)
-            ):
-                return RunCode.NO_LAST_NEWLINE.found(name=name)
-            if self.files_agree(name, got, expected) if are_texts else got == expected:  # type: ignore[arg-type]
+            if isinstance(got, str) and isinstance(expected, str):
+                if before and _lacks_last_newline(before, got, expected):
+                    return RunCode.NO_LAST_NEWLINE.found(name=name)
+                if self.files_agree(name, got, expected):
+                    continue
+            elif got == expected:
                 continue
             if name not in self.expected.files:
                 return RunCode.FILE_SPOILT.found(name=name)
@@ -218,47 +210,8 @@ def _words(line: str) -> str:
 
 
 def wrong_type(reply: WrongType, observation: Observation) -> Finding:
+    """Says why a result's type is not the one that `take` or `returns` asks for."""
     if observation.take and (not observation.returns or reply.type_name in observation.returns):
         return RunCode.NOT_AN_ITERATOR.found(got=reply.type_name[:60])
     expected = " or ".join(f"`{name}`" for name in observation.returns)
     return RunCode.WRONG_RETURN_TYPE.found(expected=expected, got=reply.type_name[:60])
-
-
-def command_of(scene: Scene, events: list[Event]) -> str:
-    """Writes a program's case as a terminal would show it: its files, the command, and any unread input."""
-    lines = [
-        f"$ cat {shlex.quote(name)}\n{_shown_file(data)}".rstrip("\n") for name, data in (scene.files or {}).items()
-    ]
-    seeded = "" if scene.seed is None else f"  # after random.seed({scene.seed})"
-    is_shown = "".join(text for kind, text in events if kind == TYPED) == scene.stdin
-    return "\n".join([*lines, f"$ python {shlex.join(scene.argv)}{seeded}", *([] if is_shown else _to_type(scene))])
-
-
-def setting_of(scene: Scene) -> list[str]:
-    """Writes a function's case, but for its call, as Python."""
-    lines = [f"import random; random.seed({scene.seed})"] * (scene.seed is not None)
-    lines += ["from pathlib import Path"] * bool(scene.files)
-    for name, data in (scene.files or {}).items():
-        is_text = data.isascii() and b"\r" not in data
-        lines += [f"Path({name.rpartition('/')[0]!r}).mkdir(parents=True, exist_ok=True)"] * ("/" in name)
-        lines.append(
-            f"Path({name!r}).write_text({data.decode()!r})" if is_text else f"Path({name!r}).write_bytes({data!r})"
-        )
-    return lines + _to_type(scene)
-
-
-def _to_type(scene: Scene) -> list[str]:
-    return [_cut(f"# Type these lines: {', '.join(map(repr, scene.stdin.splitlines()))}")] * bool(scene.stdin)
-
-
-def with_terminal(example: Counterexample, events: list[Event], shown_difference: str = "") -> Counterexample:
-    return replace(example, transcript=_cut(transcript_of(events).rstrip("\n")), difference=shown_difference)
-
-
-def _shown_file(data: bytes) -> str:
-    return _cut(data.decode(errors="backslashreplace"))
-
-
-def _cut(text: str) -> str:
-    lines = text[:MOST_SHOWN].split("\n")
-    return text if len(text) <= MOST_SHOWN and len(lines) <= 40 else "\n".join([*lines[:40], "..."])

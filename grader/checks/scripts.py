@@ -123,10 +123,7 @@ def _commented(
             yield from (text, f"# It makes {clipped(reply_text(reply), SHORT_CALL)}")
         elif isinstance(call, wire.Resume) and reply:
             ending = "gives" if isinstance(reply, Returned) else "raises"
-            yield from (
-                text,
-                f"# In the end it {ending} {clipped(reply_text(reply), SHORT_CALL)}",
-            )
+            yield from (text, f"# In the end it {ending} {clipped(reply_text(reply), SHORT_CALL)}")
         elif len(calls) > 1 and reply and (reply != Returned(Tree(None)) or index in comments):
             yield f"{text}  # {clipped(' '.join((comments.get(index) or tidy(reply_text(reply))).split()), SHORT_CALL)}"
         else:

@@ -1,4 +1,4 @@
-"""Holds what an author wrote for one function or class: its checks, their inputs, and its known mistakes."""
+"""Holds what an author wrote for one question: its checks, their inputs, and its known mistakes."""
 
 import inspect
 import math

@@ -1,4 +1,4 @@
-"""Compares data frames and series, and sets aside the differences that a question says to ignore.
+"""Compares data frames and series.
 
 A finding names columns and rows, and never holds an expected cell.
 """
@@ -11,51 +11,13 @@ from typing import Any
 
 import numpy as np
 
-from grader.checks.compare import difference, is_table, kind_of, location, normal, plots_in
+from grader.checks.compare import difference, kind_of, location, normal
 from grader.checks.findings import CheckCode
-from grader.checks.pairing import matching_order, same_items
-from grader.checks.plots import reworded
-from grader.checks.suite import ABS, REL
+from grader.checks.pairing import same_items
 from grader.model.findings import Finding
 from grader.wire.literals import safe_repr
 
-VALUE_IGNORES = ("row order", "column order", "row labels", "row numbers", "order", "wording")
-DEFAULT_VALUE_IGNORES = ("row numbers",)  # of a variable; a function ignores only what it is told to
 _NAMES_SHOWN = 3
-
-
-def aligned(got: Any, expected: Any, ignore: Collection[str], rel: float = REL, abs_: float = ABS) -> tuple[Any, Any]:
-    """Returns two normal values without the differences named in `ignore`, ready for `difference`.
-
-    It is `expected` that is reordered, so a finding's positions are those of the student's own value.
-    """
-    if not ignore:
-        return got, expected
-    if is_table(expected):
-        return _aligned_tables(got, expected, ignore, rel, abs_)
-    if right := plots_in(expected):
-        yours = plots_in(got) or []
-        return (
-            (yours, list(map(reworded, yours, right)))
-            if "wording" in ignore and len(yours) == len(right)
-            else (got, expected)
-        )
-    if type(expected) is dict and type(got) is dict and got.keys() == expected.keys():
-        pairs = {key: aligned(got[key], item, ignore, rel, abs_) for key, item in expected.items()}
-        return {key: pair[0] for key, pair in pairs.items()}, {key: pair[1] for key, pair in pairs.items()}
-    if type(expected) is not list:
-        return got, expected
-    is_unordered = "order" in ignore and not _holds_separate_results(expected)
-    if is_unordered and type(got) is set:
-        got = normal(sorted(got, key=_set_order))
-    elif is_unordered and is_table(got) and got.ndim == 1:
-        got = cells(got)
-    if type(got) is not list or len(got) != len(expected):
-        return got, expected
-    if is_unordered:
-        return got, [expected[index] for index in matching_order(got, expected, rel, abs_)]
-    items = [aligned(a, b, ignore, rel, abs_) for a, b in zip(got, expected, strict=True)]
-    return [pair[0] for pair in items], [pair[1] for pair in items]
 
 
 def table_difference(got: Any, expected: Any, rel: float, abs_: float, where: str) -> Finding | None:
@@ -65,7 +27,7 @@ def table_difference(got: Any, expected: Any, rel: float, abs_: float, where: st
         return finding
     if len(got) != len(expected):
         return CheckCode.WRONG_ROW_COUNT.found(at=at, expected=len(expected), got=len(got))
-    yours, right = _rows(got), _rows(expected)
+    yours, right = labelled_rows(got), labelled_rows(expected)
     wrong = (index for index, pair in enumerate(zip(yours, right, strict=True)) if difference(*pair, rel, abs_))
     if (row := next(wrong, None)) is None:
         return None
@@ -74,9 +36,9 @@ def table_difference(got: Any, expected: Any, rel: float, abs_: float, where: st
         return CheckCode.WRONG_ROW_ORDER.found(at=at, row=row)
     if not difference(*bare, rel, abs_):
         return CheckCode.WRONG_ROW_LABELS.found(at=at, row=row)
-    if _has_row_numbers(expected) and _is_reordered(*bare, row, rel, abs_):
+    if has_row_numbers(expected) and _is_reordered(*bare, row, rel, abs_):
         return CheckCode.WRONG_ROW_ORDER.found(at=at, row=row)
-    if not _has_row_numbers(expected) and difference(yours[row][0], right[row][0], rel, abs_):
+    if not has_row_numbers(expected) and difference(yours[row][0], right[row][0], rel, abs_):
         return CheckCode.WRONG_ROW_LABELS.found(at=at, row=row)
     return _first_wrong_cell(got, *bare, rel, abs_, at)
 
@@ -107,7 +69,7 @@ def _is_reordered(yours: list[Any], right: list[Any], row: int, rel: float, abs_
     return any(not difference(yours[row], each, rel, abs_) for each in right) and same_items(yours, right, rel, abs_)
 
 
-def _rows(table: Any) -> list[list[Any]]:
+def labelled_rows(table: Any) -> list[list[Any]]:
     """Lists each row as its label and then its cells."""
     columns = [table] if table.ndim == 1 else [column for _, column in table.items()]
     return [list(map(_timed, row)) for row in zip(cells(table.index), *map(cells, columns), strict=True)]
@@ -118,7 +80,7 @@ def _timed(cell: Any) -> Any:
     return datetime.datetime.combine(cell, datetime.time()) if type(cell) is datetime.date else cell
 
 
-def _names(frame: Any) -> list[str]:
+def column_names(frame: Any) -> list[str]:
     """Lists the columns' names as Python writes them, so that 2020 and "2020" can be told apart."""
     return list(map(_name, cells(frame.columns)))
 
@@ -134,7 +96,7 @@ def _listed(names: Collection[str]) -> str:
 
 
 def _column_difference(got: Any, expected: Any, at: str) -> Finding | None:
-    yours, right = _names(got), _names(expected)
+    yours, right = column_names(got), column_names(expected)
     missing, extra = Counter(right) - Counter(yours), Counter(yours) - Counter(right)
     if in_labels := [name for name in map(_name, got.index.names) if name in missing]:
         return CheckCode.COLUMN_IN_LABELS.found(at=at, names=_listed(in_labels))
@@ -156,7 +118,7 @@ def _first_wrong_cell(got: Any, yours: list[Any], right: list[Any], rel: float, 
         for column, (cell, wanted) in enumerate(zip(*pair, strict=True))
         if difference(cell, wanted, rel, abs_)
     )
-    place = f"column {_names(got)[column][:60]}, row {row}" if got.ndim == 2 else f"row {row}"
+    place = f"column {column_names(got)[column][:60]}, row {row}" if got.ndim == 2 else f"row {row}"
     if cell is None:
         return CheckCode.MISSING_CELL.found(at=at, place=place)
     if wanted is not None and kind_of(cell) != kind_of(wanted):
@@ -164,44 +126,9 @@ def _first_wrong_cell(got: Any, yours: list[Any], right: list[Any], rel: float, 
     return CheckCode.WRONG_CELL.found(at=at, place=place)
 
 
-def _has_row_numbers(table: Any) -> bool:
+def has_row_numbers(table: Any) -> bool:
     """Says whether the row labels are only positions, perhaps left over from before a filter or a sort."""
     is_whole = table.index.dtype.kind in "iu" or not len(table)
     # `value_counts` labels its rows with the values counted, and names the labels only if those values had a name.
     is_tally = table.ndim == 1 and str(table.name) in ("count", "proportion")
     return list(table.index.names) == [None] and is_whole and not is_tally
-
-
-def _aligned_tables(got: Any, expected: Any, ignore: Collection[str], rel: float, abs_: float) -> tuple[Any, Any]:
-    is_unlabelled = "row labels" in ignore or ("row numbers" in ignore and _has_row_numbers(expected))
-    is_unordered = "row order" in ignore or "order" in ignore
-    if is_unlabelled and expected.ndim == 1 and type(got) in (list, set):
-        return aligned(got, cells(expected), ["order"] if is_unordered else [], rel, abs_)
-    if kind_of(got) != kind_of(expected):
-        return got, expected
-    if got.ndim == 2:
-        yours, right = _names(got), _names(expected)
-        if sorted(yours) != sorted(right):
-            return got, expected  # with their labels, where a missing column may be
-        if "column order" in ignore:
-            moved = dict(zip(_ranks(yours), _ranks(right), strict=True))
-            expected = expected.iloc[:, [moved[index] for index in range(len(yours))]]
-    if is_unordered and len(got) == len(expected):
-        rows = ([row[is_unlabelled:] for row in _rows(table)] for table in (got, expected))
-        expected = expected.iloc[matching_order(next(rows), next(rows), rel, abs_)]
-    return (got.reset_index(drop=True), expected.reset_index(drop=True)) if is_unlabelled else (got, expected)
-
-
-def _ranks(names: list[str]) -> list[int]:
-    return sorted(range(len(names)), key=names.__getitem__)
-
-
-def _set_order(member: Any) -> str:
-    """Orders a set's members in the same way on every run."""
-    return member if type(member) is str else str(hash(member)) if type(member) is int else kind_of(normal(member))
-
-
-def _holds_separate_results(items: list[Any]) -> bool:
-    """Says whether a list stands for a tuple such as `(count, names)`, whose parts keep their places."""
-    has_container = any(type(item) in (list, dict) for item in items)
-    return any(map(is_table, items)) or (has_container and len(set(map(kind_of, items))) > 1)

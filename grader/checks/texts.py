@@ -23,7 +23,7 @@ class TextRules:
     abs: float
 
     def tokens(self, line: str) -> list[Token]:
-        """Returns the parts of a line that matter. A number is one only if its format is ignored."""
+        """Returns the parts of a line that matter. A numeral becomes a number only if its format is ignored."""
         ignore = self.ignore
         line = line.casefold() if "case" in ignore else line
         as_numbers, no_marks = "number format" in ignore, "punctuation" in ignore

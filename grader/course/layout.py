@@ -13,7 +13,8 @@ from grader.model.settings import Settings
 
 PACKAGE = Path(__file__).resolve().parents[1]
 SETTINGS = Path("reference", "course.toml")
-PUBLIC_CHECKS = "public_checks.py"
+PUBLIC_CHECKS_MODULE = "public_checks"
+PUBLIC_CHECKS = f"{PUBLIC_CHECKS_MODULE}.py"
 _PIECE_BYTES = 2**22
 
 
@@ -58,7 +59,7 @@ class Assignment:
 
     def support_modules(self) -> dict[str, Path]:
         exercises = self.exercises()
-        paths = (path for path in _code_in(self.public) if path[:-3] not in (*exercises, PUBLIC_CHECKS[:-3]))
+        paths = (path for path in _code_in(self.public) if path[:-3] not in (*exercises, PUBLIC_CHECKS_MODULE))
         return {name: self.public / path for name, path in importable(paths, exercises).items()}
 
     def secret_modules(self) -> dict[str, Path]:

@@ -5,15 +5,15 @@ import copy
 from collections.abc import Iterator
 
 DEFINITIONS = (ast.FunctionDef, ast.ClassDef)
-_ADDITIONS = ("check", "compare", "corner", "mistake", "picture")
+AUTHORING_METHODS = ("check", "compare", "corner", "mistake", "picture")  # of `CheckSuite`
 _DECLARATIONS = ("question", "program", "tests_for")
 
 
 def is_addition(node: ast.stmt) -> bool:
     """Says whether a statement adds a check, a mistake or a picture to a question."""
     if isinstance(node, ast.Expr) and isinstance(node.value, ast.Call):
-        return getattr(node.value.func, "attr", "") in _ADDITIONS
-    return isinstance(node, DEFINITIONS) and any(name in _ADDITIONS for name in _decorator_names(node))
+        return getattr(node.value.func, "attr", "") in AUTHORING_METHODS
+    return isinstance(node, DEFINITIONS) and any(name in AUTHORING_METHODS for name in _decorator_names(node))
 
 
 def undecorated(node: ast.FunctionDef | ast.ClassDef) -> ast.FunctionDef | ast.ClassDef:

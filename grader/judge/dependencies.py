@@ -14,7 +14,10 @@ _SEE_EVERYTHING = INTROSPECTIVE | {library_state("sys"), library_state("inspect"
 
 
 class Dependencies:
-    """The graph of one submission. `unused_files` has, by question, the files whose answers to it do not count."""
+    """The graph of one submission. A variable is named with its file, as in `work.py:total`.
+
+    `unused_files` has, by question, the files whose answers to it do not count.
+    """
 
     def __init__(self, statements: list[StatementReport], unused_files: Mapping[str, Collection[str]]) -> None:
         self.statements, self.unused_files = statements, unused_files
@@ -23,19 +26,19 @@ class Dependencies:
         self.variables: dict[str, list[str]] = defaultdict(list)  # each file's variable of one name
         # A stub never replaces an answer, wherever it stands.
         answered = {
-            _bare(name) for each in statements if not each.is_stub and not each.is_import for name in each.binds
+            bare_name(name) for each in statements if not each.is_stub and not each.is_import for name in each.binds
         }
         self.made_from: dict[str, set[str]] = defaultdict(set)  # what any statement that changes a name reads
         for statement in statements:
             for name in statement.binds:
-                if not (statement.is_stub and _bare(name) in answered):
+                if not (statement.is_stub and bare_name(name) in answered):
                     self.binders[name].append(statement)
             for name in () if statement.is_skipped else statement.changes:
                 self.made_from[name].update(statement.reads)
             for name in (*statement.binds, *(() if statement.is_skipped else statement.changes)):
                 self.may_read[name].update(statement.reads, statement.binds)  # what is made together may be linked
         for name in self.binders:
-            self.variables[_bare(name)].append(name)
+            self.variables[bare_name(name)].append(name)
         self.reads = {name: [read for each in self.steps(name) for read in each.reads] for name in self.binders}
 
     def steps(self, name: str) -> list[StatementReport]:
@@ -59,20 +62,21 @@ class Dependencies:
         """Returns the names that an answer uses, and those that reach it through a change, such as `append`."""
         reads = {name: {*self.reads.get(name, ()), *self.made_from.get(name, ())} for name in self.binders}
         drawn = self.made_from.get(FIGURES, ()) if is_figure else ()
-        return set(map(_bare, closure([*self.roots(question), *drawn], reads)))
+        return set(map(bare_name, closure([*self.roots(question), *drawn], reads)))
 
     def roots(self, question: str) -> list[str]:
+        """Returns the variables that hold the answers to a question, one for each file that counts."""
         unused = self.unused_files.get(question, ())
         return [name for name in self.variables.get(question, ()) if name.rpartition(":")[0] not in unused]
 
     def used_by(self, question: str) -> set[str]:
-        """Returns the module-level names that an answer uses, through any helpers, but for built-ins and imports."""
+        """Returns the module-level names that an answer uses, through any helpers, except built-ins and imports."""
         used = set()
         for name in closure(self.roots(question), self.reads):
             binders = self.binders.get(name)
-            is_own = not binders[-1].is_import if binders else _bare(name) not in BUILTIN_NAMES
+            is_own = not binders[-1].is_import if binders else bare_name(name) not in BUILTIN_NAMES
             if is_own and not is_shared_state(name):
-                used.add(_bare(name))
+                used.add(bare_name(name))
         return used - {question}
 
     def variables_used_by(self, question: str) -> set[str]:
@@ -115,15 +119,16 @@ class Dependencies:
         """Says whether a skipped statement could have changed an answer. For a pure function, none could."""
         roots = self.roots(question)
         used = closure(roots, self.may_read)
-        if not _SEE_EVERYTHING.isdisjoint(map(_bare, used)):
+        if not _SEE_EVERYTHING.isdisjoint(map(bare_name, used)):
             return bool(self.skipped)
         shared = (used & self.touched_by_skipped) - set(roots if is_variable else ())  # printing a number is harmless
         return not used.isdisjoint(self.written_differently) or any(map(self.can_change, shared))
 
     def can_change(self, name: str) -> bool:
+        """Says whether a variable may hold state that other code could change."""
         return may_hide_state(name) or not all(statement.is_fixed for statement in self.binders.get(name, ()))
 
 
-def _bare(name: str) -> str:
+def bare_name(name: str) -> str:
     """Returns a variable's name without its file's."""
     return name.rpartition(":")[2]

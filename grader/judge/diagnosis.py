@@ -20,6 +20,8 @@ from grader.wire.tree import Tree
 
 
 class Diagnosis:
+    """Traces the lost points of one run to their causes. It changes no score."""
+
     def __init__(self, run: SubmissionRun, is_confined: bool) -> None:
         self.run, self.is_confined, self.lost = run, is_confined, run.lost()
         self.traced = [judge for judge in self.lost if self.is_started(judge) and judge in run.verdicts]
@@ -117,17 +119,13 @@ class Diagnosis:
             yield SubmissionCode.RAN_OUT_OF_TIME.found()
 
 
-def is_answered(result: QuestionResult) -> bool:
-    return any(check.status != "missing" for check in result.checks)
-
-
 def _is_forbidden_call(raised: Raised) -> bool:
     """Says whether an exception is the one with which the sandbox refuses a system call."""
     return "OSError" in raised.ancestry and raised.args[:1] == [Tree(errno.ENOSYS)]
 
 
 def _unanswered_exercises(results: list[QuestionResult]) -> Iterator[Finding]:
-    begun = {result.exercise for result in results if is_answered(result)}
+    begun = {result.exercise for result in results if result.is_answered}
     required = dict.fromkeys(result.exercise for result in results if result.is_required)
     untouched = [name for name in required if name not in begun]
     if not begun:

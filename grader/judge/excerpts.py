@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection, Sequence
 from pathlib import PurePosixPath
 
-from grader.judge.dependencies import Dependencies
+from grader.judge.dependencies import Dependencies, bare_name
 from grader.judge.findings import AnswerCode
 from grader.model.findings import Finding
 from grader.model.result import CodeExcerpt
@@ -31,7 +31,7 @@ class StudentCode:
         """
         graph = self.dependencies
         answer = graph.statements[failed : failed + 1] if failed is not None else self.steps_of(question)
-        helpers = [name for name in graph.variables_used_by(question) if name.rpartition(":")[2] not in questions]
+        helpers = [name for name in graph.variables_used_by(question) if bare_name(name) not in questions]
         apart = [each for each in self.definitions(helpers) if not any(_is_within(each, whole) for whole in answer)]
         statements = [*answer, *apart[:MAX_HELPERS]]
         return tuple(dict.fromkeys(filter(None, map(self.excerpt, statements))))
@@ -39,7 +39,7 @@ class StudentCode:
     def excerpts_called(self, suite: str, calls: Sequence[str]) -> tuple[CodeExcerpt, ...]:
         """Returns the definitions that a suite's failed tests are shown to have used."""
         words = {word for text in calls for word in re.findall(r"\w+", re.sub(r"(?m)^#.*", "", text))}
-        used = [name for name in self.dependencies.variables_used_by(suite) if name.rpartition(":")[2] in words]
+        used = [name for name in self.dependencies.variables_used_by(suite) if bare_name(name) in words]
         return tuple(dict.fromkeys(filter(None, map(self.excerpt, self.definitions(used)[:MAX_STEPS]))))
 
     def steps_of(self, question: str) -> list[StatementReport]:

@@ -79,8 +79,9 @@ def _stand_in(judge: QuestionJudge, is_absent: bool) -> StandIn:
 
 
 def _is_shortcut(run: "SubmissionRun", judge: QuestionJudge, other: QuestionJudge) -> bool:
-    """Says whether an answer hands its work to `other`: a later question that scored 0, and that the reference's
-    answer does not call. Such an answer gets no follow-through from it.
+    """Says whether an answer hands its work to `other`, and so gets no follow-through from it.
+
+    That is so if `other` is a later question that scored 0, and the reference's answer does not call it.
     """
     suite, order = judge.question.check_suite, run.plan.judges.index
     if not (suite and inspect.isfunction(suite.reference)):
@@ -126,6 +127,7 @@ def _is_attempt(run: "SubmissionRun", judge: QuestionJudge) -> bool:
 
 
 def _keep_better(run: "SubmissionRun", judge: QuestionJudge, second: QuestionResult, names: tuple[str, ...]) -> None:
+    """Records a second try that scored more. Of one that scored the same, only the hints are kept."""
     first = run.results[judge]
     if second.score is None:
         return

@@ -5,11 +5,11 @@ from collections.abc import Sequence
 
 from msgspec.structs import replace
 
-from grader.judge.diagnosis import Diagnosis, is_answered
+from grader.judge.diagnosis import Diagnosis
 from grader.judge.findings import FaultCode, SubmissionCode
 from grader.judge.kept_state import point_out_kept_state
 from grader.judge.plan import GradingPlan
-from grader.judge.run import SubmissionRun
+from grader.judge.run import SubmissionRun, has_error
 from grader.model.errors import GraderFault
 from grader.model.findings import Audience, Finding, sentences_for
 from grader.model.result import Digests, GradedAttempt, Result, total
@@ -68,7 +68,7 @@ def grade_submission(plan: GradingPlan, sandbox: Sandbox, submission: Submission
     point_out_kept_state(run)
     diagnosis = Diagnosis(run, is_confined=bool(sandbox.protections))
     results = {judge: diagnosis.result_of(judge) for judge in plan.judges}
-    if submission.unread and not any(map(is_answered, results.values())):
+    if submission.unread and not any(result.is_answered for result in results.values()):
         files = ", ".join(list(submission.unread)[:5])
         return _with_findings(blank, [*submission.findings, SubmissionCode.ANSWERS_UNREAD.found(files=files)])
     faults = [
@@ -134,6 +134,5 @@ def _machine_faults(run: SubmissionRun, diagnosis: Diagnosis, folder: str) -> li
 
 
 def _may_need_disk(run: SubmissionRun, judge: QuestionJudge) -> bool:
-    """Says whether an answer raised an exception or uses files. A pure function's wrong value is its own."""
-    has_raised = any(check.status == "error" for check in run.results[judge].checks)
-    return has_raised or not run.dependencies or run.dependencies.uses_files(judge.question.name)
+    """Says whether an answer raised an exception or uses files. A full disk cannot explain any other loss."""
+    return has_error(run.results[judge]) or not run.dependencies or run.dependencies.uses_files(judge.question.name)

@@ -35,7 +35,7 @@ def point_out_kept_state(run: SubmissionRun) -> None:
 
 
 def _compared_trial(run: SubmissionRun, judge: CheckedJudge) -> Trial | None:
-    """Returns a failed call that the student is shown the like of, and that should always give one result."""
+    """Returns a failed trial of a comparison, if its cases are shown and it should always give one result."""
     question = judge.question
     if judge not in run.verdicts or question.is_variable or not question.is_repeatable:
         return None

@@ -9,6 +9,7 @@ from functools import cached_property
 import msgspec
 from msgspec.structs import replace
 
+from grader.model.settings import MB
 from grader.model.source import Block, Source
 from grader.questions.base import Question
 from grader.questions.reference import Reference
@@ -25,7 +26,7 @@ from grader.wire.decode import Malformed
 from grader.wire.messages import Borrow, Job, Setup, StandIn
 
 MEMO_BYTES = 16 * 2**20
-# Of one loan. It is a count, so that every machine gives up alike.
+# The most calls that one loan answers. It is a count and not a time, so that every machine gives up alike.
 MAX_CALLS = 100_000
 _STOPPED = wire.encode_replies([wire.describe_exception(TimeoutError("it ran too long, or out of memory"))])
 _REFUSED = wire.encode_replies([wire.describe_exception(TypeError("only plain data can be passed here"))])
@@ -43,8 +44,8 @@ class Lender:
     @cached_property
     def setup(self) -> Setup:
         """Returns the setup in which the known mistakes that tests must catch are answers too."""
-        wanted = ((each, pair) for each in self.reference.questions for pair in each.mistakes_to_catch)
-        mistakes = {mistake_variable(owner, mistake): self.questions[owner].exercise for _, (owner, mistake) in wanted}
+        wanted = (pair for each in self.reference.questions for pair in each.mistakes_to_catch)
+        mistakes = {mistake_variable(owner, mistake.name): self.questions[owner].exercise for owner, mistake in wanted}
         setup = self.students_setup
         return replace(setup, questions=setup.questions | mistakes, stubs=(), opening_calls={}, rules={}, programs={})
 
@@ -135,7 +136,7 @@ class Loan:
             suite = question.check_suite
             scene = wire.Scene(argv=[name], seed=None, prints=True) if suite and suite.observation.prints else None
             call = wire.Observe(call, scene, echoes=True)
-        budget = max(int(self.watcher.limits.reply_mb * 2**20), BORROWED_BYTES)
+        budget = max(int(self.watcher.limits.reply_mb * MB), BORROWED_BYTES)
         job = Job(name, wire.encode_calls([call]), budget, name not in self.begun, self.has_lent, is_mid_call)
         self.begun.add(name)
         try:
@@ -146,7 +147,7 @@ class Loan:
         return wire.encode_replies([disguised(reply, name.rpartition("__")[2], question.name)])
 
     def close(self) -> None:
-        """Ends the reference's child along with the student's. The next of those gets another."""
+        """Ends the reference's child along with the student's. The student's next child gets a new one."""
         if self.session:
             self.session.close()
         self.begun, self.callbacks_running, self.has_lent = set(), 0, False

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Mapping
 from typing import TypedDict
 
+from grader.checks.failures import MAX_TRACEBACK
 from grader.checks.scripts import reply_text
 from grader.judge.findings import AnswerCode, StatementCode, SubmissionCode
 from grader.model.findings import Finding
@@ -14,7 +15,7 @@ from grader.wire.calls import Raised
 from grader.wire.messages import Absence, Excerpt, Lack, Loaded, StatementFailure, Unparsable
 
 MAX_NOTES = 20  # of each kind
-MAX_TEXT, MAX_TRACEBACK = 300, 2000  # characters
+MAX_TEXT = 300  # characters
 
 
 class _Where(TypedDict):

@@ -18,6 +18,8 @@ from grader.wire.messages import Setup, make_setup
 
 @dataclass(frozen=True, eq=False)
 class GradingPlan:
+    """All that is the same for every submission to one assignment."""
+
     settings: Settings
     assignment: str
     judges: tuple[QuestionJudge, ...]

@@ -28,7 +28,7 @@ _PHRASES = {
 
 
 class RuleCode(Code):
-    """How an answer breaks a rule. `BROKEN_RULE` and the next complete one of those below them."""
+    """How an answer breaks a rule. The `{how}` of the first two is one of the findings below them."""
 
     BROKEN_RULE = Audience.STUDENT, "{how} A broken rule costs all of the question's points."
     RIGHT_BUT_FOR_RULE = Audience.STUDENT, "{how} It passed every other check, but a broken rule costs all its points."
@@ -46,7 +46,8 @@ class RuleCode(Code):
 def apply_rules(run: "SubmissionRun") -> None:
     """Changes the results of a finished run for the rules that its answers break."""
     reports = [run.session.breaches]
-    # A definition that failed has left an earlier one in its place. Only the child knows which, so that can only add.
+    # A definition that failed has left an earlier one in its place. Only the child says which failed, and
+    # it could lie, so this second report can add breaches but never clear one.
     if failed := [failure.statement.number for failure in run.loaded.failures]:
         with suppress(Stopped):
             reports.append(run.session.breaches_without(failed))

@@ -70,6 +70,7 @@ class SubmissionRun:
         return [judge for judge in graded if not self.results[judge].has_full_marks]
 
     def score_as_needed(self) -> None:
+        """Gives every question its first verdict, from a child that ran only what the answers need."""
         scheduler, answered = Scheduler(self.plan, self.session, links=self), []
         for judge in self.plan.judges:
             if judge.broken:
@@ -86,6 +87,7 @@ class SubmissionRun:
         self.results = {judge: verdict.result for judge, verdict in self.verdicts.items()} | explained
 
     def look_for_right_earlier_answers(self) -> None:
+        """Notes each lost question whose right answer a later definition replaced. No score changes."""
         scheduler = Scheduler(self.plan, self.session)
         for judge in self.lost():
             name = judge.question.name
@@ -121,7 +123,7 @@ class SubmissionRun:
         if dependencies is None:
             return True
         # An exception can come from anything that was left out, even the import of a library's submodule.
-        if _has_error(self.results[judge]) and not (
+        if has_error(self.results[judge]) and not (
             _trips_on_values(self.verdicts[judge]) and self.is_self_contained(judge)
         ):
             return bool(dependencies.skipped)
@@ -154,7 +156,7 @@ class SubmissionRun:
 
 def _replaces(second: QuestionResult, first: QuestionResult) -> bool:
     """Says whether the second try counts: it scores more, or shows that the first's error came from skipping."""
-    return is_better(second, first) or (second.score == first.score and _has_error(first) and not _has_error(second))
+    return is_better(second, first) or (second.score == first.score and has_error(first) and not has_error(second))
 
 
 def _outcomes(result: QuestionResult) -> list[tuple[str, float]]:
@@ -167,5 +169,5 @@ def _trips_on_values(verdict: Verdict) -> bool:
     return bool(errors) and all(each and not _ABOUT_VALUES.isdisjoint(each.ancestry) for each in errors)
 
 
-def _has_error(result: QuestionResult) -> bool:
+def has_error(result: QuestionResult) -> bool:
     return any(check.status == "error" for check in result.checks)

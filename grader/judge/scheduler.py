@@ -20,7 +20,7 @@ from grader.sandbox.stops import StopCode, Stopped
 from grader.wire.decode import Malformed
 from grader.wire.messages import Job, StandIn
 
-EXPLAIN_SECONDS, IMAGE_SECONDS = 1.0, 3.0  # a question
+EXPLAIN_SECONDS, IMAGE_SECONDS = 1.0, 3.0  # for each question
 # For an answer that uses one which has hung. If it needs longer, follow-through gives it the whole limit.
 DEPENDANT_SECONDS = 0.25
 MAX_EARLIER = 3  # definitions of one answer that are tried, beside the last
@@ -85,11 +85,15 @@ class Scheduler:
     def scoring(
         self, judge: QuestionJudge, stops: Sequence[Failure] = (), one_at_a_time: bool = False
     ) -> CachedDialogue[Verdict]:
+        """Returns a question's scoring dialogue. Only a plain one of a repeatable question is cached."""
         key = None if stops or one_at_a_time or not judge.is_repeatable else judge
         return CachedDialogue(self.plan.cache, key, lambda: judge.score(stops, one_at_a_time))
 
     def hold(self, dialogues: Mapping[QuestionJudge, CachedDialogue[Any]], earlier: int = 0) -> None:
-        """Holds these dialogues to their ends, or gives them all up and raises Stopped."""
+        """Holds these dialogues to their ends, or gives them all up and raises Stopped.
+
+        With `earlier`, the answer is taken as it stood that many definitions or changes before its last.
+        """
         try:
             while rounds := {judge: dialogue.round for judge, dialogue in dialogues.items() if dialogue.round}:
                 self.exchange(dialogues, rounds, earlier)
@@ -103,40 +107,37 @@ class Scheduler:
         self, dialogues: Mapping[QuestionJudge, CachedDialogue[Any]], rounds: dict[QuestionJudge, Round], earlier: int
     ) -> None:
         """Sends the pending rounds in one message, and delivers the replies. A call that may call back goes alone."""
-        if lender := next((judge for judge, round in rounds.items() if round.may_call_back), None):
-            rounds = {lender: rounds[lender]}
+        if alone := next((judge for judge, round in rounds.items() if round.may_call_back), None):
+            rounds = {alone: rounds[alone]}
         self.asked = []
         self.watcher.check_total()
         if self.plan.lender and (stand_in := next(iter(rounds.values())).stand_in):
             self.session.lend(Loan(self.plan.lender, [StandIn(stand_in[0], is_given=True)], dict([stand_in])))
-        if lender and (target := lender.question.target) and rounds[lender].is_first:
-            self.session.run_for(lender.question.name if target.after else "")
+        if alone and (target := alone.question.target) and rounds[alone].is_first:
+            self.session.run_for(alone.question.name if target.after else "")
         self.session.load()
-        jobs = []
-        for judge, (calls, _, is_first, may_call_back, is_mid_call, *_) in rounds.items():
-            name = judge.question.name
-            is_ready = self.session.is_fresh and calls == self.plan.setup.opening_calls.get(
-                name
-            )  # they can be used only once
-            budget = judge.byte_budget
-            jobs.append(
-                Job(
-                    name,
-                    None if is_ready else calls,
-                    budget,
-                    is_first,
-                    may_call_back,
-                    is_mid_call,
-                    earlier,
-                    rounds[judge].is_of_suite,
-                )
-            )
+        jobs = [self.job_for(judge, round, earlier) for judge, round in rounds.items()]
         self.asked = list(rounds)
         answered = self.session.ask(jobs, [round.call_count for round in rounds.values()])
         self.deliver([dialogues[judge] for judge in rounds], answered.replies)
         for job, printed in zip(jobs, answered.printed, strict=True) if self.plan.is_public else ():
             before = "" if job.is_first else self.printed.get(job.question, "")
             self.printed[job.question] = (before + printed)[: self.plan.setup.output_bytes]
+
+    def job_for(self, judge: QuestionJudge, round: Round, earlier: int) -> Job:
+        """Returns one round as a job. A fresh child already has each question's opening calls, for one use."""
+        name = judge.question.name
+        is_ready = self.session.is_fresh and round.calls == self.plan.setup.opening_calls.get(name)
+        return Job(
+            name,
+            None if is_ready else round.calls,
+            judge.byte_budget,
+            round.is_first,
+            round.may_call_back,
+            round.is_mid_call,
+            earlier,
+            round.is_of_suite,
+        )
 
     def deliver(self, dialogues: Sequence[CachedDialogue[Any]], replies: Sequence[bytes]) -> None:
         """Gives each dialogue its replies, and charges the submission for the time that judging them takes."""

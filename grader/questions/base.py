@@ -14,6 +14,7 @@ from grader.cases.lock import LockedQuestion
 from grader.checks.dialogue import Dialogue
 from grader.checks.failures import Failure
 from grader.checks.suite import CheckSuite, Mistake
+from grader.course.layout import PUBLIC_CHECKS
 from grader.course.modules import CourseModules, Place
 from grader.model.findings import Audience, Code, Finding
 from grader.model.public import PublicQuestion, SuiteTarget
@@ -24,6 +25,8 @@ from grader.questions.options import Options
 if TYPE_CHECKING:
     from grader.cases.locking import LockContext
     from grader.questions.reference import Reference
+
+PUBLIC_PLACE = Place(PUBLIC_CHECKS, 1)  # of every question in the students' checker, which has no reference
 
 
 @dataclass(frozen=True, eq=False)
@@ -185,12 +188,13 @@ class QuestionJudge(ABC):
         case ends before the next begins.
         """
 
-    @abstractmethod
     def explain(self, verdict: Verdict, unscored_only: bool) -> Dialogue[QuestionResult]:
         """Asks what makes for better feedback on a verdict. No status or score may change.
 
         With `unscored_only`, it sends and shows no scored case, and starts from `concealed(verdict.result)`.
         """
+        yield from ()
+        return concealed(verdict.result) if unscored_only else verdict.result
 
     def images(self) -> Dialogue[tuple[bytes, ...]]:
         """Asks for pictures of what the answer draws, as PNG files for the TA."""

@@ -1,4 +1,4 @@
-"""Holds what functions and classes have in common: both are called, and judged by a suite of checks."""
+"""Holds what functions, classes, programs and values have in common: each is judged by a suite of checks."""
 
 import ast
 import inspect
@@ -14,11 +14,11 @@ from grader.cases.lock import Cases, LockedCheck, LockedQuestion
 from grader.checks.observation import Observation
 from grader.checks.proxy import Student, line_of
 from grader.checks.suite import Check, CheckSuite, Mistake, require
-from grader.course.layout import PUBLIC_CHECKS
-from grader.course.modules import CourseModules, Place
+from grader.course.layout import PUBLIC_CHECKS_MODULE
+from grader.course.modules import CourseModules
 from grader.model.public import PublicQuestion
 from grader.model.settings import Limits
-from grader.questions.base import Question, QuestionJudge
+from grader.questions.base import PUBLIC_PLACE, Question, QuestionJudge
 from grader.questions.checked_judge import CheckedJudge
 from grader.questions.examples import Example, example_checks, read_examples
 from grader.wire.calls import ReadAnswer
@@ -26,7 +26,6 @@ from grader.wire.calls import ReadAnswer
 if TYPE_CHECKING:
     from grader.cases.locking import LockContext
 
-AUTHORING_METHODS = ("check", "compare", "corner", "mistake", "picture")  # of `CheckSuite`
 _ONE_EMPTY_CASE = LockedCheck(Cases([{}], [0], []), b"", {}, None)
 
 
@@ -62,7 +61,7 @@ class CheckedQuestion(Question):
 
     @property
     def can_stand_in(self) -> bool:
-        """Another process has neither the student's input and files, nor their figures."""
+        """Says whether it can do without the student's input, files and figures, which another process lacks."""
         observation = self.suite.observation
         return not (set(observation.inputs) - {"seed"} or observation.plots or observation.take)
 
@@ -86,18 +85,13 @@ class CheckedQuestion(Question):
 
     @classmethod
     def from_public(cls, public: PublicQuestion, modules: CourseModules) -> Question:
-        details, place = msgspec.msgpack.decode(public.details, type=_PublicDetails), Place(PUBLIC_CHECKS, 1)
+        details, place = msgspec.msgpack.decode(public.details, type=_PublicDetails), PUBLIC_PLACE
         checks = example_checks(details.examples, details.rel, details.abs, place)
-        for name, function in vars(modules.loaded[PUBLIC_CHECKS[:-3]]).items():
+        for name, function in vars(modules.loaded[PUBLIC_CHECKS_MODULE]).items():
             if name.startswith(f"{public.name}__"):
-                title, others = (
-                    " ".join((inspect.getdoc(function) or name).split()),
-                    [
-                        each.name
-                        for each in inspect.signature(function).parameters.values()
-                        if each.default is each.empty
-                    ][1:],
-                )
+                title = " ".join((inspect.getdoc(function) or name).split())
+                parameters = inspect.signature(function).parameters.values()
+                others = [each.name for each in parameters if each.default is each.empty][1:]  # after `student`
                 checks.append(Check(name, title, place, 1, function, uses=dict.fromkeys(others)))
         checks = checks or [Check("present", "Is there.", place, 1, _is_there)]
         suite = CheckSuite(

@@ -1,4 +1,4 @@
-"""Judges a function or a class: its score, its known mistakes and its smallest counterexample."""
+"""Judges an answer by a suite of checks: its score, its known mistakes and its smallest counterexample."""
 
 import inspect
 from collections.abc import Iterator, Mapping, Sequence
@@ -98,11 +98,10 @@ class CheckedJudge(QuestionJudge):
         is_stateful = any(object_in(reply) for failure in failures.values() for reply in failure.trial.replies)
         return Verdict(
             self.summed(results),
-            {c.name: failure for c, failure in failures.items()},
-            None,
-            is_stateful,
-            constant and not has_raised,  # a slip may stop all but one branch of a real attempt
-            returns_nothing,
+            {check.name: failure for check, failure in failures.items()},
+            is_stateful=is_stateful,
+            is_constant=constant and not has_raised,  # a slip may stop all but one branch of a real attempt
+            returns_nothing=returns_nothing,
         )
 
     def run(self, cases: Mapping[Check, Sequence[Case]], one_at_a_time: bool = False) -> Dialogue[TrialsByCheck]:
@@ -153,10 +152,9 @@ class CheckedJudge(QuestionJudge):
                 result = self.illustrated(result, stopped[check])
             elif unearned:
                 result = failed(result, "failed", unearned.found())
-            is_only_corner = check.corner and result.status != "passed" and results[0].status == "passed"
-            results.append(
-                replace(result, hint=result.hint or check.corner.hint) if check.corner and is_only_corner else result
-            )
+            if check.corner and result.status != "passed" and results[0].status == "passed":
+                result = replace(result, hint=result.hint or check.corner.hint)
+            results.append(result)
         shares = (self.share_kept(each, trials, {*failures, *stopped}) for each in mistakes)
         return with_credit(results, max(shares, default=0))
 
@@ -172,6 +170,7 @@ class CheckedJudge(QuestionJudge):
         return mistake.credit * (1 - sum(check.weight for check in others) / weights)
 
     def illustrated(self, result: CheckResult, failure: Failure) -> CheckResult:
+        """Returns a check's result with a failure's reason and counterexample."""
         is_whole = failure.status not in ("timeout", "memory")
         shown = evidence_of(self.suite, failure, self.on_reference(failure.trial) if is_whole else None)
         return failed(result, failure.status, *shown)
@@ -203,6 +202,7 @@ class CheckedJudge(QuestionJudge):
         return is_possible and self.replies_match(mistake, fails[0], trials[fails[0]])
 
     def replies_match(self, mistake: Mistake, check: Check, trials: list[Trial]) -> bool:
+        """Says whether an answer replied as a known mistake does, on every case of a check that the mistake fails."""
         stored = self.locked[check.name].mistakes.get(mistake.name)
         if stored is None:
             return False

@@ -3,17 +3,8 @@
 from collections.abc import Callable, Collection, Sequence
 from typing import Any
 
-from grader.checks.observation import TEXT_IGNORES, Observation
-from grader.checks.suite import (
-    ABS,
-    REL,
-    Check,
-    CheckSuite,
-    require,
-    require_pinned,
-    require_positive,
-)
-from grader.checks.tables import VALUE_IGNORES
+from grader.checks.observation import TEXT_IGNORES, VALUE_IGNORES, Observation
+from grader.checks.suite import ABS, REL, Check, CheckSuite, require, require_pinned, require_positive
 from grader.course.modules import calling_place
 from grader.questions.kinds.classes import ClassQuestion
 from grader.questions.kinds.functions import FunctionQuestion

@@ -1,4 +1,4 @@
-"""Checks what an author says about standard input, files, printing and comparing, and puts it in the engine's terms."""
+"""Checks what an author says about standard input, files, printing and comparing."""
 
 from collections.abc import Collection
 from dataclasses import replace

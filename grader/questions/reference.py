@@ -30,7 +30,7 @@ class Reference:
     questions: tuple[Question, ...]
     modules: CourseModules
     unnamed: tuple[Place, ...]  # where a question was made, but left without a name of its own
-    jobs: int | None = None  # how many questions to work on at once; by default, one for each core
+    jobs: int | None = None  # how many questions to work on at once; by default, up to one for each core
 
     @cached_property
     def lock(self) -> Lock:

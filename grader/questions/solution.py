@@ -4,7 +4,6 @@ import ast
 import copy
 from collections.abc import Iterator
 
-from grader.checks.suite import Mistake
 from grader.course.cells import is_in_cells
 from grader.course.layout import Assignment
 from grader.course.syntax import DEFINITIONS, is_addition, named_statements, names_used, undecorated
@@ -13,9 +12,9 @@ from grader.questions.base import Question
 from grader.questions.reference import Reference
 
 
-def mistake_variable(owner: str, mistake: Mistake) -> str:
-    """Returns the name under which the solution holds a known mistake. Two questions' mistakes may share their own."""
-    return f"{owner}__{mistake.name}"
+def mistake_variable(owner: str, mistake: str) -> str:
+    """Returns the name under which the solution holds a known mistake. It starts with its question's name."""
+    return f"{owner}__{mistake}"
 
 
 def solution_files(reference: Reference, with_mistakes: bool = False) -> dict[str, bytes]:
@@ -52,7 +51,7 @@ def _provided_code(stub: str, reference: Reference, module: str) -> list[str]:
     if is_in_cells(stub):  # its solution is the whole notebook
         return []
     body, whole = ast.parse(stub).body, ast.parse(reference.modules.files[module].read_bytes()).body
-    defined = {*vars(reference.secret_modules[module]), *dict(named_statements(whole))}  # the sandbox's lines too
+    defined = {*vars(reference.secret_modules[module]), *dict(named_statements(whole))}  # also below SOLUTION_MARK
     lacking = {name: node for name, node in named_statements(body) if name not in defined}
     if provided_by((stub,)).in_examples.isdisjoint(lacking):
         return []
@@ -63,14 +62,15 @@ def _provided_code(stub: str, reference: Reference, module: str) -> list[str]:
 def _with_mistakes(whole: list[ast.stmt], body: list[ast.stmt], reference: Reference) -> Iterator[ast.stmt]:
     """Yields a file's solutions, and then each of its known mistakes that students' tests must catch."""
     yield from body
-    wanted = {mistake_variable(*pair) for question in reference.questions for pair in question.mistakes_to_catch}
+    pairs = (pair for question in reference.questions for pair in question.mistakes_to_catch)
+    wanted = {mistake_variable(owner, mistake.name) for owner, mistake in pairs}
     for node in (node for node in whole if isinstance(node, DEFINITIONS)):
         for decorator in node.decorator_list:
             owner = ast.unparse(decorator).partition(".mistake(")[0].rpartition(".")[2]
-            if f"{owner}__{node.name}" in wanted:
+            if (variable := mistake_variable(owner, node.name)) in wanted:
                 bare = copy.copy(node)
                 bare.decorator_list = [each for each in node.decorator_list if ".mistake(" not in ast.unparse(each)]
-                yield from (bare, *ast.parse(f"{owner}__{node.name} = {node.name}").body)
+                yield from (bare, *ast.parse(f"{variable} = {node.name}").body)
 
 
 def _run_by_scripts(bodies: dict[str, list[ast.stmt]], reference: Reference) -> dict[str, list[ast.stmt]]:

@@ -13,7 +13,7 @@ from grader.course.modules import CourseModules
 from grader.model.findings import Finding
 from grader.model.result import CheckResult, Counterexample, QuestionResult, Status
 from grader.model.settings import Limits
-from grader.questions.base import QuestionJudge, Verdict, concealed, failed
+from grader.questions.base import QuestionJudge, Verdict, failed
 from grader.sandbox.stops import StopCode
 from grader.suites.findings import SuiteCode
 from grader.suites.locking import LockedSuite
@@ -68,7 +68,7 @@ class SuiteJudge(QuestionJudge):
         return Verdict(self.result(progress, stops))
 
     def trial(self, sent: Sent, progress: Progress) -> Trial:
-        """Returns what the next try must know, if this message ends the child."""
+        """Returns a trial that carries the progress so far, for the next try if this message ends the child."""
         return Trial(Check(progress.running, sent.calls, self.question.place), {}, returned=progress)
 
     def after(self, stops: Sequence[Failure]) -> Progress:
@@ -112,10 +112,6 @@ class SuiteJudge(QuestionJudge):
         if self.question.all_or_nothing and (first := next((c for c in checks if c.status != "passed"), None)):
             checks = [replace(c, points=self.question.points * (c is first), earned=0) for c in checks]
         return self.summed(checks)
-
-    def explain(self, verdict: Verdict, unscored_only: bool) -> Dialogue[QuestionResult]:
-        yield from ()
-        return concealed(verdict.result) if unscored_only else verdict.result
 
 
 def _outcome(status: Status, finding: Finding) -> Outcome:

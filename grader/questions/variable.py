@@ -18,18 +18,17 @@ from grader.checks.dialogue import Dialogue, Round
 from grader.checks.failures import Failure
 from grader.checks.scripts import reply_text
 from grader.checks.suite import Mistake, require, require_credit
-from grader.course.layout import PUBLIC_CHECKS
-from grader.course.modules import CourseModules, Place
+from grader.course.modules import CourseModules
 from grader.model.findings import Audience, Code, Finding
 from grader.model.public import PublicQuestion
 from grader.model.result import CheckResult, Counterexample, QuestionResult
 from grader.model.settings import Limits
-from grader.questions.base import Question, QuestionJudge, Verdict, concealed, failed
+from grader.questions.base import PUBLIC_PLACE, Question, QuestionJudge, Verdict, concealed, failed
 from grader.questions.options import checked_points
 from grader.wire.calls import ReadAnswer, Returned, encode_calls
 from grader.wire.decode import decode_replies, inert_value
 
-# Each wrong value with its hint; or with a tuple of the hint, a name before it and a credit after it.
+# Maps each wrong value to its hint, or to a tuple: an optional name, the hint, and an optional credit.
 Hints = Mapping[Any, str | tuple[Any, ...]]
 PUBLIC_TITLE = "Is there, and has the right type."
 _READ = Round(encode_calls([ReadAnswer()]), 1, is_first=True)
@@ -75,7 +74,7 @@ class VariableQuestion(Question):
 
     @classmethod
     def from_public(cls, public: PublicQuestion, modules: CourseModules) -> "VariableQuestion":
-        return cls(points=1, place=Place(PUBLIC_CHECKS, 1), name=public.name, exercise=public.exercise, answer=None)
+        return cls(points=1, place=PUBLIC_PLACE, name=public.name, exercise=public.exercise, answer=None)
 
     @property
     def mistakes(self) -> Sequence[Mistake]:

@@ -8,9 +8,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from grader.checks.alignment import aligned
 from grader.checks.compare import difference, leaves, normal
 from grader.checks.expectations import tree_of
-from grader.checks.tables import aligned
 from grader.guest.figures import close_figures, picture, stop_recording, take_plots
 from grader.wire.decode import Malformed, inert_value
 from grader.wire.literals import literal

@@ -11,9 +11,10 @@ from hypothesis import strategies as st
 from scipy import sparse
 
 from grader import choice
+from grader.checks.alignment import aligned
 from grader.checks.compare import difference, normal
 from grader.checks.expectations import tree_of
-from grader.checks.tables import DEFAULT_VALUE_IGNORES, aligned
+from grader.checks.observation import DEFAULT_VALUE_IGNORES
 from grader.wire.decode import inert_value
 from grader.wire.literals import literal
 

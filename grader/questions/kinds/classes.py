@@ -6,15 +6,15 @@ from collections.abc import Iterator
 from functools import cached_property
 from typing import Any
 
-from grader.course.syntax import named_statements
-from grader.questions.checked import AUTHORING_METHODS, CheckedQuestion
+from grader.course.syntax import AUTHORING_METHODS, named_statements
+from grader.questions.checked import CheckedQuestion
 from grader.questions.kinds.functions import signature_problems
 
 _ABSENT: Any = object()
 
 
 class _AuthoringMethod:
-    """Gives a class `check` and its kin while the reference loads. Its instances keep any member of that name."""
+    """Gives a class one of `AUTHORING_METHODS` while the reference loads. Instances keep any member so named."""
 
     def __init__(self, owner: type, name: str, method: object) -> None:
         self.name, self.method = name, method

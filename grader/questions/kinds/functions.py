@@ -6,7 +6,8 @@ import inspect
 from collections.abc import Callable, Iterator
 from typing import Any
 
-from grader.questions.checked import AUTHORING_METHODS, CheckedQuestion
+from grader.course.syntax import AUTHORING_METHODS
+from grader.questions.checked import CheckedQuestion
 
 
 class FunctionQuestion(CheckedQuestion):

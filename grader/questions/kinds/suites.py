@@ -11,11 +11,10 @@ from msgspec.structs import replace
 
 from grader.cases.lock import LockedQuestion
 from grader.checks.suite import Mistake, require
-from grader.course.layout import PUBLIC_CHECKS
-from grader.course.modules import CourseError, CourseModules, Place, calling_place
+from grader.course.modules import CourseError, CourseModules, calling_place
 from grader.model.public import CellSeed, PublicQuestion, SuiteTarget
 from grader.model.settings import Limits
-from grader.questions.base import Question, QuestionJudge
+from grader.questions.base import PUBLIC_PLACE, Question, QuestionJudge
 from grader.questions.options import checked_options, checked_points
 from grader.questions.reference import Reference, declare
 from grader.questions.solution import solution_files
@@ -175,12 +174,11 @@ class SuiteQuestion(Question):
         found, seconds, libraries = msgspec.msgpack.decode(
             public.details, type=tuple[Suite, float | None, tuple[str, ...]]
         )
-        place, name, exercise = Place(PUBLIC_CHECKS, 1), public.name, public.exercise
         return cls(
             points=1,
-            place=place,
-            name=name,
-            exercise=exercise,
+            place=PUBLIC_PLACE,
+            name=public.name,
+            exercise=public.exercise,
             suite=found,
             target=public.target,
             own_seconds=seconds,

@@ -14,20 +14,19 @@ from grader.checks.dialogue import Dialogue, Round
 from grader.checks.failures import Failure
 from grader.checks.suite import Check, CheckSuite, Mistake, require
 from grader.checks.trial import Trial
-from grader.course.layout import PUBLIC_CHECKS
-from grader.course.modules import CourseModules, Place, calling_place
+from grader.course.modules import CourseModules, calling_place
 from grader.model.findings import Audience, Code
 from grader.model.public import PublicQuestion
-from grader.model.result import CheckResult, Counterexample, QuestionResult
+from grader.model.result import CheckResult, Counterexample
 from grader.model.settings import Limits
-from grader.questions.base import Question, QuestionJudge, Verdict, concealed, failed
+from grader.questions.base import PUBLIC_PLACE, Question, QuestionJudge, Verdict, failed
 from grader.questions.options import checked_options, checked_points
 from grader.questions.reference import declare, declared_question
 from grader.questions.solution import mistake_variable
 from grader.wire.calls import CallAnswer, Returned, encode_calls
 from grader.wire.decode import Malformed, decode_replies, inert_value
 
-_Outcome = tuple[int, list[tuple[str, str, str, str]]]  # as `guest.student_tests` gives it
+_Outcome = tuple[int, list[tuple[str, str, str, str]]]  # how many tests ran, and the failures
 _RUN = encode_calls([CallAnswer([])])
 _UNFINISHED = ("NotImplementedError", "NameError", "ImportError", "ModuleNotFoundError")
 
@@ -109,11 +108,9 @@ class TestsQuestion(Question):
 
     @property
     def mistakes_to_catch(self) -> list[tuple[str, Mistake]]:
-        owners = (
-            ((self.tested.name, self.tested.mistakes), (self.name, self.own.mistakes))
-            if self.tested and self.own
-            else ()
-        )
+        if not (self.tested and self.own):
+            return []
+        owners = ((self.tested.name, self.tested.mistakes), (self.name, self.own.mistakes))
         return [(owner, mistake) for owner, mistakes in owners for mistake in mistakes]
 
     def make_judge(self, locked: LockedQuestion | None, modules: CourseModules, limits: Limits) -> QuestionJudge:
@@ -125,8 +122,8 @@ class TestsQuestion(Question):
 
     @classmethod
     def from_public(cls, public: PublicQuestion, modules: CourseModules) -> Question:
-        place, subject = Place(PUBLIC_CHECKS, 1), public.details.decode()
-        return cls(points=1, place=place, name=public.name, exercise=public.exercise, subject=subject)
+        subject = public.details.decode()
+        return cls(points=1, place=PUBLIC_PLACE, name=public.name, exercise=public.exercise, subject=subject)
 
     @property
     def mistakes(self) -> Sequence[Mistake]:
@@ -152,8 +149,8 @@ class TestsJudge(QuestionJudge):
         whose = "a correct" if question.tested else "your"
         self.passing = Check("passes", f"All tests pass on {whose} `{self.subject}`.", question.place)
         self.catching = {
-            Check(mistake_variable(owner, mistake), f"A test catches wrong version {number}.", question.place): mistake
-            for number, (owner, mistake) in enumerate(question.mistakes_to_catch, 1)
+            Check(mistake_variable(owner, each.name), f"A test catches wrong version {number}.", question.place): each
+            for number, (owner, each) in enumerate(question.mistakes_to_catch, 1)
         }
 
     def blank_checks(self) -> list[CheckResult]:
@@ -171,11 +168,8 @@ class TestsJudge(QuestionJudge):
         failures = [each for each in failures if self.catching or each[1] not in _UNFINISHED]
         if failures:
             test, exception, message, where = (text[:300] for text in failures[0])
-            code, error = (
-                TestsCode.FAILS_ON_RIGHT if self.catching else TestsCode.FAILS_ON_OWN,
-                f"{exception}: {message}",
-            )
-            finding = code.found(test=test, subject=self.subject, error=error.rstrip(": "))
+            code = TestsCode.FAILS_ON_RIGHT if self.catching else TestsCode.FAILS_ON_OWN
+            finding = code.found(test=test, subject=self.subject, error=f"{exception}: {message}".rstrip(": "))
             return Verdict(
                 self.unanswered("failed", finding, Counterexample(f"pytest {self.question.name}.py", "", "", where))
             )
@@ -199,7 +193,3 @@ class TestsJudge(QuestionJudge):
         except ValidationError as error:
             raise Malformed from error
         return outcome
-
-    def explain(self, verdict: Verdict, unscored_only: bool) -> Dialogue[QuestionResult]:
-        yield from ()
-        return concealed(verdict.result) if unscored_only else verdict.result

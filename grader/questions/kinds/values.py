@@ -11,9 +11,8 @@ import msgspec
 from grader.checks.compare import kind_of, normal
 from grader.checks.expectations import Mismatch, tree_of
 from grader.checks.findings import CheckCode
-from grader.checks.observation import Observation
+from grader.checks.observation import DEFAULT_VALUE_IGNORES, VALUE_IGNORES, Observation
 from grader.checks.suite import ABS, REL, Check, CheckSuite, Mistake, require, require_credit
-from grader.checks.tables import DEFAULT_VALUE_IGNORES, VALUE_IGNORES
 from grader.course.modules import CourseModules, calling_place
 from grader.guest.figures import take_plots
 from grader.model.public import PublicQuestion
