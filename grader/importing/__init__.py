@@ -1,1 +1,1 @@
-"""Brings an assignment over from nbgrader, otter-grader, unittest or pytest. Nothing here runs the source."""
+"""Brings an assignment over from nbgrader, otter-grader, unittest or pytest. Solutions run only in the sandbox."""

@@ -7,7 +7,8 @@ import ast
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from grader.importing.prelude import Prelude, free_names
+from grader.importing.prelude import Prelude
+from grader.importing.scopes import free_names
 from grader.importing.state import State
 
 

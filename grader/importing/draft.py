@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from grader.model.findings import Audience, Code, Finding
 
-# The old tools, and what the sandbox provides in its own way.
+# These need no place in `libraries`: the old tools, and what the sandbox provides in its own way.
 _NO_LIBRARIES = {"otter", "nbgrader", "nose", "gradescope_utils", "pytest", "IPython", "google", "grader"}
 
 
@@ -80,6 +80,11 @@ class Draft:
         """Lists what students must be permitted to import."""
         own = {path.partition("/")[0].removesuffix(".py") for path in (*self.public, *self.secret)}
         return sorted(self.imported - own - _NO_LIBRARIES - sys.stdlib_module_names - {""})
+
+    @property
+    def listed_notes(self) -> str:
+        """Returns the notes as a list to end a message with, each on a line of its own."""
+        return "".join(f"\n  - {place}: {finding}" for place, finding in self.notes)
 
     @property
     def has_all_points(self) -> bool:

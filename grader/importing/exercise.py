@@ -12,7 +12,7 @@ from grader.authoring.scaffold import is_library_name
 from grader.course.cells import VERBATIM, CellKind, join_cells, split_cells
 from grader.importing.draft import Draft, Note
 from grader.importing.names import QuestionNames, declaration, identifier, with_solution_below
-from grader.importing.notebook import SourceCell, as_python, is_python, parse, statements
+from grader.importing.notebook import SourceCell, as_python, is_future_import, is_python, parse, statements
 from grader.importing.prelude import Prelude
 from grader.model.public import CELL_MARK, CellSeed
 from grader.model.source import SKIP_MARK
@@ -43,7 +43,7 @@ class NotebookExercise:
             self.cells.append(("markdown", self.with_pictures(text, cell) if cell else text))
 
     def with_pictures(self, text: str, cell: SourceCell) -> str:
-        """Writes the attachments that a text shows as files, and links to those. Any other could be an answer's."""
+        """Writes the attachments that a text shows as files, and links to those. Others could show an answer."""
 
         def link(found: re.Match[str]) -> str:
             name = unquote(found[1])
@@ -75,9 +75,9 @@ class NotebookExercise:
             self.draft.note(place, Note.NOT_PYTHON, reason=error.msg)
             return
         self.draft.add_imports(ast.Module([*body, *tree.body], []))
-        if any(map(_is_future, tree.body)):
-            self.futures += [ast.unparse(node) for node in tree.body if _is_future(node)]
-            code = ast.unparse(ast.Module([node for node in tree.body if not _is_future(node)], []))
+        if any(map(is_future_import, tree.body)):
+            self.futures += [ast.unparse(node) for node in tree.body if is_future_import(node)]
+            code = ast.unparse(ast.Module([node for node in tree.body if not is_future_import(node)], []))
         self.solution += [f'"{CELL_MARK}"\n' * bool(self.seed) + code.strip("\n")] if code.strip() else []
 
     def declare(self, name: str, function: str, *arguments: object, **options: object) -> None:
@@ -124,10 +124,6 @@ class NotebookExercise:
         self.draft.public[f"{self.name}.py"] = stub.encode()
         self.draft.secret[f"{self.name}.py"] = reference.encode()
         self.draft.exercises.append(f"{self.name}.py")
-
-
-def _is_future(node: ast.stmt) -> bool:
-    return isinstance(node, ast.ImportFrom) and node.module == "__future__"
 
 
 def _for_a_file(code: str) -> str:

@@ -101,7 +101,13 @@ def _affix(words: str) -> re.Pattern[str]:
 
 
 def is_in_folder(path: str, words: str) -> bool:
-    return any(re.fullmatch(rf"-*(?:{words})", part, re.I) for part in PurePosixPath(path).parts[:-1])
+    """Says whether a path lies in a folder whose name matches a pattern."""
+    return bool(_folders_named(path, words))
+
+
+def _folders_named(path: str, words: str) -> list[int]:
+    folders = PurePosixPath(path).parts[:-1]
+    return [at for at, part in enumerate(folders) if re.fullmatch(rf"-*(?:{words})", part, re.I)]
 
 
 def is_in_tests(path: str) -> bool:
@@ -131,6 +137,5 @@ def student_path(path: str) -> str:
 
 def _below(path: str, words: str) -> str:
     """Returns the part of a path below the last folder that has one of some names, or else all of it."""
-    parts = PurePosixPath(path).parts
-    found = [at for at, part in enumerate(parts[:-1]) if re.fullmatch(rf"-*(?:{words})", part, re.I)]
-    return "/".join(parts[max(found, default=-1) + 1 :])
+    last = max(_folders_named(path, words), default=-1)
+    return "/".join(PurePosixPath(path).parts[last + 1 :])

@@ -11,7 +11,7 @@ from grader.importing.draft import Draft, Note
 from grader.importing.files import Secrets, is_named_in, list_files, read_files
 from grader.importing.layout import File
 from grader.importing.names import QuestionNames, declaration, with_solution_below
-from grader.importing.prelude import bound_names
+from grader.importing.scopes import bound_names
 from grader.importing.stubs import make_stub, parse_file
 from grader.model.errors import UsageError
 
@@ -44,8 +44,8 @@ def read_modules(folder: Path, paths: list[str], course: Path, starter: Path | N
         draft.note(file.path, Note.NO_TEST_FOUND)
     reader.add_modules()
     if not reader.solutions:
-        notes = "".join(f"\n  - {place}: {finding}" for place, finding in draft.notes)
-        raise UsageError(f"The tests in {folder} import no solution from it. Put your solution beside them.{notes}")
+        advice = "Put your solution beside them."
+        raise UsageError(f"The tests in {folder} import no solution from it. {advice}{draft.listed_notes}")
     reader.add_tests()
     reader.add_references()
     _add_other_files(draft, {path: data for path, data in files.items() if path not in reader.used})

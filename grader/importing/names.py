@@ -7,8 +7,8 @@ import re
 from collections.abc import Iterable
 
 from grader.course.cells import SOLUTION_MARK
-from grader.importing.notebook import parse
-from grader.importing.prelude import bound_names
+from grader.importing.notebook import is_future_import, parse
+from grader.importing.scopes import bound_names
 
 
 def identifier(text: str, prefix: str) -> str:
@@ -50,7 +50,7 @@ def with_solution_below(declarations: str, solution: str) -> str:
     """Writes a reference whose solution only the sandbox runs."""
     lines, first = solution.split("\n"), []
     for node in parse(solution).body:
-        if isinstance(node, ast.ImportFrom) and node.module == "__future__":  # which must start the file
+        if is_future_import(node):  # which must start the file
             first.append(ast.unparse(node) + "\n")
             lines[node.lineno - 1 : node.end_lineno] = [""] * ((node.end_lineno or 0) - node.lineno + 1)
     mark = f"{SOLUTION_MARK} (what follows runs only in the sandbox, as a submission)"

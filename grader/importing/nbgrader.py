@@ -7,10 +7,10 @@ from collections import Counter
 from collections.abc import Callable
 from fnmatch import fnmatch
 from pathlib import Path, PurePosixPath
-from typing import Annotated, Any
+from typing import Any
 
 import msgspec
-from msgspec import Meta, Struct
+from msgspec import Struct
 from msgspec.structs import replace
 
 from grader.importing import autotests
@@ -20,10 +20,11 @@ from grader.importing.exercise import NotebookExercise
 from grader.importing.files import Secrets, is_named_in, read_files
 from grader.importing.names import QuestionNames, identifier
 from grader.importing.nbgrader_config import Config, read_config
-from grader.importing.notebook import SourceCell, is_python, parse, statements
+from grader.importing.notebook import Points, SourceCell, is_python, parse, statements
 from grader.importing.partial_credit import may_give_a_score, scoring_test
-from grader.importing.prelude import Prelude, bound_names, free_names
+from grader.importing.prelude import Prelude
 from grader.importing.recording import recorded_values
+from grader.importing.scopes import bound_names, free_names
 from grader.model.errors import UsageError
 from grader.submission.cells import WRAPPER_MAGIC
 
@@ -36,7 +37,7 @@ class _Role(Struct):
     grade: bool = False
     solution: bool = False
     task: bool = False
-    points: Annotated[float, Meta(ge=0, le=1e9)] | None = None
+    points: Points | None = None
 
     @property
     def is_test(self) -> bool:

@@ -3,13 +3,15 @@
 import ast
 import warnings
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 
 import msgspec
-from msgspec import Struct
+from msgspec import Meta, Struct
 
 from grader.model.errors import UsageError
 from grader.submission.cells import Cell, read_cells
+
+Points = Annotated[float, Meta(ge=0, le=1e9)]  # as a notebook's settings may give them
 
 
 class SourceCell(Struct):
@@ -67,6 +69,10 @@ def is_python(code: str) -> bool:
     except SyntaxError:
         return False
     return True
+
+
+def is_future_import(node: ast.stmt) -> bool:
+    return isinstance(node, ast.ImportFrom) and node.module == "__future__"
 
 
 def as_python(code: str) -> str:

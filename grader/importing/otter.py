@@ -33,7 +33,10 @@ def read_otter(folder: Path, notebooks: dict[str, list[SourceCell]], others: lis
         exercise.seed = settings[path].cell_seed
         reader = _Reader(exercise, settings[path], files)
         for part in master.parts:
-            reader.add_question(part) if isinstance(part, Question) else reader.add_cell(part)
+            if isinstance(part, Question):
+                reader.add_question(part)
+            else:
+                reader.add_cell(part)
         exercise.finish()
     files.add(is_whole)
     return draft
@@ -55,8 +58,10 @@ class _Reader:
         unseeded, seed = otter_cells.without_seeds(text) if is_answer else text, self.exercise.seed
         code = otter_cells.without_otter(unseeded)
         loses_seed = unseeded != text and (not seed or bool(seed.variable))
-        for note in (Note.SEED,) * loses_seed + (Note.OLD_TOOL,) * (code != unseeded):
-            self.draft.note(cell.place, note)
+        if loses_seed:
+            self.draft.note(cell.place, Note.SEED)
+        if code != unseeded:
+            self.draft.note(cell.place, Note.OLD_TOOL)
         if isinstance(given := self.settings.seed, Seed) and given.variable:
             code = re.sub(rf"(?m)^( *{given.variable} *=)(?!=).*", rf"\1 {given.student_value}", code)
         self.files.solutions.append(replace(cell, source=code))

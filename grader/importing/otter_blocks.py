@@ -3,17 +3,16 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from typing import Annotated, Any, TypeVar
+from typing import Any, TypeVar
 
 import msgspec
-from msgspec import Meta, Struct
+from msgspec import Struct
 from msgspec.structs import replace
 
-from grader.importing.notebook import SourceCell
+from grader.importing.notebook import Points, SourceCell
 from grader.model.errors import UsageError
 
 T = TypeVar("T")
-Points = Annotated[float, Meta(ge=0, le=1e9)]
 _BOUNDARY = re.compile(r"\s*#\s*(BEGIN|END)\s+(QUESTION|SOLUTION|PROMPT|TESTS)\b", re.I)
 _CONFIG = re.compile(r"\s*#\s*ASSIGNMENT\s+CONFIG", re.I)
 _IGNORED = re.compile(r"##\s*ignore\s*##|#\s*ignore", re.I)

@@ -4,8 +4,8 @@ import ast
 import re
 
 from grader.importing.notebook import is_python, parse
-from grader.importing.prelude import bound_names, free_names
 from grader.importing.regions import SOLUTION, Region, indent_of
+from grader.importing.scopes import bound_names, free_names
 
 _IGNORED = Region("BEGIN IGNORE", "END IGNORE")
 _SOLUTION_LINE = re.compile(r"#+ *SOLUTION\b( +NO PROMPT)?")

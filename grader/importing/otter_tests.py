@@ -8,8 +8,8 @@ from dataclasses import dataclass
 from msgspec import Struct, structs
 
 from grader.importing.draft import Draft, Note
-from grader.importing.notebook import SourceCell, parse
-from grader.importing.otter_blocks import Points, Question, read_settings
+from grader.importing.notebook import Points, SourceCell, parse
+from grader.importing.otter_blocks import Question, read_settings
 from grader.importing.prelude import Prelude
 from grader.importing.regions import Region
 from grader.model.errors import UsageError

@@ -2,7 +2,7 @@
 
 import ast
 
-from grader.importing.prelude import bound_names, free_names
+from grader.importing.scopes import bound_names, free_names
 
 _ARITHMETIC = ("abs", "float", "int", "len", "max", "min", "round", "sum")
 _TEST = """\

@@ -11,14 +11,14 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import Literal
 
 from grader.course.syntax import DEFINITIONS
+from grader.importing.scopes import ASSIGNMENTS, bound_names, free_names
 
-Role = Literal["answer", "given", "test"]
+CellRole = Literal["answer", "given", "test"]
 _Needs = set[tuple[int, bool]]  # each statement's number, and whether the test fails if that does
-_ASSIGNMENTS = (ast.Assign, ast.AnnAssign, ast.AugAssign)
 
 
 class Prelude:
-    """Follows a notebook from the top, and knows what each name that is not the student's takes to define."""
+    """Follows a notebook from the top, and knows the statements behind each name that is not the student's."""
 
     def __init__(self) -> None:
         self.known: dict[str, _Needs] = {}
@@ -37,14 +37,17 @@ class Prelude:
         return first + [node if counts else _unscored(node) for node, counts in chosen]
 
     def number(self, node: ast.stmt) -> int:
+        """Returns a statement's index in `statements`, having added it if it is new."""
         if node not in self.statements:
             self.statements.append(node)
         return self.statements.index(node)
 
     def provides(self, name: str) -> bool:
+        """Says whether a test gets this name from the lines above it, and not from the student."""
         return any(counts for _, counts in self.needs([name]))
 
     def needs(self, names: Iterable[str]) -> _Needs:
+        """Returns the statements that code which reads these names must run first."""
         found: _Needs = set().union(*(self.changes.get(name, ()) for name in self.reached(names)))
         for name in sorted(names):
             is_unbound = name not in self.known and name not in self.students and not hasattr(builtins, name)
@@ -54,7 +57,7 @@ class Prelude:
             found |= self.known.get(name, set())
         return found
 
-    def add(self, body: Iterable[ast.stmt], role: Role) -> None:
+    def add(self, body: Iterable[ast.stmt], role: CellRole) -> None:
         """Takes in the next cell."""
         for node in body:
             if isinstance(node, ast.Import | ast.ImportFrom):
@@ -69,7 +72,7 @@ class Prelude:
                     self.students.add(name)
                 self.definitions |= {node.name} if isinstance(node, DEFINITIONS) else set()
 
-    def add_import(self, node: ast.Import | ast.ImportFrom, role: Role) -> None:
+    def add_import(self, node: ast.Import | ast.ImportFrom, role: CellRole) -> None:
         for alias in node.names:
             one = (
                 ast.ImportFrom(node.module, [alias], node.level)
@@ -88,7 +91,7 @@ class Prelude:
                 self.known[name] = earlier | {(self.number(one), True)}
 
     def keep(self, node: ast.stmt, names: set[str], touched: Iterable[str] = ()) -> None:
-        """Makes a statement part of what these names take. For those that it only `touched`, it may fail."""
+        """Records that these names need a statement. For those that it only `touched`, its failure does not count."""
         if names or touched:
             needs = self.needs(free_names([node])) | {(self.number(node), True)}
             self.known |= {name: self.known[name] | _excused(needs) for name in touched}
@@ -124,7 +127,7 @@ class Prelude:
         """Returns the names that a statement of a test defines or changes for later tests."""
         if any(isinstance(part, ast.Assert) for part in ast.walk(node)) and not isinstance(node, DEFINITIONS):
             return set()  # to repeat it would make one fault cost two tests
-        students = self.definitions if isinstance(node, (*_ASSIGNMENTS, *DEFINITIONS)) else self.students
+        students = self.definitions if isinstance(node, (*ASSIGNMENTS, *DEFINITIONS)) else self.students
         changed = {name for name in _changed_names(node) if name in self.known and self.is_variable(name)}
         return (bound_names(node) - students) | changed
 
@@ -142,50 +145,17 @@ class Prelude:
         return is_closed or asserts or any(word.lower().startswith("assert") for word in words)
 
 
-def bound_names(node: ast.AST) -> set[str]:
-    """Returns the top-level names that a statement binds."""
-    match node:
-        case ast.FunctionDef() | ast.AsyncFunctionDef() | ast.ClassDef():
-            return {node.name}
-        case ast.Name(ctx=ast.Store()):
-            return {node.id}
-        case ast.alias():
-            return {node.asname or node.name.partition(".")[0]}
-        case ast.comprehension():
-            return set()
-    return {name for child in ast.iter_child_nodes(node) for name in bound_names(child)}
-
-
-def free_names(body: Iterable[ast.stmt]) -> set[str]:
-    """Returns the names that some statements read before they bind them."""
-    free: set[str] = set()
-    bound: set[str] = set()
-    for node in body:
-        parts = list(ast.walk(node))
-        names = [part for part in parts if isinstance(part, ast.Name)]
-        own = {part.id for part in names if isinstance(part.ctx, ast.Store)} | bound_names(node)
-        own |= {part.arg for part in parts if isinstance(part, ast.arg)}
-        if isinstance(node, _ASSIGNMENTS):  # `x = x + 1` reads the earlier x
-            own -= bound_names(node)
-        reads = {part.id for part in names if not isinstance(part.ctx, ast.Store) or isinstance(node, ast.AugAssign)}
-        free |= reads - own - bound
-        bound |= bound_names(node)
-    return free
-
-
 def _changed_names(node: ast.stmt) -> Iterator[str]:
     """Yields the variables whose method a statement calls, or whose part it assigns to."""
     for part in () if isinstance(node, DEFINITIONS) else ast.walk(node):
-        root: ast.AST | None = None
         match part:
-            case ast.Expr(ast.Call(ast.Attribute(root))):
-                pass
-            case ast.Attribute(root, ctx=ast.Store()) | ast.Subscript(root, ctx=ast.Store()):
-                pass
-        yield _root_name(root)
+            case ast.Expr(ast.Call(ast.Attribute(owner))):
+                yield _root_name(owner)
+            case ast.Attribute(owner, ctx=ast.Store()) | ast.Subscript(owner, ctx=ast.Store()):
+                yield _root_name(owner)
 
 
-def _root_name(node: ast.AST | None) -> str:
+def _root_name(node: ast.AST) -> str:
     """Returns the variable that a chain of attributes and subscripts starts from, or ""."""
     while isinstance(node, ast.Attribute | ast.Subscript):
         node = node.value

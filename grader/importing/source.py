@@ -47,6 +47,5 @@ def read_source(source: Path, course: Path, starter: Path | None = None) -> Draf
     else:
         raise UsageError(f"{source} has no nbgrader cell and no `# BEGIN QUESTION`. Give the instructor's notebook.")
     if not draft.exercises:
-        notes = "".join(f"\n  - {place}: {finding}" for place, finding in draft.notes)
-        raise UsageError(f"Nothing in {source} could be made a question.{notes}")
+        raise UsageError(f"Nothing in {source} could be made a question.{draft.listed_notes}")
     return draft

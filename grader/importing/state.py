@@ -4,9 +4,10 @@ import ast
 from collections.abc import Iterable, Sequence
 
 from grader.course.syntax import DEFINITIONS
+from grader.guest.aliases import closure
 from grader.guest.effects import CHANGE_AN_ARGUMENT, READ_ONLY_METHODS
 from grader.guest.usage import FUNCTIONS, Access, defaults_of
-from grader.importing.prelude import bound_names, free_names
+from grader.importing.scopes import bound_names, free_names
 
 # The methods of Python's own types that change their object, and whose result a test may use.
 _TAKING = ("pop", "popitem", "popleft", "setdefault", "send", "read", "readline", "readlines")
@@ -22,7 +23,8 @@ class State:
         self.variables = set[str]().union(*map(bound_names, body), *map(_declared, body)) - self.definitions
         self.read = self.variables & set[str]().union(*map(_globals_in, definitions))
         methods = [each for node in definitions for each in node.body if isinstance(each, FUNCTIONS)]
-        self.changing_methods = {*_TAKING, *(each.name for each in methods)}  # at first, all that could be
+        # `changed_directly` reads this set, so it starts as every method, and is then narrowed to those that change.
+        self.changing_methods = {*_TAKING, *(each.name for each in methods)}
         self.changing_methods = {*_TAKING, *(each.name for each in methods if self.changed_directly(each))}
         self.uses: dict[str, set[str]] = {}
         self.changes: dict[str, set[str]] = {}  # this and the next two are about functions and classes
@@ -45,10 +47,7 @@ class State:
 
     def reached(self, names: Iterable[str]) -> set[str]:
         """Returns some names, with all that they use."""
-        found = list(names)
-        for name in found:  # grows as it goes
-            found += self.uses.get(name, set()).difference(found)
-        return set(found)
+        return closure(names, self.uses)
 
     def changed_directly(self, node: ast.stmt) -> set[str]:
         """Returns the variables, local ones too, whose objects some code changes in its own lines."""

@@ -6,13 +6,13 @@ import copy
 from collections.abc import Iterator
 from importlib.util import decode_source
 
+from grader.guest.usage import FUNCTIONS
 from grader.importing.draft import Draft, Note
-from grader.importing.notebook import is_python, parse
-from grader.importing.prelude import bound_names, free_names
+from grader.importing.notebook import is_future_import, is_python, parse
 from grader.importing.regions import SOLUTION
+from grader.importing.scopes import bound_names, free_names
 from grader.model.errors import UsageError
 
-_FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
 _UNWRITTEN = "raise NotImplementedError"
 
 
@@ -38,7 +38,7 @@ def make_stub(path: str, solution: str, tested: set[str], draft: Draft) -> str:
         needed = {name for each in kept.values() for name in free_names([each])}
         if isinstance(node, ast.Import | ast.ImportFrom):
             used = copy.copy(node)
-            is_future = getattr(node, "module", "") == "__future__"
+            is_future = is_future_import(node)
             used.names = [
                 each
                 for each in node.names
@@ -46,7 +46,7 @@ def make_stub(path: str, solution: str, tested: set[str], draft: Draft) -> str:
             ]
             kept |= {id(node): used} if used.names else {}
         elif id(node) not in kept and bound_names(node) & needed:
-            is_definition = isinstance(node, (*_FUNCTIONS, ast.ClassDef))
+            is_definition = isinstance(node, (*FUNCTIONS, ast.ClassDef))
             kept[id(node)] = next(_outline(node, needed)) if is_definition else node
     for node in body:
         if isinstance(node, ast.Assign | ast.AnnAssign) and kept.get(id(node)) is not node:
@@ -60,7 +60,7 @@ def make_stub(path: str, solution: str, tested: set[str], draft: Draft) -> str:
 
 def _outline(node: ast.stmt, tested: set[str], owner: ast.ClassDef | None = None) -> Iterator[ast.stmt]:
     """Yields what students are given of a statement, if anything."""
-    if isinstance(node, (*_FUNCTIONS, ast.ClassDef)):
+    if isinstance(node, (*FUNCTIONS, ast.ClassDef)):
         if node.name.startswith("_") and not node.name.endswith("__") and node.name not in tested:
             return  # how the solution is divided up is part of the answer
         bare = copy.copy(node)
