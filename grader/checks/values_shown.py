@@ -48,6 +48,7 @@ def _differing_part(got: Any, expected: Any, rel: float, abs_: float) -> tuple[s
     """Returns the subscript where two values first differ, what it picks from each, and whether it is a slice."""
 
     def differ(one: Any, other: Any) -> bool:
+        one, other = (np.asarray(each) if isinstance(each, np.generic) else each for each in (one, other))
         return difference(normal(one), normal(other), rel, abs_) is not None
 
     if type(got) is dict and type(expected) is dict:

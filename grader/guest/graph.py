@@ -59,6 +59,8 @@ class FileGraph:
         self.fixed = {name for name, some in self.binders.items() if all(is_fixed(each.statement) for each in some)}
         self.declared = {name for usage in self.usages for name in usage.declared}  # after `global`
         self.fixed -= self.declared
+        assigned = {name for usage in self.usages for name in (*usage.now.assigns, *usage.later.assigns)}
+        self.fixed -= assigned & self.functions.keys()  # a function that is given attributes holds data
         self.fixed -= {each.bound_name for usage in self.usages for each in usage.imports} - self.libraries.keys()
         self.attributes = {name for usage in self.usages for name in (*usage.now.attributes, *usage.later.attributes)}
         self.iterators = {name for usage in self.usages if self.makes_iterator(usage) for name in usage.overwrites}
@@ -69,6 +71,7 @@ class FileGraph:
         self.aliases = self.aliasing.between_globals(self.usages)
         self.code_reads: dict[str, set[str]] = defaultdict(set)  # what calling a name, or anything in it, may read
         self.code_of: dict[str, Effect] = {}  # what all the code that a name may hold changes
+        self.run_at_once = self.fixed - self.deferring()
         for usage in self.usages:
             self.index_code(usage)
 
@@ -203,10 +206,21 @@ class FileGraph:
             return place in self.changed_locals[usage]
         return place >= len(names) or names[place] in self.changed_locals[usage]
 
+    def deferring(self) -> set[str]:
+        """Returns the functions whose result may hold code that runs later, as a generator or a closure does."""
+        callers: dict[str, set[str]] = defaultdict(set)
+        found = set()
+        for name, usage in ((name, usage) for name, sites in self.functions.items() for _, usage in sites):
+            if usage.later.defines_code or "yield" in usage.statement.text:
+                found.add(name)
+            for callee in usage.later.reads:
+                callers[callee].add(name)
+        return closure(found, callers)
+
     def index_code(self, usage: Usage) -> None:
         """Notes the code that each name may hold: what the statement defines, and what it mentions without calling."""
         now, later = self.now[usage], self.later[usage]
-        called = {call.path[0] for call in usage.now.calls if len(call.path) == 1} & self.fixed
+        called = {call.path[0] for call in usage.now.calls if len(call.path) == 1} & self.run_at_once
         is_definition = isinstance(usage.statement.node, (*FUNCTIONS, ast.ClassDef))
         held = now.reads if is_definition else now.reads - called
         held = {name for name in held if name in self.binders} | later.reads

@@ -79,6 +79,8 @@ class Access:
         arguments |= {keyword.arg or "": _objects_in(keyword.value) for keyword in node.keywords}
         receiver = _objects_in(node.func.value) if isinstance(node.func, ast.Attribute) else set()
         self.calls.append(call := CallSite(_path(node.func), arguments, receiver, node))
+        if call.path in (("setattr",), ("delattr",)):
+            self.assigns |= arguments.get(0, set())
         if len(call.path) > 1 and call.path[-1] in _STORING_METHODS:
             self.aliases += [(call.path[0], name) for names in arguments.values() for name in names]
 

@@ -89,6 +89,11 @@ class Dependencies:
         used = closure(self.roots(question), self.reads) - set(self.roots(question))
         return is_known and not used.isdisjoint(self.statements[number].binds)
 
+    def may_spoil(self, number: int, question: str) -> bool:
+        """Says whether the statement with this number may change a variable that an answer reads."""
+        is_known = 0 <= number < len(self.statements)
+        return is_known and not self.variables_used_by(question).isdisjoint(self.statements[number].changes)
+
     def uses_only_fixed(self, question: str) -> bool:
         """Says whether all that an answer uses is constants, plain functions and libraries, and no file."""
         used = closure(self.roots(question), self.may_read)

@@ -10,6 +10,7 @@ from grader.judge.dependencies import Dependencies
 from grader.judge.earlier_states import try_earlier_states
 from grader.judge.findings import SubmissionCode
 from grader.judge.following import follow_through, replaceable_for
+from grader.judge.interrupted import try_without_interrupted
 from grader.judge.loading import absent_result
 from grader.judge.plan import GradingPlan
 from grader.judge.rules import apply_rules
@@ -38,7 +39,7 @@ class SubmissionRun:
         self.loaded = Loaded()
         self.verdicts: dict[QuestionJudge, Verdict] = {}
         self.results: dict[QuestionJudge, QuestionResult] = {}
-        self.improved: set[QuestionJudge] = set()  # by the whole run, or by follow-through
+        self.improved: set[QuestionJudge] = set()  # by a second try, or by follow-through
         self.had_right_answer: set[QuestionJudge] = set()  # which a later definition replaced
         self.findings: list[Finding] = []
 
@@ -56,6 +57,7 @@ class SubmissionRun:
                 self.look_for_right_earlier_answers()
                 if not self.session.runs_everything:
                     self.score_after_whole_run()
+                try_without_interrupted(self)
                 try_earlier_states(self)
                 follow_through(self)
             if self.plan.setup.rules:  # last, since no second try can mend a broken rule

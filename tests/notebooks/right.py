@@ -1212,3 +1212,17 @@ readings = readings[:1]
 # %%
 mean_rain = sum(readings) / len(readings)
 """
+
+RIGHT["a_sweep_in_other_processes"] = {
+    "work.py": """
+import subprocess
+unit = {"mm": 25.4}
+
+def to_inches(mm):
+    return mm / unit["mm"]
+
+for size in (25, 25.4):
+    unit["mm"] = size
+    subprocess.run(["true"])
+"""
+}

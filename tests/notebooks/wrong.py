@@ -287,3 +287,16 @@ SPOILT["wrong_after_a_failed_reload"] = (
     ["mean_rain"],
     "readings = [4.0, 18.0]\n# %%\nreadings = open('old.csv').read()\n# %%\nmean_rain = sum(readings) / 2",
 )
+
+# Each of these changes the length of an inch through code that runs later than it is called, or through a function.
+_INCH = "unit = {'mm': 25.4}\ndef to_inches(mm):\n    return mm / unit['mm']\n"
+_SWEEP = "def sweep():\n    for size in (25, 26):\n        unit['mm'] = size + 0\n        yield to_inches(1)\n"
+_ON_FUNCTION = "def unit():\n    return unit.mm\nunit.mm = 25.4\ndef to_inches(mm):\n    return mm / unit()\n"
+_LATER = {
+    "a_stored_generator": f"{_INCH}{_SWEEP}runs = sweep()\nfor each in runs:\n    print(each)",
+    "a_generator_passed_on": f"{_INCH}{_SWEEP}def start():\n    return sweep()\nruns = start()\nprint(list(runs))",
+    "a_closure": f"{_INCH}def make():\n    def go():\n        unit.update(mm=25)\n    return go\ngo = make()\ngo()",
+    "a_functions_attribute": f"{_ON_FUNCTION}for each in [unit]:\n    each.mm = 25",
+    "setattr_on_a_function": f"{_ON_FUNCTION}setattr(unit, 'mm', 25)",
+}
+SPOILT |= {f"changed_by_{way}": (["to_inches"], source) for way, source in _LATER.items()}
