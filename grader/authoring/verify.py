@@ -162,14 +162,15 @@ def _problems_running_stubs(task: GradingTask, warnings: list[str]) -> Iterator[
                     for judge in automatic
                     if judge.question.name not in loaded.absent and not judge.broken and not judge.question.is_tests
                 ]
-                for judge, verdict in Scheduler(plan, session).score(present).items():
-                    path, name = task.assignment.public / f"{judge.question.exercise}.py", judge.question.name
-                    if verdict.result.has_full_marks and judge.question.is_of_given_data:
+                verdicts = Scheduler(plan, session).score(present)
+                for question in (judge.question for judge, each in verdicts.items() if each.result.has_full_marks):
+                    path, name = task.assignment.public / f"{question.exercise}.py", question.name
+                    if question.is_of_given_data:
                         warnings.append(f"{path}: `{name}` tests only variables that are handed out, and they pass it.")
-                    elif verdict.result.has_full_marks:
-                        advice = (
-                            "Take it out, or add a test that it fails." if judge.question.target else "Take it out."
-                        )
+                    elif question.target and not any(question.target.names.values()):
+                        warnings.append(f"{path}: `{name}` names nothing that students write, and the stub passes it.")
+                    else:
+                        advice = "Take it out, or add a test that it fails." if question.target else "Take it out."
                         yield f"{path}: the stub of `{name}` holds a whole solution. {advice}"
 
 

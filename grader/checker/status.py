@@ -15,6 +15,7 @@ FURTHER = "These are only the public checks. Grading uses hidden checks that go 
 _LITTLE_CHECKED = {
     "value": " (type only: the value is checked in grading)",
     "present": " (it has no example, so only that it is there)",
+    "started": " (its tests are hidden, so only that it is started)",
 }
 
 

@@ -1,10 +1,9 @@
 """Finds each question's answer among the loaded files, or the reason why there is none."""
 
-import re
 from typing import NamedTuple
 
 from grader.guest.loader import FailedStatement, Loader
-from grader.guest.program import copy_numbers, likely_name
+from grader.guest.program import copy_numbers, is_side_file, likely_name
 from grader.guest.statements import Role
 from grader.guest.stubs import code_fingerprint
 from grader.guest.usage import Usage
@@ -12,7 +11,6 @@ from grader.wire.messages import Absence, Lack, Loaded, Rebinding, Rivals, State
 
 MAX_LISTED = 200  # of each kind of remark
 MAX_SOURCE = 5000  # characters of a statement that failed
-_SIDE_FILE = re.compile(r"(?<![a-z])(?:old|backup|bak|draft|scratch|tests?|copy\d+)(?![a-z])")
 
 
 class Answer(NamedTuple):
@@ -92,7 +90,7 @@ class Answers:
         is_named = likely_name(path) == likely_name(self.questions[name])
         made = (self.loader.definitions.first_of(*pair) for pair in self.loader.answers[path].items())
         own_answers = sum(callable(each.value) and each.statement.path == path for each in made if each)
-        return not _SIDE_FILE.search(path.lower()), is_named, own_answers, -path.count("/"), copy_numbers(path), path
+        return not is_side_file(path), is_named, own_answers, -path.count("/"), copy_numbers(path), path
 
     def meaning(self, name: str, value: object) -> object:
         """Returns something that is equal for equal answers: the code of a function or class, or else its text."""

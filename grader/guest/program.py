@@ -14,12 +14,18 @@ from grader.model.source import Block, Source
 MAX_FRAMES = 6  # of a traceback
 # Modules that come with a library, under another name.
 _COMPANIONS = {"matplotlib": ("mpl_toolkits", "pylab")}
+_SIDE_FILE = re.compile(r"(?<![a-z])(?:old|backup|bak|draft|scratch|tests?|copy\d+)(?![a-z])")
 
 
 def likely_name(path: str) -> str:
     """Returns a file's name without what copying added: `Copy of Finite-Class (1).py` gives `finiteclass`."""
     stem = posixpath.basename(path).partition(".")[0].lower()
     return re.sub(r"^copy of |\(\d+\)|[- ](?:\d+|copy|[\da-f-]{36})$|[\W_]", "", stem)
+
+
+def is_side_file(path: str) -> bool:
+    """Says whether a file is named as a backup, a draft or a test, and so is less likely to be the work meant."""
+    return bool(_SIDE_FILE.search(path.lower()))
 
 
 def copy_numbers(path: str) -> list[int]:

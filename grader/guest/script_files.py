@@ -3,14 +3,12 @@
 import re
 
 from grader.guest.loader import syntax_failure
-from grader.guest.program import Program, copy_numbers, likely_name
+from grader.guest.program import Program, copy_numbers, is_side_file, likely_name
 from grader.guest.statements import ParsedFile, Statement
 from grader.guest.stubs import Stubs
 from grader.guest.usage import Usage
 from grader.model.packages import module_name
 from grader.wire.messages import Absence, Lack, Setup, StatementFailure
-
-_SIDE_FILE = re.compile(r"(?<![a-z])(?:old|backup|bak|draft|scratch|tests?)(?![a-z])")
 
 
 def find_scripts(program: Program, setup: Setup, stubs: Stubs) -> dict[str, list[str]]:
@@ -103,5 +101,5 @@ def _by_content(name: str, files: list[ParsedFile], setup: Setup, program: Progr
 def _rank(name: str, file: ParsedFile, stubs: Stubs) -> tuple[bool, bool, bool, int, list[int]]:
     """Ranks a file that may be a program; the highest wins. A later copy beats an earlier one."""
     path = file.path
-    is_named, is_side = likely_name(path) == likely_name(name), bool(_SIDE_FILE.search(path.lower().replace(name, "")))
+    is_named, is_side = likely_name(path) == likely_name(name), is_side_file(path.lower().replace(name, ""))
     return not is_untouched(file, stubs), not is_side, is_named, -path.count("/"), copy_numbers(path)

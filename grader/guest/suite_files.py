@@ -103,10 +103,11 @@ def _bound(statement: Statement) -> str:
 
 
 def _checks(node: ast.stmt | None, place: str) -> bool:
-    """Says whether a statement is otter's `grader.check(place)`, or the reference's `suite(after=place)`."""
-    match node:
-        case ast.Expr(ast.Call(ast.Attribute(attr="check"), [ast.Constant(name)])):
-            return name == place
-        case ast.Assign(value=ast.Call(ast.Name("suite") | ast.Attribute(attr="suite"), keywords=keywords)):
-            return any(each.arg == "after" and getattr(each.value, "value", None) == place for each in keywords)
+    """Says whether a statement calls otter's `grader.check(place)`, or is the reference's `suite(after=place)`."""
+    for part in ast.walk(node) if isinstance(node, ast.Expr | ast.Assign) else ():
+        match part:
+            case ast.Call(ast.Attribute(attr="check"), [ast.Constant(name)]) if name == place:
+                return True
+            case ast.Call(ast.Name("suite") | ast.Attribute(attr="suite"), keywords=keywords):
+                return any(each.arg == "after" and getattr(each.value, "value", None) == place for each in keywords)
     return False

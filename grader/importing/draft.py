@@ -48,6 +48,10 @@ class Note(Code):
     LINKED_FOLDER = Audience.TA, "it is a link to a folder, so it is left out."
     OLD_RUNNER = Audience.TA, "it sets up or starts the old grader, so it is left out."
     KEPT_SECRET = Audience.TA, "it may hold answers, so it is kept secret. If students need it, move it to exercises/."
+    KEPT_HIDDEN = (
+        Audience.TA,
+        "it may need a secret helper, such as conftest.py, so it is hidden. To hand it out, move both to exercises/.",
+    )
     VALUE_LEFT_OUT = Audience.TA, "the value of `{name}` may be an answer, so the stub does not have it."
     NO_TEST_FOUND = Audience.TA, "it defines no test, so it is no question."
     NO_SOLUTION = Audience.TA, "it imports `{name}`, which is neither in the folder nor installed."

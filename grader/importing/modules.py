@@ -131,7 +131,10 @@ class _Reader:
             needs_helper = any(
                 each.parts[-1] == "conftest" or any(map(each.is_module, file.imports())) for each in self.helpers
             )
-            is_public = file.is_starter or (_PUBLIC_TESTS.search(file.path) and not needs_helper)
+            is_meant_public = bool(_PUBLIC_TESTS.search(file.path))
+            is_public = file.is_starter or (is_meant_public and not needs_helper)
+            if is_meant_public and not is_public:
+                draft.note(file.path, Note.KEPT_HIDDEN)
             (draft.public if is_public else draft.secret)[path] = file.text.encode()
             if is_new:
                 own = [name for name in self.solutions if name in set(file.imports())] or list(self.solutions)

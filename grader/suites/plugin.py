@@ -124,11 +124,9 @@ class SuitePlugin:
         outcome = self.failure or (self.failed(line.allowance.refusal) if line.allowance.refusal else None)
         if shims.scores and test.weight and not line.allowance.refusal:
             share = min(max(float(shims.scores[-1]) / test.weight, 0), 1)
-            return (
-                replace(outcome or self.failed(SuiteCode.TEST_FAILED.found()), share=share)
-                if share < 1
-                else Outcome(test.name, "passed")
-            )
+            if share == 1:
+                return Outcome(test.name, "passed")
+            return replace(outcome or self.failed(self.unexplained()), share=share)
         return outcome or Outcome(test.name, "passed")
 
     def pytest_runtest_makereport(self, item: pytest.Item, call: Any) -> pytest.TestReport:
@@ -151,10 +149,14 @@ class SuitePlugin:
         elif self.is_public(path):
             finding = SuiteCode.PUBLIC_TEST_FAILED.found(reason=self.quoted(error, 1500))
         else:
-            finding = (SuiteCode.TEST_FAILED_AFTER if line.transcript.last else SuiteCode.TEST_FAILED).found()
+            finding = self.unexplained()
         is_skipped = type(error).__name__ in ("Skipped", "SkipTest", "XFailed") and not is_mirror(error)
         detail = f"{self.quoted(error, 3000)} {line.allowance.refusal or ''}" if self.start.allowed is None else ""
         return replace(self.failed(finding), is_skipped=is_skipped, detail=detail)
+
+    def unexplained(self) -> Finding:
+        """Says that a hidden test failed. The call that is shown beside it may well be a right one."""
+        return (SuiteCode.TEST_FAILED_AFTER if self.line.transcript.last else SuiteCode.TEST_FAILED).found()
 
     def failed(self, finding: Finding) -> Outcome:
         line = self.line

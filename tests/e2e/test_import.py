@@ -207,3 +207,22 @@ def test_a_folder_of_starter_files_gives_the_stubs(tmp_path):
     }
     run("import", "source", "--assignment", "hw", "--starter", "handout", "--course", "c", cwd=write(tmp_path, files))
     assert (tmp_path / "c/exercises/hw/one.py").read_text().endswith(files["handout/one.py"])
+
+
+def test_a_usual_gradescope_folder_is_released_and_check_says_what_it_did_not_run(tmp_path):
+    source = {
+        "calc.py": "def add(a, b):\n    return a + b\n",
+        "tests/conftest.py": "import pytest\n\n@pytest.fixture\ndef two():\n    return 2\n",
+        "tests/test_public.py": "from calc import add\n\ndef test_add(two):\n    assert add(two, 3) == 5\n",
+        "tests/test_files.py": "from gradescope_utils.autograder_utils.files import check_submitted_files\n\n"
+        "def test_files():\n    assert not check_submitted_files(['calc.py'])\n",
+    }
+    course, work = tmp_path / "course", write(tmp_path / "work", {"calc.py": "def add(a, b):\n    return 99\n"})
+    said = run("import", write(tmp_path / "source", source), "--assignment", "hw", "--course", course).stdout
+    assert "is sound" in said and "`test_files` names nothing that students write" in said
+    assert "tests/test_public.py: it may need a secret helper" in said
+    assert "test_public (its tests are hidden" in run("check", work, "--course", course).stdout
+    (course / "exercises/hw/tests").mkdir()
+    for name in ("conftest.py", "test_public.py"):
+        (course / "reference/hw/tests" / name).rename(course / "exercises/hw/tests" / name)
+    assert "FAILING      test_public" in run("check", work, "--course", course, status=1).stdout

@@ -121,3 +121,10 @@ def test_a_notebook_is_imported_again_and_verify_says_what_its_tests_let_through
     said = imported("assert double(2) == 4", "assert double(5) == 10")
     assert warning not in said and "points: 3" in said
     assert (tmp_path / "course/exercises/hw/pictures/hw-1-sky.png").read_bytes().startswith(b"\x89PNG")
+
+
+def test_a_check_whose_result_is_printed_or_kept_marks_its_place(tmp_path):
+    checks = {"printed": 'print(grader.check("q"))', "kept": "result = grader.check('q')", "elsewhere": "print('q')"}
+    files = {f"{name}.ipynb": saved(code(f"n = 7\n{check}"), code("n = 0")) for name, check in checks.items()}
+    source = {"hw.ipynb": master("", "n = 7 # SOLUTION", "assert n == 7")}
+    assert scores(tmp_path, source, files) == {"printed": 1, "kept": 1, "elsewhere": 0}
