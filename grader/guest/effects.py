@@ -28,7 +28,7 @@ READ_ONLY_METHODS = _words("""
 # Functions and methods that change an argument.
 CHANGE_AN_ARGUMENT = _words("""
     at copyto delattr fill_diagonal heapify heappop heappush heappushpop heapreplace insort insort_left insort_right
-    next place put put_along_axis putmask setattr setitem shuffle
+    next place put put_along_axis putmask reload setattr setitem shuffle
 """)
 # What these return may be, or hold, the very objects that they were given.
 PASS_ON_OBJECTS = _words("""
@@ -37,10 +37,10 @@ PASS_ON_OBJECTS = _words("""
     popitem popleft product ravel reshape reversed sample set setdefault sorted split squeeze swapaxes to_numpy
     transpose tuple values view zip
 """)
-# What these return is used up by being read.
+# What these return is changed by being read: it is used up, or gains keys.
 MAKE_ITERATORS = _words("""
-    DictReader chain combinations count cycle enumerate filter islice iter map open permutations product reader
-    reversed zip
+    DictReader chain combinations count cycle defaultdict enumerate filter islice iter map open permutations product
+    reader reversed zip
 """)
 
 _WRITE_FILES = _words("""
@@ -76,6 +76,10 @@ _STATELESS = frozenset(
 def is_shared_state(name: str) -> bool:
     """Says whether a name stands for state that has no variable."""
     return name.startswith("<")
+
+
+def is_library_state(name: str) -> bool:
+    return name.startswith("<library ")
 
 
 def may_hide_state(name: str) -> bool:

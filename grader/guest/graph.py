@@ -69,6 +69,9 @@ class FileGraph:
         self.now = {usage: self.effect(usage, usage.now) for usage in self.usages}
         self.later = {usage: self.effect(usage, usage.later) for usage in self.usages}
         self.aliases = self.aliasing.between_globals(self.usages)
+        for usage in self.usages:  # as in `context = decimal.getcontext()`
+            for name in usage.binds:
+                self.aliases[name] |= set(filter(effects.is_library_state, self.now[usage].assigns))
         self.code_reads: dict[str, set[str]] = defaultdict(set)  # what calling a name, or anything in it, may read
         self.code_of: dict[str, Effect] = {}  # what all the code that a name may hold changes
         self.run_at_once = self.fixed - self.deferring()

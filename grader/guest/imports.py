@@ -21,7 +21,7 @@ _PRELOADS = {
     "sklearn": "sklearn.linear_model",
     "statsmodels": "statsmodels.api",
 }
-_import, _import_module = builtins.__import__, importlib.import_module
+_import, _import_module, _reload = builtins.__import__, importlib.import_module, importlib.reload
 
 
 def preload(libraries: Iterable[str]) -> None:
@@ -69,11 +69,16 @@ def import_ahead(imports: list[Import]) -> None:
 class Importer:
     """Takes over `import` for student code. Libraries go on importing as they always do."""
 
-    def __init__(self, program: Program, load_best: Callable[[list[str], list[str]], ModuleType]) -> None:
-        self.program, self.load_best = program, load_best
+    def __init__(
+        self,
+        program: Program,
+        load_best: Callable[[list[str], list[str]], ModuleType],
+        run_again: Callable[[ModuleType], None],
+    ) -> None:
+        self.program, self.load_best, self.run_again = program, load_best, run_again
         self.has_loaded = False  # every file of answers has run, so that an exercise's best file is known for good
         builtins.__import__ = self.import_statement
-        importlib.import_module = self.import_module
+        importlib.import_module, importlib.reload = self.import_module, self.reload
 
     def import_statement(
         self, name: str, globals: Any = None, locals: Any = None, fromlist: Sequence[str] | None = (), level: int = 0
@@ -98,6 +103,12 @@ class Importer:
     def import_module(self, name: str, package: str | None = None) -> ModuleType:
         scope = sys._getframe(1).f_globals
         return self.import_statement(name, scope, None, ("*",)) if SOURCE in scope else _import_module(name, package)
+
+    def reload(self, module: ModuleType) -> ModuleType:
+        if SOURCE not in getattr(module, "__dict__", ()):
+            return _reload(module)
+        self.run_again(module)
+        return module
 
     def own(self, name: str, importer: str = "") -> ModuleType:
         """Returns a file of the submission as a module, or else a stand-in for a folder above one."""

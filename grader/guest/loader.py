@@ -7,7 +7,7 @@ import posixpath
 import re
 import sys
 from collections import ChainMap
-from collections.abc import Callable, Collection, MutableMapping, MutableSequence
+from collections.abc import Callable, Collection, Mapping, MutableMapping, MutableSequence
 from contextlib import suppress
 from types import CodeType, ModuleType
 from typing import Any, NamedTuple
@@ -16,6 +16,7 @@ from grader.guest.cell_seeds import CellSeeder
 from grader.guest.definitions import Definitions
 from grader.guest.figures import before_statement
 from grader.guest.imports import SOURCE, Importer
+from grader.guest.magics import Magic
 from grader.guest.program import likely_name, show_line
 from grader.guest.recovery import UNPARSABLE
 from grader.guest.selection import Selection
@@ -84,9 +85,10 @@ class Loader:
         self.stopped, self.stand_ins = stopped, stand_ins
         self.position, self.after_statement = position, after_statement
         self.definitions = Definitions(selection.setup.questions, stubs)
-        self.importer = Importer(self.program, self.load_best)
+        self.importer = Importer(self.program, self.load_best, self.run_file)
         self.root, self.folder = os.getcwd(), ""
         self.modules: dict[str, ModuleType] = {}
+        self.only_run: set[str] = set()  # the paths whose module is from `%run`, which an import does not share
         self.answers: dict[str, dict[str, object]] = {}  # by path, as each file left them
         self.failures: list[FailedStatement] = []
         self.ended_cells: set[str] = set()
@@ -94,9 +96,10 @@ class Loader:
         self.seeder: CellSeeder | None = None
 
     def load_all(self) -> None:
-        """Loads each file that may hold answers from its own folder, unless a less nested one imports it first."""
-        for path in sorted(self.program.files, key=lambda path: path.count("/")):
-            if self.program.files[path].may_answer:
+        """Loads each file that may hold answers from its own folder, unless another imports or runs it first."""
+        files = self.program.files
+        for path in sorted(files, key=lambda path: (files[path].is_main, path.count("/"))):
+            if files[path].may_answer and path not in self.only_run:
                 self.enter(posixpath.dirname(path))
                 self.load(path, self.seeder)
         self.importer.has_loaded = True
@@ -123,26 +126,51 @@ class Loader:
         return max(modules, key=lambda module: len(self.definitions.answers_in(module.__dict__).keys() & counted))
 
     def load(self, path: str, seeder: CellSeeder | None = None) -> ModuleType:
-        """Returns a file's module, running the file first if that has not been done.
+        """Returns a file's module, running the file first if that has not been done."""
+        if path not in self.modules or path in self.only_run:
+            self.only_run.discard(path)
+            self.modules[path] = self.new_module(path)
+            self.run_file(self.modules[path], seeder)
+        return self.modules[path]
+
+    def new_module(self, path: str) -> ModuleType:
+        name = module_name(path) if self.program.is_support(path) else posixpath.basename(path).partition(".")[0]
+        while name in sys.modules or self.program.is_library(name):
+            name += "_"
+        module = sys.modules[name] = ModuleType(name)
+        vars(module).update({"__builtins__": builtins, SOURCE: path, "__file__": os.path.join(self.root, path)})
+        return module
+
+    def run_script(self, path: str, magic: Magic, variables: Mapping[str, Any]) -> dict[str, Any]:
+        """Runs a file afresh as `%run` does, and returns its variables. `variables` are the notebook's."""
+        module, arguments = self.new_module(path), sys.argv
+        if path not in self.modules:
+            self.modules[path] = module
+            self.only_run.add(path)
+        vars(module).update(_public(variables) if magic.shares_names else {})
+        sys.argv = magic.arguments
+        try:
+            self.run_file(module, is_main=True)
+        finally:
+            sys.argv = arguments
+        return _public(vars(module))
+
+    def run_file(self, module: ModuleType, seeder: CellSeeder | None = None, is_main: bool = False) -> None:
+        """Runs the chosen statements of a module's file in it.
 
         A seeder sets the seed before each cell, and again at the end for the tests. An imported file is given none,
         since it runs within its importer's cell.
         """
-        if path in self.modules:
-            return self.modules[path]
-        name = module_name(path) if self.program.is_support(path) else posixpath.basename(path).partition(".")[0]
-        while name in sys.modules or self.program.is_library(name):
-            name += "_"
-        module = self.modules[path] = sys.modules[name] = ModuleType(name)
         scope = vars(module)
-        own = {"__builtins__": builtins, "__name__": name, SOURCE: path, "__file__": os.path.join(self.root, path)}
-        scope.update(own | (self.stand_ins.variables() if self.stand_ins else {}))
+        path, own = scope[SOURCE], {name: scope[name] for name in ("__builtins__", "__name__", "__file__", SOURCE)}
+        scope.update(self.stand_ins.variables() if self.stand_ins else {})
         rebound = [] if self.selection.runs_everything else self.selection.rebound_in(path)
         overlay, outer_step, cell = Overlay(scope), self.position[STEP], path
         for statement in self.program.files[path].statements:
             if rebound:
                 overlay.names.update(each.name for each in rebound if each.statement is statement)
-            if self.selection.runs(statement) and statement.label not in self.ended_cells:
+            is_wanted = self.selection.runs(statement) and (is_main or not statement.is_main_only)
+            if is_wanted and statement.label not in self.ended_cells:
                 self.position[STEP] = statement.number
                 if self.copies:
                     self.keep_copies(statement, scope)
@@ -159,7 +187,6 @@ class Loader:
             seeder.reseed(scope)
         self.position[STEP] = outer_step
         self.answers[path] = self.definitions.answers_in(overlay.visible)
-        return module
 
     def keep_copies(self, statement: Statement, scope: dict[str, Any]) -> None:
         """Keeps, as earlier answers, the variables that a statement is about to change."""
@@ -185,7 +212,10 @@ class Loader:
         before = self.definitions.watch(statement, code, overlay.visible)
         needs_overlay = overlay.names and (statement.is_import or not overlay.names.isdisjoint(code.co_names))
         try:
-            if awaitable := eval(code, scope, overlay if needs_overlay else scope):  # it has a top-level `await`
+            if statement.run_magic and (paths := self.program.files_imported(statement.imports[0], statement.path)):
+                for name, value in self.run_script(paths[0], statement.run_magic, overlay.visible).items():
+                    overlay[name] = value
+            elif awaitable := eval(code, scope, overlay if needs_overlay else scope):  # it has a top-level `await`
                 import asyncio
 
                 asyncio.run(awaitable)
@@ -218,6 +248,11 @@ class Loader:
         if isinstance(error, OSError):
             return not re.match(r"[/~]|[A-Za-z]:[/\\]", str(error.filename))
         return not isinstance(error, ImportError | EOFError)
+
+
+def _public(variables: Mapping[str, Any]) -> dict[str, Any]:
+    """Leaves out the variables that belong to a module itself, such as `__name__`."""
+    return {name: value for name, value in variables.items() if not name.startswith("__")}
 
 
 def _run_optional_import(code: CodeType, scope: dict[str, Any]) -> None:

@@ -30,6 +30,16 @@ class Magic(NamedTuple):
         return posixpath.basename(name) if name.startswith("/") else name
 
     @property
+    def arguments(self) -> list[str]:
+        """Returns the command line of a script that `%run` runs, starting with its own name."""
+        return [self.file_name, *self.line.partition(self.file_name)[2].lstrip("'\"").split()]
+
+    @property
+    def shares_names(self) -> bool:
+        """Says whether a script that `%run` runs sees the notebook's variables."""
+        return "-i" in self.line.partition(self.file_name)[0].split() or self.file_name.endswith(".ipynb")
+
+    @property
     def appends(self) -> bool:
         return self.line.split()[:1] in (["-a"], ["--append"])
 

@@ -64,6 +64,9 @@ class Program:
         runs = (self.files_imported(each, file.path) for file in self.files.values() for each in file.scripts)
         scripts = {path for paths in runs for path in paths}
         self.files |= {each.path: ParsedFile(each, is_main=True) for each in self.all_sources if each.path in scripts}
+        for file in self.files.values() if scripts else ():  # a notebook may get its answers by `%run`
+            ran = (path for each in file.scripts for path in self.files_imported(each, file.path))
+            file.may_answer |= any(self.files[path].may_answer for path in ran)
         self.statements = [statement for file in self.files.values() for statement in file.statements]
         for number, statement in enumerate(self.statements):
             statement.number = number

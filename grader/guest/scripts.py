@@ -31,8 +31,8 @@ class Script:
 
     def __call__(self) -> None:
         kept_builtins, depth = dict(vars(builtins)), sys.getrecursionlimit()
-        kept: Any = importlib.import_module, time.sleep
-        Importer(self.program, self.load_best)
+        kept: Any = importlib.import_module, importlib.reload, time.sleep
+        Importer(self.program, self.load_best, self.run_file)
         time.sleep = lambda _: None  # a pause for effect would be waited for in every case
         try:
             self.load(self.path, "__main__")
@@ -48,7 +48,7 @@ class Script:
                 else:
                     sys.modules[name] = hidden
             self.modules, self.hidden = {}, {}
-            importlib.import_module, time.sleep = kept
+            importlib.import_module, importlib.reload, time.sleep = kept
             vars(builtins).update(kept_builtins)
             sys.setrecursionlimit(depth)
             if logging := sys.modules.get("logging"):  # or `basicConfig` would keep this case's terminal
@@ -72,9 +72,12 @@ class Script:
             if is_exercise:
                 self.run_needed(path, vars(module))
             else:
-                for code in self.compiled(path):
-                    exec(code, vars(module))
+                self.run_file(module)
         return self.modules[path]
+
+    def run_file(self, module: ModuleType) -> None:
+        for code in self.compiled(vars(module)[SOURCE]):
+            exec(code, vars(module))
 
     def run_needed(self, path: str, scope: dict[str, Any]) -> None:
         """Runs an exercise as it is run for its own questions, in which an experiment or an error costs nothing."""

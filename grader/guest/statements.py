@@ -60,6 +60,8 @@ class Statement:
     code: CodeType | None = None  # of a whole file that is run in one piece, which has no node
     flags = 0  # for `compile`
     in_broken_cell = False
+    is_main_only = False  # it stood under a script's main guard, so `%run` runs it and `import` does not
+    run_magic: magics.Magic | None = None  # the `%run` that it stands for
     is_rewritten = False  # so that its text is not its node's
     imports: Sequence[Import] = ()  # those inside its functions too
 
@@ -199,7 +201,10 @@ class ParsedFile:
 
     def add_main_guard(self, statement: Statement, node: ast.If) -> None:
         if self.is_main or statement.label != self.path:  # a notebook is the main program
+            first = len(self.statements)
             self.add_nodes(node.body, statement.label, statement.lines)
+            for each in self.statements[first:]:
+                each.is_main_only = statement.label == self.path
             return
         self.add_imports(node.body, statement, Role.OPTIONAL_IMPORT)
         self.add(statement).role = Role.MAIN_GUARD
@@ -215,6 +220,7 @@ class ParsedFile:
             module = posixpath.basename(magic.file_name).partition(".")[0]
             node = ast.fix_missing_locations(ast.ImportFrom(module, [ast.alias("*")], 1))
             self.add_imports([ast.increment_lineno(node, statement.line - 1)], statement, Role.ORDINARY)
+            self.statements[-1].run_magic = magic
             self.scripts += self.statements[-1].imports
         elif magic.name in magics.WRITE_THEIR_BODY and magic.body is not None:
             self.written += [magic] if magic.file_name.endswith(".py") else []

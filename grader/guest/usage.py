@@ -107,6 +107,8 @@ class Usage:
             self.binds = guess_bound_names(statement.text)
         else:
             self.read_syntax(node)
+        if statement.is_main_only:
+            self.overwrites = set()
 
     def read_scopes(self, node: ast.stmt) -> bool:
         """Asks `symtable` which names are the module's. Returns False if the statement would not compile."""

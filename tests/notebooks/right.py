@@ -1226,3 +1226,16 @@ for size in (25, 25.4):
     subprocess.run(["true"])
 """
 }
+
+_SETTINGS = "unit = {'mm': 25.4}\nif __name__ == '__main__':\n    unit = {'mm': 25}\n"
+_TO_INCHES = "def to_inches(mm):\n    return mm / "
+_RUN_OR_RELOADED = {
+    "run_and_then_imported": (_SETTINGS, f"%run own.py\n# %%\nimport own\n{_TO_INCHES}own.unit['mm']"),
+    "imported_and_then_run": (_SETTINGS, f"import own\n# %%\n%run own.py\n# %%\n{_TO_INCHES}own.unit['mm']"),
+    "run_twice": ("unit = [25.4]", f"%run own.py\n# %%\nunit[0] = 25\n# %%\n%run own.py\n# %%\n{_TO_INCHES}unit[0]"),
+    "reloaded": ("INCH = 25.4", f"import importlib, own\nown.INCH = 1\nimportlib.reload(own)\n{_TO_INCHES}own.INCH"),
+    "run_with_arguments": ("import sys\nmean_rain = int(sys.argv[1]) / int(sys.argv[2])", "%run own.py 105 10"),
+    "run_with_the_notebooks_names": ("mean_rain = total / 10", "total = 105\n# %%\n%run -i own.py"),
+}
+for _way, (_script, _cells) in _RUN_OR_RELOADED.items():
+    RIGHT[f"a_script_{_way}"] = {"own.py": _script, "work.ipynb": _cells}

@@ -300,3 +300,24 @@ _LATER = {
     "setattr_on_a_function": f"{_ON_FUNCTION}setattr(unit, 'mm', 25)",
 }
 SPOILT |= {f"changed_by_{way}": (["to_inches"], source) for way, source in _LATER.items()}
+
+SPOILT["precision_lowered_through_a_variable"] = (
+    ["to_inches"],
+    """
+from decimal import Decimal, getcontext
+def to_inches(mm):
+    return float(Decimal(mm) / Decimal("25.4"))
+context = getcontext()
+context.prec = 1
+""",
+)
+
+SPOILT["keys_added_by_printing_a_defaultdict"] = (
+    ["mean_rain"],
+    """
+from collections import defaultdict
+rain = defaultdict(float, north=4, south=17)
+print(rain["east"])
+mean_rain = sum(rain.values()) / len(rain)
+""",
+)
