@@ -13,6 +13,7 @@ T = TypeVar("T")
 Edges = dict[str, set[str]]
 FunctionSite = tuple[ast.FunctionDef | ast.AsyncFunctionDef, Usage]  # a function, and the statement that holds it
 _ELSEWHERE = "global "  # marks a module's variable that a call gave, since the caller may have a local one of that name
+_ASSIGNMENTS = (ast.Assign, ast.AnnAssign)
 MAX_CALL_DEPTH = 20  # past which a function is taken to change and to return its arguments
 
 
@@ -111,4 +112,7 @@ class Aliasing:
             has_arguments = any(isinstance(each, ast.arg) and each.arg in reached for each in ast.walk(node.args))
         else:  # an object, a closure or a wrapper may keep anything that its code links
             reached, has_arguments = usage.later.returns | edges.keys(), True
-        return module_names(reached, usage) - self.unlinked, has_arguments
+        # An instance leads to its class's variables, and a returned argument may be a default that the function keeps.
+        has_variables = isinstance(node, ast.ClassDef) and any(isinstance(each, _ASSIGNMENTS) for each in node.body)
+        itself = usage.binds if has_variables or (has_arguments and isinstance(node, FUNCTIONS)) else set()
+        return (module_names(reached, usage) | itself) - self.unlinked, has_arguments

@@ -35,7 +35,7 @@ PASS_ON_OBJECTS = _words("""
     asanyarray asarray atleast_1d atleast_2d chain choice choices combinations copy cycle deque dict enumerate filter
     get getattr groupby islice items iter list map max min moveaxis next nlargest nsmallest partial permutations pop
     popitem popleft product ravel reshape reversed sample set setdefault sorted split squeeze swapaxes to_numpy
-    transpose tuple values view zip
+    transpose tuple type values view zip
 """)
 # What these return is changed by being read: it is used up, or gains keys.
 MAKE_ITERATORS = _words("""

@@ -96,12 +96,13 @@ class FileGraph:
                     self.methods[method.name].append((method, usage))
 
     def makes_iterator(self, usage: Usage) -> bool:
+        """Says whether a statement makes an iterator, or another object that reading changes."""
         match usage.statement.node:
             case ast.Assign(value=ast.GeneratorExp()):
                 return True
             case ast.Assign(value=ast.Call(ast.Name(name) | ast.Attribute(attr=name))):
-                definitions = (each.statement for each in self.binders.get(name, ()))
-                return name in effects.MAKE_ITERATORS or any("yield" in each.text for each in definitions)
+                texts = (each.statement.text for each in self.binders.get(name, ()))
+                return name in effects.MAKE_ITERATORS or any("yield" in t or "cached_property" in t for t in texts)
         return False
 
     def library_path(self, path: tuple[str, ...], usage: Usage) -> tuple[str, ...] | None:

@@ -7,6 +7,7 @@ import ast
 import builtins
 import os
 import posixpath
+import re
 import sys
 from typing import Any, NamedTuple
 
@@ -14,6 +15,7 @@ from grader.guest.recovery import UNPARSABLE
 
 RUN_THEIR_BODY = ("time", "capture", "prun")
 WRITE_THEIR_BODY = ("writefile", "file")
+_OPTIONS = re.compile(r"\A(?:-[lsTD] *\S+ +|-[qr] +)+")  # of `%prun`
 PYLAB = "import numpy as np\nfrom pylab import *\n"
 
 
@@ -21,6 +23,11 @@ class Magic(NamedTuple):
     name: str
     line: str
     body: str | None = None  # None for a line magic
+
+    @property
+    def code(self) -> str:
+        """Returns the code that the magic runs: its cell, or else its line without the options."""
+        return _OPTIONS.sub("", self.line.strip()) if self.body is None else self.body
 
     @property
     def file_name(self) -> str:

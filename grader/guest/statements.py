@@ -213,7 +213,7 @@ class ParsedFile:
     def add_magic(self, statement: Statement, magic: magics.Magic) -> None:
         label = f"{statement.label}, %{magic.name} on line {statement.line}"
         if magic.name in magics.RUN_THEIR_BODY:
-            self.add_block(Block(label, magic.line.strip() if magic.body is None else magic.body))
+            self.add_block(Block(label, magic.code))
         elif magic.name == "pylab":
             self.add_block(Block(label, magics.PYLAB))
         elif magic.name == "run":

@@ -51,8 +51,12 @@ class Dependencies:
 
     def changes_to(self, question: str) -> list[int]:
         """Returns the numbers of the statements that ran after an answer was last bound, and may have changed it."""
+        return self.changes_after_binding(self.roots(question))
+
+    def changes_after_binding(self, variables: Collection[str]) -> list[int]:
+        """Returns the same for any variables."""
         found: list[int] = []
-        for name in self.roots(question):
+        for name in (name for name in variables if self.binders.get(name)):
             later = self.statements.index(self.binders[name][-1]) + 1
             pairs = enumerate(self.statements[later:], later)
             found += [number for number, each in pairs if name in each.changes and not each.is_skipped]

@@ -11,7 +11,7 @@ from grader.model.result import CodeExcerpt
 from grader.model.source import Source
 from grader.wire.messages import StatementReport
 
-MAX_HELPERS, MAX_STEPS = 3, 5
+MAX_HELPERS, MAX_CHANGES, MAX_STEPS = 3, 2, 5
 MAX_LINES, MAX_WIDTH, MAX_CHARACTERS = 100, 200, 6000  # of one excerpt
 _CUT = "# ... (the rest is not shown)"
 
@@ -25,7 +25,7 @@ class StudentCode:
         self.dependencies = dependencies
 
     def excerpts(self, question: str, questions: Collection[str], failed: int | None) -> tuple[CodeExcerpt, ...]:
-        """Returns an answer's definition, and then a few helpers and constants that it uses.
+        """Returns an answer's definition, a few helpers and constants that it uses, and the last changes to those.
 
         `failed` is the number of the statement that should have defined it, if that did not load.
         """
@@ -33,7 +33,9 @@ class StudentCode:
         answer = graph.statements[failed : failed + 1] if failed is not None else self.steps_of(question)
         helpers = [name for name in graph.variables_used_by(question) if bare_name(name) not in questions]
         apart = [each for each in self.definitions(helpers) if not any(_is_within(each, whole) for whole in answer)]
-        statements = [*answer, *apart[:MAX_HELPERS]]
+        changes = (graph.statements[number] for number in sorted(set(graph.changes_after_binding(helpers))))
+        changing = [each for each in changes if not any(_is_within(each, whole) for whole in answer)]
+        statements = [*answer, *apart[:MAX_HELPERS], *changing[-MAX_CHANGES:]]
         return tuple(dict.fromkeys(filter(None, map(self.excerpt, statements))))
 
     def excerpts_called(self, suite: str, calls: Sequence[str]) -> tuple[CodeExcerpt, ...]:

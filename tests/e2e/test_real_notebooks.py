@@ -75,3 +75,8 @@ def test_feedback_fits_what_happened(graded):
 def test_a_variable_that_is_wrong_either_way_is_shown_as_a_plain_run_leaves_it(graded, sample):
     (check,) = question(graded[sample], "root_digits")["checks"]
     assert check["counterexample"]["got"] == str(sum(map(int, "414213562")))
+
+
+def test_the_experiment_that_spoilt_an_answer_is_shown_with_it(graded):
+    excerpts = question(graded["changed_by_a_returned_default"], "to_inches")["excerpts"]
+    assert excerpts[-1]["text"] == "mine[0] = 25"

@@ -1239,3 +1239,5 @@ _RUN_OR_RELOADED = {
 }
 for _way, (_script, _cells) in _RUN_OR_RELOADED.items():
     RIGHT[f"a_script_{_way}"] = {"own.py": _script, "work.ipynb": _cells}
+
+RIGHT["profiled_with_options"] = "%prun -q -s cumulative mean_rain = 105 / 10"

@@ -321,3 +321,14 @@ print(rain["east"])
 mean_rain = sum(rain.values()) / len(rain)
 """,
 )
+
+_UNIT = "class Unit:\n    mm = 25.4\n    @classmethod\n    def use(cls, mm):\n        cls.mm = mm\n"
+_BY_UNIT = "def to_inches(mm):\n    return mm / "
+_CACHED = "import functools\nclass Unit:\n    @functools.cached_property\n    def mm(self):\n        return self.size\n"
+_SHARED = {
+    "a_class_method": f"{_UNIT}{_BY_UNIT}Unit.mm\nunit = Unit()\nunit.use(25)",
+    "an_instances_type": f"{_UNIT}{_BY_UNIT}Unit.mm\nunit = Unit()\ntype(unit).mm = 25",
+    "a_returned_default": f"def unit(mm=[25.4]):\n    return mm\n{_BY_UNIT}unit()[0]\nmine = unit()\nmine[0] = 25",
+    "a_cached_property": f"{_CACHED}unit = Unit()\nunit.size = 25\nprint(unit.mm)\nunit.size = 25.4\n{_BY_UNIT}unit.mm",
+}
+SPOILT |= {f"changed_by_{way}": (["to_inches"], source) for way, source in _SHARED.items()}
