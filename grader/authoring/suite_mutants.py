@@ -12,6 +12,7 @@ from grader.authoring.memory import Found
 from grader.authoring.mutants import children, slips
 from grader.course.modules import Place
 from grader.course.syntax import is_addition, named_statements, names_used
+from grader.guest.locked_cells import locked_statements
 from grader.judge.cache import VerdictCache
 from grader.judge.plan import GradingPlan
 from grader.judge.scheduler import Scheduler
@@ -79,6 +80,8 @@ def _mutants(reference: Reference) -> Iterator[_Mutant]:
         statements, used = list(named_statements(tree.body)), set(names)
         while not used >= (more := {each for name, node in statements if name in used for each in names_used(node)}):
             used |= more
+        locked = set(map(ast.dump, locked_statements(reference.assignment.stubs()[exercise])))  # which are tests
+        statements = [(name, node) for name, node in statements if ast.dump(node) not in locked]
         for name, statement in (pair for pair in statements if pair[0] in used - questions):
             for node, put in (child for parent in list(ast.walk(statement)) for child in children(parent)):
                 for changed in slips(node):

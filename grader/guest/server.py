@@ -29,6 +29,7 @@ from grader.guest.streams import NoInput, Printed
 from grader.guest.stubs import Stubs
 from grader.guest.student_tests import TestFile
 from grader.model.packages import module_name
+from grader.model.source import LOCK_START, Source
 from grader.wire import framing
 from grader.wire.calls import decode_calls
 from grader.wire.decode import Decoder, Opaque
@@ -72,6 +73,7 @@ class Server:
         if setup.rules:
             import grader.guest.rules.check
         if setup.suites:
+            import grader.guest.locked_cells
             import grader.guest.suite_calls
             import grader.guest.suite_files  # noqa: F401
         magics.add_builtins()
@@ -137,7 +139,10 @@ class Server:
         may_take_shortcut &= not (self.setup.rules or self.setup.programs or self.setup.suites)
         codes = compile_whole(request.sources, self.setup) if may_take_shortcut else None
         self.took_shortcut = codes is not None
-        self.program = program = Program(request.sources, self.setup.libraries, codes or {})
+        self.program = Program(request.sources, self.setup.libraries, codes or {})
+        if self.setup.suites and LOCK_START in self.stubs.text:
+            self.restore_locked_cells(request.sources)
+        program = self.program
         self.scripts = find_scripts(program, self.setup, self.stubs) if self.setup.programs else {}
         if self.scripts:
             program.scripts = {
@@ -165,6 +170,18 @@ class Server:
         count, is_whole = len(program.statements), selection.runs_everything
         chosen = self.chosen_for_suites(request) if request.chooses_for_suites and not is_whole else {}
         return Prepared(count, libraries, is_ready, is_whole, analysis, self.took_shortcut, breaches, chosen)
+
+    def restore_locked_cells(self, sources: list[Source]) -> None:
+        """Parses the submission again if it has changed or deleted a locked cell."""
+        from grader.guest.locked_cells import with_locked_cells
+        from grader.guest.suite_files import SuiteFiles
+
+        self.program.questions, self.program.support = self.setup.questions, self.setup.support
+        restored = sources
+        for exercise, path in SuiteFiles(self.program, self.setup, self.stubs).paths.items():
+            restored = [with_locked_cells(s, exercise, self.setup) if s.path == path else s for s in restored]
+        if restored != sources:
+            self.program = Program(restored, self.setup.libraries, {})
 
     def select(self, request: Prepare, suite: str) -> Selection:
         """Returns the selection for one test suite that runs at a place, or with "" for all the questions."""

@@ -19,6 +19,12 @@ class Note(Code):
     )
     STRAY_AUTOTEST = Audience.TA, "it is no test cell, so its AUTOTEST lines test nothing."
     TEST_NOT_PYTHON = Audience.TA, "this test cannot run here ({reason}), so it and its points are left out."
+    REPEATED = (
+        Audience.TA,
+        "this test repeats lines of {cells} on the student's variables as they stand here. Its score may differ from "
+        "nbgrader's if a cell between them changes what those lines use or set.",
+    )
+    WITHHELD = Audience.TA, "its hidden lines set or change {names}, which the notebook's cells below will not see."
     NO_TESTS = Audience.TA, "`{name}` has no tests and is not marked by hand, so it earns no points."
     NO_POINTS = Audience.TA, "`{name}` is marked by hand and has no points, so it was given 1."
     NO_OUTPUT = Audience.TA, "this test's saved output is what it expects, and it has none. Run the notebook and save."

@@ -15,7 +15,7 @@ from grader.importing.names import QuestionNames, declaration, identifier, with_
 from grader.importing.notebook import SourceCell, as_python, is_future_import, is_python, parse, statements
 from grader.importing.prelude import Prelude
 from grader.model.public import CELL_MARK, CellSeed
-from grader.model.source import SKIP_MARK
+from grader.model.source import LOCK_END, LOCK_START, SKIP_MARK
 
 _ATTACHMENT = re.compile(r"attachment:([^\s\"')>]+)")
 _MAGIC = re.compile(r"\s*(?:[\w, ]+= *)?[%!?]|.*\?$")
@@ -96,8 +96,8 @@ class NotebookExercise:
         self.declare(name, "written", points=points, code=True, guide=guide.strip())
         return f"{name} = None"
 
-    def add_tests(self, own_name: str, every: str, visible: str, points: float, all_or_nothing: bool) -> None:
-        """Adds a question with the test files that grade it and that students get, to run at this place."""
+    def add_tests(self, own_name: str, every: str, visible: str, points: float, all_or_nothing: bool) -> str:
+        """Adds a question with the test files that grade it and that students get, to run here. Returns its name."""
         name = self.names.take(own_name, "tests")
         path = f"tests/{name}.py"
         options = {"points": points, "all_or_nothing": all_or_nothing, "variables": True, "after": own_name}
@@ -110,6 +110,12 @@ class NotebookExercise:
         check = f'grader_check("{name}")  {SKIP_MARK}'
         self.cells.append(("code", check))
         self.solution.append(check)
+        return name
+
+    def add_locked(self, question: str, code: str, place: str) -> None:
+        """Adds the visible part of a test as a cell that the notebook runs, and that grading puts back if changed."""
+        locked = f"{LOCK_START} {question}\n{code}\n{LOCK_END}"
+        self.write_code(locked, locked, place)
 
     def finish(self) -> None:
         """Adds the stub and the reference to the draft."""

@@ -24,7 +24,6 @@ from grader.importing.notebook import Points, SourceCell, is_python, parse, stat
 from grader.importing.partial_credit import may_give_a_score, scoring_test
 from grader.importing.prelude import Prelude
 from grader.importing.recording import recorded_values
-from grader.importing.scopes import bound_names, free_names
 from grader.model.errors import UsageError
 from grader.submission.cells import WRAPPER_MAGIC
 
@@ -103,7 +102,11 @@ def _read(folder: Path, notebooks: _Notebooks, others: list[str], is_whole: bool
         carrier = Carrier([_code_of(cell, config) for cell in cells], exercise.public_prelude, exercise.secret_prelude)
         for at, cell in enumerate(cells):
             if _role(cell).is_test and cell.is_code:
-                _add_test(exercise, cell, cells[at + 1 :], config, is_run=at <= carrier.last_to_run)
+                _add_test(exercise, cell, config, is_run=at <= carrier.last_to_run)
+                if repeated := carrier.repeated_cells(at):
+                    draft.note(cell.place, Note.REPEATED, cells=", ".join(f"cell {each + 1}" for each in repeated))
+                if withheld := carrier.withheld(at):
+                    draft.note(cell.place, Note.WITHHELD, names=", ".join(f"`{name}`" for name in withheld))
             else:
                 _add_cell(exercise, cell, config)
             carrier.pass_cell(at)
@@ -178,9 +181,7 @@ def _add_cell(exercise: NotebookExercise, cell: SourceCell, config: Config) -> N
             exercise.cells.append(("code", exercise.start_code_answer(role.grade_id, points, scheme)))
 
 
-def _add_test(
-    exercise: NotebookExercise, cell: SourceCell, later: list[SourceCell], config: Config, is_run: bool
-) -> None:
+def _add_test(exercise: NotebookExercise, cell: SourceCell, config: Config, is_run: bool) -> None:
     """Adds a test cell. If it `is_run`, the notebook keeps its visible part as code."""
     role, place = _role(cell), cell.place
     points = role.points or 0
@@ -199,15 +200,11 @@ def _add_test(
     public_file = _test_file(visible, exercise.public_prelude) if has_test else ""
     if is_scored and visible.strip() == every.strip() and may_give_a_score(public_file):
         public_file = scoring_test(public_file, points)
-    rest = [node for each in later if each.is_code and not _role(each).is_test for node in statements(each.source)]
-    is_needed = any(bound_names(node) & free_names(rest) - exercise.public_prelude.students for node in body)
-    if shown.strip() and not (is_needed or is_run):
+    if shown.strip() and not is_run:
         exercise.add_text(f"````python\n{shown}\n````")
-    exercise.add_tests(role.grade_id, secret_file, public_file, points, all_or_nothing=not is_scored)
-    if is_needed:  # it defines something for the cells below, so it stays code
-        exercise.add_code(shown, visible, place, is_answer=False)
-    elif is_run:
-        exercise.write_code(shown, visible, place)
+    name = exercise.add_tests(role.grade_id, secret_file, public_file, points, all_or_nothing=not is_scored)
+    if visible.strip() and is_run:
+        exercise.add_locked(name, visible.strip("\n"), place)
 
 
 def _is_text(node: ast.stmt) -> bool:

@@ -20,8 +20,14 @@ class State:
         body = [node for node in solution if not isinstance(node, ast.Import | ast.ImportFrom)]
         definitions = [node for node in body if isinstance(node, DEFINITIONS)]
         self.definitions = {node.name for node in definitions}
+        self.classes = {node.name for node in definitions if isinstance(node, ast.ClassDef)}
         self.variables = set[str]().union(*map(bound_names, body), *map(_declared, body)) - self.definitions
-        self.read = self.variables & set[str]().union(*map(_globals_in, definitions))
+        tests = [node for node in tests if not isinstance(node, ast.Import | ast.ImportFrom)]
+        steps = [node for node in tests if not isinstance(node, DEFINITIONS)]
+        self.made = set[str]().union(*map(bound_names, steps)) - self.definitions  # the variables that tests bind
+        self.changeable = set[str]().union(*(bound_names(node) for node in steps if not _is_immutable(node)))
+        self.read = (self.variables | self.made) & set[str]().union(*map(_globals_in, definitions))
+        self.variables |= self.read
         methods = [each for node in definitions for each in node.body if isinstance(each, FUNCTIONS)]
         # `changed_directly` reads this set, so it starts as every method, and is then narrowed to those that change.
         self.changing_methods = {*_TAKING, *(each.name for each in methods)}
@@ -62,6 +68,19 @@ class State:
                 changed = changed.union(*call.arguments.values())
         return changed | {other for name, other in access.aliases if name in changed}
 
+    def may_change(self, node: ast.stmt) -> set[str]:
+        """Returns the tests' variables that a statement changes, calls a method of, or hands to the student's code."""
+        if isinstance(node, DEFINITIONS):
+            return set()
+        touched = self.changed_directly(node)
+        for call in Access([node]).calls:
+            if len(call.path) > 1 and call.path[-1] in READ_ONLY_METHODS and call.path[-1] not in self.changing_methods:
+                continue
+            touched |= call.receiver or set(call.path[:1])  # a variable that is called may be a closure
+            if self.reached(call.path[:1]) & (self.definitions | self.variables):
+                touched = touched.union(*call.arguments.values())
+        return touched & self.made & self.changeable
+
     def changed_for(self, node: ast.stmt, later: Sequence[set[str]]) -> set[str]:
         """Returns what a test's statement may change that matters below. `later` has the names in each later cell."""
         if isinstance(node, DEFINITIONS):
@@ -92,6 +111,12 @@ class State:
 
 def _declared(node: ast.stmt) -> set[str]:
     return {name for part in ast.walk(node) if isinstance(part, ast.Global) for name in part.names}
+
+
+def _is_immutable(node: ast.stmt) -> bool:
+    """Says whether a statement only assigns numbers, text and tuples of them."""
+    plain = (ast.Constant, ast.Tuple, ast.UnaryOp, ast.unaryop, ast.BinOp, ast.operator, ast.Load)
+    return isinstance(node, ast.Assign) and all(isinstance(part, plain) for part in ast.walk(node.value))
 
 
 def _globals_in(node: ast.stmt) -> set[str]:

@@ -4,6 +4,8 @@ from msgspec import Struct
 
 # A top-level statement whose first line holds this comment is the handout's own, and is never run.
 SKIP_MARK = "# grader: skip"
+# Lines of the handout around a test cell's code, which grading puts back. The first goes on with the suite's name.
+LOCK_START, LOCK_END = "# grader: locked", "# grader: end"
 
 
 class Block(Struct, frozen=True, array_like=True):
@@ -13,6 +15,7 @@ class Block(Struct, frozen=True, array_like=True):
     text: str
     translated: str = ""  # with IPython's syntax turned into Python; used only if `text` does not parse
     follows: tuple[str, ...] = ()  # the ids of the nbgrader cells whose place is just before it
+    cell_id: str = ""  # its own, if it is one of nbgrader's cells and no answer
 
 
 class Source(Struct, frozen=True, array_like=True):

@@ -57,7 +57,7 @@ def read_cells(path: str, numbered_cells: Iterable[tuple[int, Cell]], byte_budge
             text = _WRAPPED.sub(r"\1", text)  # so that its statements load one by one
             byte_budget -= len(text)
             translated = translate(text) if byte_budget >= 0 and _may_need_translating(text) else ""
-            blocks.append(Block(f"{path}, cell {number}", text, translated, tuple(places)))
+            blocks.append(Block(f"{path}, cell {number}", text, translated, tuple(places), "".join(before)))
             places = []
         places += after
     return Content(blocks, "\n".join(prose))

@@ -97,6 +97,13 @@ def test_a_test_gets_its_own_libraries_and_helpers_but_never_an_answer(read):
     assert "4242" not in handed_out(draft)
 
 
+def test_a_hidden_value_that_an_answer_reads_is_listed_and_stays_secret(read):
+    hidden = check("### BEGIN HIDDEN TESTS\nk = f(77)\n### END HIDDEN TESTS", "sets")
+    draft = read({"hw.ipynb": saved(ANSWER, hidden, graded(code("y = k"), "y", solution=True), check("assert y == k"))})
+    assert notes(draft) == {("hw.ipynb, cell 2", Note.WITHHELD), ("hw.ipynb, cell 4", Note.REPEATED)}
+    assert "77" not in handed_out(draft)
+
+
 def test_what_nbgrader_would_leak_stays_secret(read, tmp_path):
     write(
         tmp_path / "course",
