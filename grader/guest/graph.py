@@ -74,7 +74,7 @@ class FileGraph:
                 self.aliases[name] |= set(filter(effects.is_library_state, self.now[usage].assigns))
         self.code_reads: dict[str, set[str]] = defaultdict(set)  # what calling a name, or anything in it, may read
         self.code_of: dict[str, Effect] = {}  # what all the code that a name may hold changes
-        self.run_at_once = self.fixed - self.deferring()
+        self.run_at_once = self.fixed - self.deferring()  # calling one of these leaves no code to run later
         for usage in self.usages:
             self.index_code(usage)
 

@@ -10,8 +10,7 @@ from typing import Any
 
 from grader.guest.exercises import exercise_module
 from grader.guest.program import Program
-from grader.guest.statements import Import, ParsedFile, Statement
-from grader.model.source import Block, Source
+from grader.guest.statements import Import, Statement, stub_statements
 
 SOURCE = "__source__"  # the variable that marks a module as the student's, and holds its path
 # What a first use of a library would import, where that is more than its top level.
@@ -36,8 +35,7 @@ def preload_as_in_handout(libraries: Collection[str], stubs: Iterable[str]) -> N
 
     A student's own imports cannot choose them, since the process that preloads is not confined.
     """
-    files = (ParsedFile(Source("<stub>", [Block("<stub>", text)], True)) for text in stubs)
-    imports = (each for file in files for statement in file.statements for each in statement.imports)
+    imports = (each for text in stubs for statement in stub_statements(text) for each in statement.imports)
     import_ahead([each for each in imports if each.top in libraries and not each.is_relative])
 
 

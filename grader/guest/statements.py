@@ -232,6 +232,11 @@ class ParsedFile:
         return statement
 
 
+def stub_statements(text: str) -> list[Statement]:
+    """Returns the statements of one of the handout's files."""
+    return ParsedFile(Source("<stub>", [Block("<stub>", text)], True)).statements
+
+
 def inner_code(code: CodeType) -> Iterator[CodeType]:
     """Yields the code of the functions and classes that some code itself defines."""
     return (constant for constant in code.co_consts if type(constant) is CodeType)

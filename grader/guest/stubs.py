@@ -6,9 +6,8 @@ from types import CodeType, FunctionType
 
 from grader.guest.provided import provided_by
 from grader.guest.recovery import UNPARSABLE
-from grader.guest.statements import ParsedFile, Statement, inner_code
+from grader.guest.statements import Statement, inner_code, stub_statements
 from grader.model.late import Late
-from grader.model.source import Block, Source
 
 _UNWRITTEN = """
 def bare(): raise NotImplementedError
@@ -30,7 +29,7 @@ class Stubs:
             statement.compile()
             for source in sources
             for text in (source, _without_docstrings(source))  # as in the file, and as in the notebook
-            for statement in ParsedFile(Source("<stub>", [Block("<stub>", text)], True)).statements
+            for statement in stub_statements(text)
             if not statement.is_import
         ]
         # Whether an untouched stub can be told by its value alone. One with starter code is told by its statement.

@@ -54,7 +54,7 @@ class Dependencies:
         return self.changes_after_binding(self.roots(question))
 
     def changes_after_binding(self, variables: Collection[str]) -> list[int]:
-        """Returns the same for any variables."""
+        """Returns the numbers of the statements that ran after each variable was last bound, and may change it."""
         found: list[int] = []
         for name in (name for name in variables if self.binders.get(name)):
             later = self.statements.index(self.binders[name][-1]) + 1

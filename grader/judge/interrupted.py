@@ -10,16 +10,18 @@ from grader.wire.calls import Raised
 if TYPE_CHECKING:
     from grader.judge.run import SubmissionRun
 
-# What a statement raises for lack of other processes, a file, a library or typed input.
-_FOR_LACK = frozenset({"OSError", "ImportError", "EOFError"})
+_INTERRUPTIONS = frozenset({"OSError", "ImportError", "EOFError"})
 
 
 def try_without_interrupted(run: "SubmissionRun") -> None:
-    """Judges a lost answer again without the statements that failed so, and that may have changed what it reads."""
+    """Judges a wrong answer again, leaving out each interrupted statement that may have changed what it reads.
+
+    A statement counts as interrupted if it raised an error for lack of a process, a file, a library or input.
+    """
     failed = [
         each.statement.number
         for each in run.loaded.failures
-        if isinstance(each.cause, Raised) and not _FOR_LACK.isdisjoint(each.cause.ancestry)
+        if isinstance(each.cause, Raised) and not _INTERRUPTIONS.isdisjoint(each.cause.ancestry)
     ]
     if not failed or not (graph := run.dependencies):
         return
