@@ -94,6 +94,7 @@ class Aliasing:
             root = call.path[0]  # a library's name is among the unlinked ones
             is_from_own_file = root not in self.unlinked and any(each.imports for each in self.binders.get(root, ()))
             passes_on = is_from_own_file or name in effects.PASS_ON_OBJECTS or name[:1].isupper()  # such as a class
+            passes_on = passes_on or effects.avoids_copy(call.node)
             return [(call.result, each) for each in (*arguments, *call.receiver) if passes_on]
         pairs = [(holder, each) for holder in call.receiver for each in arguments]
         for usage in own:

@@ -36,6 +36,8 @@ PASS_ON_OBJECTS = _words("""
     get getattr groupby islice items iter list map max min moveaxis next nlargest nsmallest partial permutations pop
     popitem popleft product ravel reshape reversed sample set setdefault sorted split squeeze swapaxes to_numpy
     transpose tuple type values view zip
+    array_split ascontiguousarray asfortranarray asmatrix atleast_3d broadcast_to diagonal expand_dims flip fliplr
+    flipud frombuffer hsplit memoryview nditer real rollaxis rot90 vars vsplit
 """)
 # What these return is changed by being read: it is used up, or gains keys.
 MAKE_ITERATORS = _words("""
@@ -53,7 +55,19 @@ _OWN_GENERATORS = _words("default_rng Generator RandomState Random SeedSequence"
 _DRAW_FROM_NUMPY = _words("sklearn torch")
 _SAMPLING_METHODS = _words("rvs sample")
 _PLOTTING_METHODS = _words("boxplot hist plot scatter")  # methods of frames and axes that otherwise count as read-only
-_PROCESS_WIDE = _words("exec globals run_cell_magic setrecursionlimit set_int_max_str_digits setlocale")
+_PROCESS_WIDE = _words("exec run_cell_magic setrecursionlimit set_int_max_str_digits setlocale tzset")
+SET_WARNINGS = _words("filterwarnings resetwarnings simplefilter")
+# These say whether a warning, or an error of floating point, stops the code that meets it.
+SET_ALERTS = SET_WARNINGS | {"seterr", "seterrcall"}
+_LENIENT = _words("always default ignore module once print warn")
+_SETTERS = ("set", "reset", "register", "getcontext", "field_size_limit", "putenv")  # how their names start
+_NOT_SETTERS = _words("reset_index set_axis set_index setdiff1d setxor1d")
+_CHANGE_A_CONTAINER = _words("append clear extend insert pop remove update")
+_BUILT_ON_NUMPY = _words("matplotlib pandas pylab scipy seaborn sklearn statsmodels")
+# What `pylab` takes from `numpy.random`, as far as courses use it.
+_PYLAB_DRAWS = _words("""
+    binomial choice exponential normal permutation poisson rand randint randn random_sample seed shuffle uniform
+""")
 
 
 def library_state(top: str) -> str:
@@ -91,6 +105,8 @@ def generator_drawn_from(path: tuple[str, ...], in_library: bool) -> str:
     """Returns the shared random generator that a call seeds or draws from, or "". `path` starts at its library."""
     if in_library and "random" in path and not _OWN_GENERATORS.intersection(path):
         return PYTHON_RANDOM if path[0] == "random" else NUMPY_RANDOM
+    if in_library and "pylab" in path and path[-1] in _PYLAB_DRAWS:
+        return NUMPY_RANDOM
     draws = path[-1] in _SAMPLING_METHODS or (in_library and path[0] in _DRAW_FROM_NUMPY)
     return NUMPY_RANDOM if draws else ""
 
@@ -112,11 +128,34 @@ def shared_state_used(call: CallSite, path: tuple[str, ...], in_library: bool) -
         or name in _PLOTTING_METHODS
     ):
         changes.add(FIGURES)
-    if name in _PROCESS_WIDE:
+    if name in _PROCESS_WIDE or (name in SET_ALERTS and _may_be_strict(call.node)):
+        reads.add(library_state("os"))  # the time zone and the locale come from the environment
         changes.add(PROCESS)
-    elif in_library and name.startswith(("set", "getcontext")) and path[0] != "builtins":
-        changes.add(library_state(path[0]))
+    elif in_library and _changes_a_setting(path):
+        changes.update(map(library_state, (path[0], *(_BUILT_ON_NUMPY if path[0] == "numpy" else ()))))
     return reads, changes
+
+
+def _changes_a_setting(path: tuple[str, ...]) -> bool:
+    """Says whether a call into a library changes it, as `pd.set_option` and `os.environ.update` do."""
+    if path[-1] in _CHANGE_A_CONTAINER:
+        return len(path) > 2 and library_state(path[0]) not in _STATELESS
+    return path[-1].startswith(_SETTERS) and path[-1] not in _NOT_SETTERS and path[0] != "builtins"
+
+
+def _may_be_strict(call: ast.Call) -> bool:
+    """Says whether one of `SET_ALERTS` may make an error of what was not one."""
+    actions = call.args[:1] or [keyword.value for keyword in call.keywords]
+    return not all(isinstance(each, ast.Constant) and each.value in _LENIENT for each in actions)
+
+
+def avoids_copy(call: ast.Call) -> bool:
+    """Says whether a call is allowed to work on its argument itself, as by `copy=False`."""
+    return any(
+        (each.arg in ("copy", "copy_X") and getattr(each.value, "value", None) is not True)
+        or (each.arg or "").startswith("overwrite_")
+        for each in call.keywords
+    )
 
 
 def may_use_shared_state(words: set[str], with_generators: bool) -> bool:

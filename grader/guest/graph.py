@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from grader.guest import effects
 from grader.guest.aliases import MAX_CALL_DEPTH, Aliasing, FunctionSite, closure, module_names
+from grader.guest.indirect import add_indirect_uses
 from grader.guest.program import Program
 from grader.guest.statements import Import, ParsedFile, Role, Statement
 from grader.guest.usage import FUNCTIONS, Access, CallSite, Usage, defaults_of
@@ -42,6 +43,11 @@ def is_fixed(statement: Statement) -> bool:
     return statement.is_import
 
 
+def _avoids_copies(usage: Usage) -> bool:
+    """Says whether a statement makes an object that works in place, as `StandardScaler(copy=False)` does."""
+    return any(call.path[-1][:1].isupper() and effects.avoids_copy(call.node) for call in usage.now.calls)
+
+
 class FileGraph:
     """The dependencies between the statements of one file. A name that is bound twice is taken to mean both."""
 
@@ -56,6 +62,9 @@ class FileGraph:
         self.functions: dict[str, list[FunctionSite]] = defaultdict(list)
         for usage in self.usages:
             self.index(usage)
+        self.searched: dict[Access, set[str]] = {}  # the variables that code may find, as by a loop over `globals()`
+        self.bind_anything: set[Access] = set()  # as `globals().update(...)` may
+        add_indirect_uses(self)
         self.fixed = {name for name, some in self.binders.items() if all(is_fixed(each.statement) for each in some)}
         self.declared = {name for usage in self.usages for name in usage.declared}  # after `global`
         self.fixed -= self.declared
@@ -64,6 +73,7 @@ class FileGraph:
         self.fixed -= {each.bound_name for usage in self.usages for each in usage.imports} - self.libraries.keys()
         self.attributes = {name for usage in self.usages for name in (*usage.now.attributes, *usage.later.attributes)}
         self.iterators = {name for usage in self.usages if self.makes_iterator(usage) for name in usage.overwrites}
+        self.work_in_place = {name for usage in self.usages if _avoids_copies(usage) for name in usage.overwrites}
         self.changed_locals: dict[Usage, set[str]] = {}
         self.aliasing = Aliasing(self.binders, self.methods, self.fixed)
         self.now = {usage: self.effect(usage, usage.now) for usage in self.usages}
@@ -122,12 +132,20 @@ class FileGraph:
         reads = access.reads & usage.globals
         assigns = (access.assigns & usage.globals) | (usage.declared if access is usage.later else set())
         changed = self.aliasing.shared(access, self.changed_by(usage, access, 0)) | (reads & self.iterators)
+        if changed and access in self.searched:  # what it changes may be any of the objects that it found
+            changed |= self.searched[access]
         may_change = module_names(changed, usage) - self.fixed
         for call in access.calls:
             library_path = self.library_path(call.path, usage)
+            if call.path[-1] in effects.SET_WARNINGS and "catch_warnings" in access.attributes | access.reads:
+                continue  # which puts the filters back
             state_read, state_changed = effects.shared_state_used(call, library_path or call.path, bool(library_path))
             reads |= state_read
             assigns |= state_changed
+            if call.path[-1] in effects.SET_ALERTS and call.node is getattr(usage.statement.node, "value", None):
+                assigns.add(effects.PROCESS)  # it may undo a stricter setting, and costs nothing to run
+        if access in self.bind_anything:
+            assigns.add(effects.PROCESS)
         reads |= self.library_states(access.reads, usage)
         assigns |= self.library_states(access.assigns, usage)
         for names, found in ((access.reads, reads), (access.assigns, assigns), (changed, may_change)):
@@ -173,7 +191,7 @@ class FileGraph:
         if any(each.arg in changed for node in given if isinstance(node, ast.Lambda) for each in node.args.args):
             return True
         definitions = (each for node in given if isinstance(node, ast.Name) for each in self.functions.get(node.id, ()))
-        return "copy" in call.arguments or any(
+        return (call.path[0] in self.work_in_place or effects.avoids_copy(call.node)) or any(
             self.changes_parameter(function, usage, parameter.arg, depth)
             for function, usage in definitions
             for parameter in function.args.args

@@ -6,9 +6,10 @@ import os
 import posixpath
 import re
 import sys
+import warnings
 from collections import ChainMap
-from collections.abc import Callable, Collection, Mapping, MutableMapping, MutableSequence
-from contextlib import suppress
+from collections.abc import Callable, Collection, Iterator, Mapping, MutableMapping, MutableSequence
+from contextlib import contextmanager, nullcontext, suppress
 from types import CodeType, ModuleType
 from typing import Any, NamedTuple
 
@@ -92,6 +93,7 @@ class Loader:
         self.answers: dict[str, dict[str, object]] = {}  # by path, as each file left them
         self.failures: list[FailedStatement] = []
         self.ended_cells: set[str] = set()
+        self.unfinished_cells: set[str] = set()  # in a whole run, those in which an import was refused
         self.copies: dict[str, list[int]] = {}  # see `Load.copies`
         self.seeder: CellSeeder | None = None
 
@@ -101,7 +103,7 @@ class Loader:
         for path in sorted(files, key=lambda path: (files[path].is_main, path.count("/"))):
             if files[path].may_answer and path not in self.only_run:
                 self.enter(posixpath.dirname(path))
-                self.load(path, self.seeder)
+                self.load(path, self.seeder, as_main=True)
         self.importer.has_loaded = True
         settle(self.modules.values() if self.program.support else ())
 
@@ -125,12 +127,13 @@ class Loader:
         counted = questions or self.definitions.questions
         return max(modules, key=lambda module: len(self.definitions.answers_in(module.__dict__).keys() & counted))
 
-    def load(self, path: str, seeder: CellSeeder | None = None) -> ModuleType:
+    def load(self, path: str, seeder: CellSeeder | None = None, as_main: bool = False) -> ModuleType:
         """Returns a file's module, running the file first if that has not been done."""
         if path not in self.modules or path in self.only_run:
             self.only_run.discard(path)
             self.modules[path] = self.new_module(path)
-            self.run_file(self.modules[path], seeder)
+            with _as_main(self.modules[path], [path]) if as_main else nullcontext():
+                self.run_file(self.modules[path], seeder)
         return self.modules[path]
 
     def new_module(self, path: str) -> ModuleType:
@@ -143,16 +146,13 @@ class Loader:
 
     def run_script(self, path: str, magic: Magic, variables: Mapping[str, Any]) -> dict[str, Any]:
         """Runs a file afresh as `%run` does, and returns its variables. `variables` are the notebook's."""
-        module, arguments = self.new_module(path), sys.argv
+        module = self.new_module(path)
         if path not in self.modules:
             self.modules[path] = module
             self.only_run.add(path)
         vars(module).update(_public(variables) if magic.shares_names else {})
-        sys.argv = magic.arguments
-        try:
+        with _as_main(module, magic.arguments):
             self.run_file(module, is_main=True)
-        finally:
-            sys.argv = arguments
         return _public(vars(module))
 
     def run_file(self, module: ModuleType, seeder: CellSeeder | None = None, is_main: bool = False) -> None:
@@ -170,7 +170,7 @@ class Loader:
             if rebound:
                 overlay.names.update(each.name for each in rebound if each.statement is statement)
             is_wanted = self.selection.runs(statement) and (is_main or not statement.is_main_only)
-            if is_wanted and statement.label not in self.ended_cells:
+            if is_wanted and not self.is_cut_off(statement, scope):
                 self.position[STEP] = statement.number
                 if self.copies:
                     self.keep_copies(statement, scope)
@@ -202,7 +202,7 @@ class Loader:
             self.failures.append(FailedStatement(statement, None))
             return
         try:
-            code = statement.compile(flags)
+            code = _compile(statement, flags)
         except UNPARSABLE as error:
             self.failures.append(syntax_failure(statement, error))
             return
@@ -228,12 +228,26 @@ class Loader:
                 return
             if self.ends_its_cell(statement, error):
                 self.ended_cells.add(statement.label)
+            elif self.selection.is_whole_run and statement.label != statement.path and isinstance(error, ImportError):
+                self.unfinished_cells.add(statement.label)
             errno = [Tree(error.errno)] if isinstance(error, OSError) and type(error.errno) is int else []
             cause = describe_exception(error, args=errno)
             self.failures.append(FailedStatement(statement, cause, self.program.locate(error.__traceback__)))
         self.definitions.record(statement, code, overlay.visible, before)
         if self.stand_ins:
             self.stand_ins.replace(scope, code.co_names)
+
+    def is_cut_off(self, statement: Statement, scope: dict[str, Any]) -> bool:
+        """Says whether a statement is skipped because of an error above it in its cell.
+
+        An import that was refused may have worked for the student, or its cell may be a leftover that never ran. So
+        the rest of that cell runs, but for what would simply replace an earlier value.
+        """
+        if statement.label not in self.unfinished_cells or statement.label in self.ended_cells:
+            return statement.label in self.ended_cells
+        usage = self.program.usage_of(statement)
+        replaced = (usage.overwrites - usage.now.reads) & scope.keys()
+        return any(not self.definitions.is_stub(name, scope[name]) for name in replaced)
 
     def ends_its_cell(self, statement: Statement, error: BaseException) -> bool:
         """Says whether to skip the rest of a cell, as Jupyter does.
@@ -248,6 +262,27 @@ class Loader:
         if isinstance(error, OSError):
             return not re.match(r"[/~]|[A-Za-z]:[/\\]", str(error.filename))
         return not isinstance(error, ImportError | EOFError)
+
+
+@contextmanager
+def _as_main(module: ModuleType, arguments: list[str]) -> Iterator[None]:
+    """Makes a module the one in which `unittest.main()`, `cProfile.run` and their like look for names."""
+    before = sys.modules["__main__"], sys.argv
+    sys.modules["__main__"], sys.argv = module, arguments
+    try:
+        yield
+    finally:
+        sys.modules["__main__"], sys.argv = before
+
+
+def _compile(statement: Statement, flags: int) -> CodeType:
+    """Compiles a statement as if before its file ran, which may have made errors of the compiler's warnings."""
+    try:
+        return statement.compile(flags)
+    except SyntaxError:
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")
+            return statement.compile(flags)
 
 
 def _public(variables: Mapping[str, Any]) -> dict[str, Any]:

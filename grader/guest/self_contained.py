@@ -11,6 +11,7 @@ from types import CodeType
 
 from grader.guest import effects
 from grader.guest.graph import BUILTIN_NAMES, is_fixed
+from grader.guest.indirect import RUN_STRINGS
 from grader.guest.program import Program
 from grader.guest.recovery import UNPARSABLE
 from grader.guest.statements import Role, Statement, walk_code
@@ -26,7 +27,7 @@ def self_contained_answers(program: Program, path: str, wanted: Collection[str])
     definitions: dict[str, list[Statement]] = defaultdict(list)
     for statement in statements:
         definitions[_defined_name(statement, program.questions)].append(statement)
-    if "*" in definitions:
+    if "*" in definitions or any(each.top in RUN_STRINGS for each in imports):
         return None
     try:
         mentions = _follow({*program.questions, *wanted}, definitions)
@@ -44,8 +45,9 @@ def self_contained_answers(program: Program, path: str, wanted: Collection[str])
         return None
     libraries = {each.bound_name: each.path for each in imports}
     states = {effects.PROCESS, *(effects.library_state(libraries[name][0]) for name in used & libraries.keys())}
+    reachable = computed | {"globals"}  # through which a statement may change anything
     for usage in (program.usage_of(each) for each in statements if each not in mentions):
-        if not (used | states).isdisjoint(_changed_by(usage, libraries)) or usage.globals & computed:
+        if not (used | states).isdisjoint(_changed_by(usage, libraries)) or usage.globals & reachable:
             return None
     return list(mentions)
 

@@ -6,9 +6,11 @@ from notebooks.course import FILES, FUNCTIONS, LIBRARIES, NUMBERS, RAIN
 from notebooks.meant import MEANT
 from notebooks.plain import NOTEBOOK, plain_runs
 from notebooks.right import RIGHT
+from notebooks.unseen import UNSEEN
 from notebooks.wrong import SPOILT
 
-SAMPLES = RIGHT | {name: work for name, (_, work) in (SPOILT | MEANT).items()}
+CLAIMED = SPOILT | UNSEEN  # each with the answers that are wrong
+SAMPLES = RIGHT | {name: work for name, (_, work) in (CLAIMED | MEANT).items()}
 EXPRESSIONS = {name: f"[{name}(x) for x in {list(table)}]" for name, table in FUNCTIONS.items()}
 EXPRESSIONS |= {name: name for name in NUMBERS}
 EXPECTED = {name: list(table.values()) for name, table in FUNCTIONS.items()} | NUMBERS
@@ -43,7 +45,7 @@ def points(result):
     return {name: question(result, name)["score"] for name in EXPECTED}
 
 
-@pytest.mark.parametrize("sample", [*RIGHT, *SPOILT])
+@pytest.mark.parametrize("sample", [*RIGHT, *CLAIMED])
 def test_scores_as_a_plain_run_does(sample, graded, plain):
     assert points(graded[sample]) == plain[sample], said(graded[sample])
 
@@ -57,8 +59,8 @@ def test_differs_from_a_plain_run_only_as_meant(sample, graded, plain):
 
 def test_the_samples_are_right_and_wrong_where_they_claim(plain):
     """Otherwise a slip in a sample would have both sides agree on a zero."""
-    for sample in [*RIGHT, *SPOILT]:
-        spoilt = SPOILT[sample][0] if sample in SPOILT else []
+    for sample in [*RIGHT, *CLAIMED]:
+        spoilt = CLAIMED[sample][0] if sample in CLAIMED else []
         named = {name for name in EXPECTED if name in str(SAMPLES[sample])}
         earned = {name for name in EXPECTED if plain[sample][name]}
         assert named - earned == set(spoilt), sample

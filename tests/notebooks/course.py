@@ -97,3 +97,8 @@ def ways(n):
 """ + "".join(f"{name} = number({right}, points=1, tolerance=1e-6)\n" for name, right in NUMBERS.items())
 
 FILES = {"exercises/hw/work.py": EXERCISE, "exercises/hw/rain.csv": RAIN, "reference/hw/work.py": REFERENCE}
+
+
+def cells(*texts):
+    """A sample notebook, with `# %%` between its cells."""
+    return "\n# %%\n".join(texts)

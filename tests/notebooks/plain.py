@@ -7,6 +7,7 @@ import subprocess
 import sys
 from contextlib import suppress
 from pathlib import Path
+from types import ModuleType
 
 NOTEBOOK, SCRIPT = "work.ipynb", "work.py"
 
@@ -26,6 +27,7 @@ def new_shell():
 
     shell = InteractiveShell.instance(config=Config(HistoryManager={"enabled": False}))
     shell.register_magic_function(lambda line: None, magic_name="matplotlib")  # there is no screen
+    shell.enable_matplotlib = lambda _: (None, "agg")  # nor for `%pylab`
     shell.showtraceback = lambda *_, **__: None  # slow, and nobody reads it
     shell.run_cell("None")
     return shell
@@ -34,7 +36,8 @@ def new_shell():
 def run_work(shell):
     """An error ends a cell, or the whole of a script."""
     if Path(SCRIPT).exists():
-        scope = {"__name__": "__main__", "__file__": os.path.abspath(SCRIPT)}
+        sys.modules["__main__"] = module = ModuleType("__main__")
+        scope, module.__file__ = vars(module), os.path.abspath(SCRIPT)
         with suppress(Exception, SystemExit):
             exec(Path(SCRIPT).read_text(), scope)
         return scope
@@ -45,7 +48,7 @@ def run_work(shell):
 
 def record(shell, folder, expressions):
     os.chdir(folder)
-    sys.path[0] = str(folder)
+    sys.path[0], sys.argv = str(folder), [SCRIPT]
     scope, values = run_work(shell), {}
     for name, expression in expressions.items():
         with suppress(Exception):

@@ -123,6 +123,28 @@ def f(): return floor(1.5)
 exec("x = 1")
 def f(): return x
 """,
+    "tests and profiles that change nothing": """
+import cProfile, doctest, timeit, unittest  # skipped
+table = [1]
+def f(): return table[0]
+class Checks(unittest.TestCase):  # skipped
+    def test_f(self): assert f() == 1
+def test_f(): assert f() == 1  # skipped
+unittest.main(exit=False)  # skipped
+doctest.testmod()  # skipped
+cProfile.run("print(f())")  # skipped
+timeit.timeit("f()", globals=globals())  # skipped
+results = [test() for name, test in list(globals().items()) if name.startswith("test_")]  # skipped
+""",
+    "an experiment that sets warnings for itself": """
+import warnings  # skipped
+def f(): return 1
+with warnings.catch_warnings(): warnings.simplefilter("error"); f()  # skipped
+""",
+    "a name that is bound through globals()": """
+globals().update({"x"[0]: 1})
+def f(): return x
+""",
     "a main guard": """
 def f(): return 1
 if __name__ == "__main__": f = None  # skipped
@@ -141,6 +163,12 @@ def test_only_what_the_answer_needs_is_run(load, source):
     loaded = load(source)
     assert loaded.lines == {"work.py": needed}
     assert loaded.answers["f"]() == 1 and not loaded.loader.failures
+
+
+@pytest.mark.parametrize(("options", "is_needed"), [("copy=False", True), ("copy=True", False), ("", False)])
+def test_a_tool_that_makes_no_copy_may_change_what_it_is_given(options, is_needed):
+    source = f"import numpy\nrows = [1]\ndef f(): return rows\ntool = numpy.Scaler({options})\ntool.transform(rows)"
+    assert (5 in {each.line for each in selection_of(source).needed}) == is_needed
 
 
 def test_a_whole_run_skips_only_the_main_guard(load):

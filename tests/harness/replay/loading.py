@@ -105,6 +105,8 @@ class Files:
             path = self.paths[name]
             module = self.loaded[name] = sys.modules[f"replayed {name}"] = ModuleType(f"replayed {name}")
             module.__file__, module.__package__ = os.path.abspath(path), ".".join(path.parent.parts)
+            main, sys.modules["__main__"] = sys.modules["__main__"], module  # where `unittest.main()` looks
             for block in self.blocks[name]:
                 run_leniently(block, vars(module))
+            sys.modules["__main__"] = main
         return vars(self.loaded[name])
