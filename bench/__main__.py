@@ -11,7 +11,7 @@ import time
 from pathlib import Path
 
 from bench import classes
-from bench.experiments import EXPERIMENTS
+from bench.experiments import BOTH, EITHER, EXPERIMENTS
 from bench.measure import measure
 from bench.peers import Peers
 from bench.profile import shares
@@ -93,23 +93,29 @@ class Bench:
             row(title, f"{each * 1e3:.0f} ms", f"{each / self.ours:.0f}x")
 
     def real_part(self):
-        """Answers with their authors' experiments. The peer gets right scripts, two with each kind of experiment."""
-        scripts = classes.write_class(self.folder / "peer's", 2 * len(EXPERIMENTS), experiments=True)
-        self.peers.unittest(sorted(scripts.iterdir()))  # this caches the libraries' bytecode
-        for form in ("files", "notebooks", "faulty"):
-            work, ours, theirs = (
-                classes.write_class(self.folder / f"real {form}", CLASS, form, experiments=True),
-                [],
-                [],
-            )
-            for _ in range(3):
-                (cost,), scores = self.peers.unittest(sorted(scripts.iterdir()))
-                assert all(abs(score - 100) < 0.01 for score in scores), scores
-                theirs.append(cost.cpu / len(scores))
-                ours.append(self.batch(work, perfect=0.7 if form == "faulty" else 1).cpu / CLASS)
-            each, peer = statistics.median(ours), statistics.median(theirs)
-            against = f"{peer / each:.1f}x the peer's {peer * 1e3:.0f} ms; {each / self.ours:.2f}x our bare answers"
-            row(f"With experiments: {form}", f"{each * 1e3:.1f} ms each", against)
+        self.with_experiments("An experiment and a plot", BOTH)
+        self.with_experiments("Only one of the two", EITHER)
+
+    def with_experiments(self, title, experiments):
+        """Times answers with their authors' experiments. The peer gets one right script with each group of those."""
+        folder, theirs, bare = self.folder / title, [], []
+        scripts = sorted(classes.write_class(folder / "peer", len(experiments), experiments=experiments).iterdir())
+        ours = {form: [] for form in ("files", "notebooks", "faulty")}
+        for form in ours:
+            classes.write_class(folder / form, CLASS, form, experiments=experiments, share=1 / 3)
+        self.peers.unittest(scripts)  # this caches the libraries' bytecode
+        for _ in range(3):
+            (cost,), scores = self.peers.unittest(scripts)
+            assert all(abs(score - 100) < 0.01 for score in scores), scores
+            theirs.append(cost.cpu / len(scores))
+            bare.append(self.batch(self.right).cpu / CLASS)
+            for form, costs in ours.items():
+                costs.append(self.batch(folder / form, perfect=2 / 3 if form == "faulty" else 1).cpu / CLASS)
+        peer, answers = statistics.median(theirs), statistics.median(bare)
+        for form, costs in ours.items():
+            each = statistics.median(costs)
+            against = f"{peer / each:.1f}x the peer's {peer * 1e3:.0f} ms; {each / answers:.2f}x our bare answers"
+            row(f"{title}: {form}", f"{each * 1e3:.1f} ms each", against)
 
     def classes_part(self):
         row(

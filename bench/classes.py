@@ -6,7 +6,6 @@ import random
 import re
 import zipfile
 
-from bench.experiments import EXPERIMENTS
 from grader.checker.describe import describe
 from grader.course.layout import bundled_root, open_course
 from grader.handout.release import handout_files
@@ -77,21 +76,24 @@ def as_notebook(chosen, number, experiment=""):
     return json.dumps(notebook, indent=1)
 
 
-def write_class(path, count, form="files", first=0, experiments=False):
-    """`form` is files, notebooks, canvas, faulty or heavy; in the last two, three in ten submissions are so."""
-    work = {}
-    for number in range(first, first + count):
-        special = number % 10 < 3
+def write_class(path, count, form="files", first=0, experiments=((),), share=0.3):
+    """`form` is files, notebooks, canvas, faulty or heavy; in the last two, a `share` of the submissions are so.
+
+    Each student has the next group of `experiments`.
+    """
+    work, numbers = {}, range(first, first + count)
+    specials = set(random.Random(0).sample(numbers, round(share * count)))
+    for number in numbers:
+        special, own = number in specials, experiments[number % len(experiments)]
         chosen = answers(number, faulty=special and form == "faulty")
-        exercise, experiment = EXPERIMENTS[number % len(EXPERIMENTS)] if experiments else ("", "")
         if form == "notebooks":
-            work[f"s{number:05}.ipynb"] = as_notebook(chosen, number, experiment)
+            work[f"s{number:05}.ipynb"] = as_notebook(chosen, number, "".join(code for _, code in own))
             continue
         extra = HEAVY[number % 2] if special and form == "heavy" else ""
         for index, (name, text) in enumerate(as_files(chosen, number, extra).items()):
             canvas = f"sample_{1000 + number}_{70000 + 4 * number + index}_{name}"
-            work[canvas if form == "canvas" else f"s{number:05}/{name}"] = text + (
-                experiment if name == f"{exercise}.py" else ""
+            work[canvas if form == "canvas" else f"s{number:05}/{name}"] = text + "".join(
+                code for exercise, code in own if name == f"{exercise}.py"
             )
     if form == "canvas":
         with zipfile.ZipFile(path := path.with_suffix(".zip"), "w", zipfile.ZIP_DEFLATED) as archive:

@@ -168,3 +168,8 @@ if __name__ == "__main__":
 """,
     ),
 )
+_PLOTS = [each for each in EXPERIMENTS if "matplotlib" in each[1]]
+_OTHERS = [each for each in EXPERIMENTS if each not in _PLOTS]
+# What the students of a class leave, in turn: one experiment and one plot, in every pairing; or only one of the two.
+BOTH = [(other, plot) for other in _OTHERS for plot in _PLOTS]
+EITHER = [(each,) for each in EXPERIMENTS]
