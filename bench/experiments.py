@@ -40,7 +40,7 @@ risks = []
 for trial in range(300):
     points = rng.random((100, 2))
     labels = np.array(rectangle_predict(target, points))
-    risks.append(sum(rectangle_risk(target, tightest_rectangle(points, labels))))
+    risks.append(sum(rectangle_risk(target, tuple(tightest_rectangle(points, labels)))))
 
 plt.hist(risks, bins=30)
 plt.axvline(rectangle_error_bound(100, 0.05), color="red")
