@@ -55,12 +55,12 @@ _OWN_GENERATORS = _words("default_rng Generator RandomState Random SeedSequence"
 _DRAW_FROM_NUMPY = _words("sklearn torch")
 _SAMPLING_METHODS = _words("rvs sample")
 _PLOTTING_METHODS = _words("boxplot hist plot scatter")  # methods of frames and axes that otherwise count as read-only
-_PROCESS_WIDE = _words("exec run_cell_magic setrecursionlimit set_int_max_str_digits setlocale tzset")
+_PROCESS_WIDE = _words("exec putenv run_cell_magic setrecursionlimit set_int_max_str_digits setlocale tzset")
 SET_WARNINGS = _words("filterwarnings resetwarnings simplefilter")
 # These say whether a warning, or an error of floating point, stops the code that meets it.
 SET_ALERTS = SET_WARNINGS | {"seterr", "seterrcall"}
 _LENIENT = _words("always default ignore module once print warn")
-_SETTERS = ("set", "reset", "register", "getcontext", "field_size_limit", "putenv")  # how their names start
+_SETTERS = ("set", "reset", "register", "getcontext", "field_size_limit")  # how their names start
 _NOT_SETTERS = _words("reset_index set_axis set_index setdiff1d setxor1d")
 _CHANGE_A_CONTAINER = _words("append clear extend insert pop remove update")
 _BUILT_ON_NUMPY = _words("matplotlib pandas pylab scipy seaborn sklearn statsmodels")

@@ -21,10 +21,12 @@ from grader.guest.magics import Magic
 from grader.guest.program import likely_name, show_line
 from grader.guest.recovery import UNPARSABLE
 from grader.guest.selection import Selection
+from grader.guest.shell import SHELL
 from grader.guest.stand_ins import StandIns
 from grader.guest.statements import LAZY_ANNOTATIONS, Role, Statement
 from grader.guest.stubs import Stubs
 from grader.guest.usage import Usage
+from grader.guest.written_files import Disk, update_code
 from grader.model.late import settle
 from grader.model.packages import module_name
 from grader.wire.calls import Raised, describe_exception
@@ -86,8 +88,9 @@ class Loader:
         self.stopped, self.stand_ins = stopped, stand_ins
         self.position, self.after_statement = position, after_statement
         self.definitions = Definitions(selection.setup.questions, stubs)
-        self.importer = Importer(self.program, self.load_best, self.run_file)
+        self.importer = Importer(self.program, self.load_best, self.reload)
         self.root, self.folder = os.getcwd(), ""
+        self.disk, SHELL.top = Disk(self.program.written), self.root
         self.modules: dict[str, ModuleType] = {}
         self.only_run: set[str] = set()  # the paths whose module is from `%run`, which an import does not share
         self.answers: dict[str, dict[str, object]] = {}  # by path, as each file left them
@@ -102,6 +105,8 @@ class Loader:
         files = self.program.files
         for path in sorted(files, key=lambda path: (files[path].is_main, path.count("/"))):
             if files[path].may_answer and path not in self.only_run:
+                if self.program.written.targets and path not in self.program.written.targets:
+                    self.disk = Disk(self.program.written)  # what one notebook writes is nothing to another file
                 self.enter(posixpath.dirname(path))
                 self.load(path, self.seeder, as_main=True)
         self.importer.has_loaded = True
@@ -119,6 +124,8 @@ class Loader:
 
         If `questions` names any, only their answers count.
         """
+        if not questions and self.is_rewritten(paths[0]):
+            return self.disk.imported(paths[0]) or self.import_rewritten(paths[0])
         if not questions and likely_name(paths[0]) not in map(likely_name, self.selection.setup.questions.values()):
             return self.load(paths[0])
         modules = [self.load(path) for path in paths if path == paths[0] or self.program.files[path].may_answer]
@@ -126,6 +133,34 @@ class Loader:
             return modules[0]
         counted = questions or self.definitions.questions
         return max(modules, key=lambda module: len(self.definitions.answers_in(module.__dict__).keys() & counted))
+
+    def is_rewritten(self, path: str) -> bool:
+        """Says whether a path is one text of a file that a notebook changes. The course's own files never change."""
+        target = self.program.written.targets.get(path)
+        return target is not None and not self.program.is_support(target)
+
+    def import_rewritten(self, path: str) -> ModuleType:
+        """Imports the text that a file has now. As in Python, later imports get that module whatever is written."""
+        name, path = posixpath.basename(path).partition(".")[0], self.disk.present_text(path)
+        if SOURCE in getattr(sys.modules.get(name), "__dict__", ()):  # another of its texts, loaded for its answers
+            del sys.modules[name]
+        module = self.disk.modules[self.program.written.targets[path]] = self.new_module(path)
+        self.reload(module)
+        return module
+
+    def reload(self, module: ModuleType) -> None:
+        """Runs in a module the text that its file has now."""
+        if self.is_rewritten(path := vars(module)[SOURCE]):
+            path = vars(module)[SOURCE] = self.disk.present_text(path)
+            self.modules.setdefault(path, module)
+        self.run_file(module)
+
+    def autoreload(self, path: str) -> None:
+        """Reloads a file that has just been written, if the notebook has turned on `%autoreload`."""
+        if self.program.written.has_autoreload and (module := self.disk.imported(path)):
+            old = dict(vars(module))
+            self.reload(module)
+            update_code(old, vars(module))
 
     def load(self, path: str, seeder: CellSeeder | None = None, as_main: bool = False) -> ModuleType:
         """Returns a file's module, running the file first if that has not been done."""
@@ -141,11 +176,13 @@ class Loader:
         while name in sys.modules or self.program.is_library(name):
             name += "_"
         module = sys.modules[name] = ModuleType(name)
-        vars(module).update({"__builtins__": builtins, SOURCE: path, "__file__": os.path.join(self.root, path)})
+        file = os.path.join(self.root, self.program.written.targets.get(path, path))
+        vars(module).update({"__builtins__": builtins, SOURCE: path, "__file__": file})
         return module
 
     def run_script(self, path: str, magic: Magic, variables: Mapping[str, Any]) -> dict[str, Any]:
         """Runs a file afresh as `%run` does, and returns its variables. `variables` are the notebook's."""
+        path = self.disk.present_text(path) if self.is_rewritten(path) else path
         module = self.new_module(path)
         if path not in self.modules:
             self.modules[path] = module
@@ -180,13 +217,16 @@ class Loader:
                     seeder.before(statement, scope)
                 cell = statement.label
                 self.run(statement, scope, overlay)
+                if self.program.written.targets and (target := self.disk.note_write(statement)):
+                    self.autoreload(target)
                 if SOURCE not in scope:  # it has cleared its variables
                     scope.update(own)
                 self.after_statement()
         if seeder:
             seeder.reseed(scope)
         self.position[STEP] = outer_step
-        self.answers[path] = self.definitions.answers_in(overlay.visible)
+        if path not in self.program.written.earlier:  # its answers count only in the notebook that took them
+            self.answers[path] = self.definitions.answers_in(overlay.visible)
 
     def keep_copies(self, statement: Statement, scope: dict[str, Any]) -> None:
         """Keeps, as earlier answers, the variables that a statement is about to change."""

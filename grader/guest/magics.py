@@ -1,14 +1,11 @@
-"""Turns IPython's magics into plain Python. Those that define things take effect, and the rest do nothing.
+"""Turns IPython's magics into plain Python. Those that answers can feel take effect, and the rest do nothing.
 
 By the time that code gets here, IPython's own transformer has made each magic a call on `get_ipython()`.
 """
 
 import ast
-import builtins
-import os
 import posixpath
 import re
-import sys
 from typing import Any, NamedTuple
 
 from grader.guest.recovery import UNPARSABLE
@@ -16,7 +13,18 @@ from grader.guest.recovery import UNPARSABLE
 RUN_THEIR_BODY = ("time", "capture", "prun")
 WRITE_THEIR_BODY = ("writefile", "file")
 _OPTIONS = re.compile(r"\A(?:-[lsTD] *\S+ +|-[qr] +)+")  # of `%prun`
-PYLAB = "import numpy as np\nfrom pylab import *\n"
+# The method of `Shell` that does each of these.
+SHELL_METHODS = {
+    **dict.fromkeys(("cd", "pushd", "popd"), "chdir"),
+    **dict.fromkeys(("env", "set_env"), "putenv"),
+    "pwd": "getcwd",
+    "mkdir": "makedirs",
+}
+_VARIABLE = re.compile(r"(\$?\{[^{}]+\}|\$[^\W\d][\w.]*\b)")
+_PYLAB = """import numpy, numpy as np, matplotlib, matplotlib.pyplot as plt
+from matplotlib import mlab, pylab, pyplot
+def figsize(width, height): matplotlib.rcParams["figure.figsize"] = [width, height]
+"""
 
 
 class Magic(NamedTuple):
@@ -60,36 +68,44 @@ def magic_in(node: ast.AST) -> Magic | None:
     return None
 
 
-class TimedCode(ast.NodeTransformer):
-    """Replaces each `%time code` inside a statement by its code, so that the analysis sees what it uses."""
+def without_percent(cell: str) -> Magic | None:
+    """Returns the magic that a cell such as `cd data` stands for. IPython reads a single line so if it is no Python."""
+    name, _, line = cell.strip().partition(" ")
+    return Magic(name, line) if name in (*SHELL_METHODS, "run") and "\n" not in line else None
+
+
+def pylab_code(magic: Magic) -> str:
+    """Returns the imports that `%pylab` stands for."""
+    return _PYLAB + ("" if "--no-import-all" in magic.line else "from pylab import *\nfrom numpy import *\n")
+
+
+def captured_name(line: str) -> str:
+    """Returns the variable that `%%capture` binds, given the rest of its line; or ""."""
+    return next((word for word in line.split() if word.isidentifier()), "")
+
+
+def shell_call(magic: Magic) -> str:
+    """Returns the call that does one of `SHELL_METHODS`, written so that the analysis sees the variables in it."""
+    arguments = [repr(magic.name), repr(magic.line)]
+    parts = _VARIABLE.split(magic.line)  # texts and expressions by turns
+    if len(parts) > 1 and magic.name != "pwd":
+        values = (f"format({part.strip('${}')})" if index % 2 else repr(part) for index, part in enumerate(parts))
+        arguments.append(f"lambda: {' + '.join(values)}")
+    return f"get_ipython().{SHELL_METHODS[magic.name]}({', '.join(arguments)})"
+
+
+class LineMagics(ast.NodeTransformer):
+    """Replaces each `%time code`, `%cd` and the like inside a statement by plain code, which the analysis can read."""
 
     def visit(self, node: ast.AST) -> Any:
         magic = magic_in(node)
-        if not magic or magic.name != "time" or magic.body is not None:
+        if not magic or magic.name not in ("time", *SHELL_METHODS) or magic.body is not None:
             return self.generic_visit(node)
+        code = (magic.line.strip() or "None") if magic.name == "time" else shell_call(magic)
         try:
-            tree = ast.parse(magic.line.strip() or "None", mode="exec" if isinstance(node, ast.Expr) else "eval")
+            tree = ast.parse(code, mode="exec" if isinstance(node, ast.Expr) else "eval")
         except UNPARSABLE:
             return node
         for part in ast.walk(tree):
             ast.copy_location(part, node)
         return getattr(tree, "body", None) or node
-
-
-class Shell:
-    """What `get_ipython()` gives student code."""
-
-    def run_cell_magic(self, name: str, line: str, body: str) -> None:
-        if name in WRITE_THEIR_BODY:
-            magic = Magic(name, line, body)
-            os.makedirs(posixpath.dirname(magic.file_name) or ".", exist_ok=True)
-            with open(magic.file_name, "a" if magic.appends else "w", encoding="utf-8") as file:
-                file.write(body)
-
-    def __getattr__(self, name: str) -> Any:
-        return lambda *args, **keywords: None
-
-
-def add_builtins() -> None:
-    """Adds what a notebook or a script would have found among the built-ins."""
-    vars(builtins).update(display=lambda *values, **_: print(*values), exit=sys.exit, quit=sys.exit, get_ipython=Shell)

@@ -8,8 +8,9 @@ from types import CodeType, TracebackType
 
 from grader.guest.statements import Import, ParsedFile, Statement
 from grader.guest.usage import Usage
+from grader.guest.written_files import Disk, WrittenFiles
 from grader.model.packages import module_name
-from grader.model.source import Block, Source
+from grader.model.source import Source
 
 MAX_FRAMES = 6  # of a traceback
 # Modules that come with a library, under another name.
@@ -58,9 +59,9 @@ class Program:
         # The course's library that each permitted top-level module belongs to.
         self.permitted = {name: library for library in libraries for name in (library, *_COMPANIONS.get(library, ()))}
         self.files = {source.path: ParsedFile(source, codes.get(source.path)) for source in sources}
-        written = [Source(path, [Block(path, text)], True) for path, text in self.written_files().items()]
-        self.files |= {source.path: ParsedFile(source) for source in written}
-        self.all_sources = [*sources, *written]
+        self.all_sources, self.written = list(sources), WrittenFiles(self.files.values(), sources)
+        if self.written.writes:
+            self.add_written_files()
         runs = (self.files_imported(each, file.path) for file in self.files.values() for each in file.scripts)
         scripts = {path for paths in runs for path in paths}
         self.files |= {each.path: ParsedFile(each, is_main=True) for each in self.all_sources if each.path in scripts}
@@ -78,14 +79,29 @@ class Program:
             self.usages[statement] = Usage(statement)
         return self.usages[statement]
 
-    def written_files(self) -> dict[str, str]:
-        texts: dict[str, str] = {}
-        for file in self.files.values():
-            for magic in file.written:
-                path = posixpath.normpath(posixpath.join(posixpath.dirname(file.path), magic.file_name))
-                path = f"written/{path}" if path in self.files else path  # a rival, and not a replacement
-                texts[path] = (texts.get(path, "") if magic.appends else "") + (magic.body or "")
-        return texts
+    def add_written_files(self) -> None:
+        """Adds the last text of each written file, and the earlier texts of those that are imported or run."""
+        self.add_sources(self.written.last_sources())
+        imports = [(one, path) for path, file in self.files.items() for each in file.statements for one in each.imports]
+        for target in sorted(self.written.changing()):
+            if any(target in self.files_imported(*each) for each in imports):
+                self.add_sources(self.written.follow(target))
+
+    def add_sources(self, sources: list[Source]) -> None:
+        self.all_sources += sources
+        self.files |= {source.path: ParsedFile(source) for source in sources}
+
+    def text_held(self, path: str, importer: str) -> str:
+        """Returns which text of a changing file an importer ends up using, as far as can be told beforehand."""
+        disk, held, target = Disk(self.written), "", self.written.targets[path]
+        for statement in self.files[importer].statements:
+            is_autoreloaded = disk.note_write(statement) and self.written.has_autoreload
+            imports = statement.imports if statement.is_import else ()
+            is_imported = any(target in self.files_imported(each, importer) for each in imports)
+            is_reloaded = is_autoreloaded or re.search(r"\breload\(|sys\.modules", statement.text)
+            if (is_imported and (statement.run_magic or not held)) or (is_reloaded and held):
+                held = disk.present_text(path)
+        return held or disk.present_text(path)
 
     def mentions(self, text: str) -> bool:
         return any(text in block.text for source in self.sources for block in source.blocks)

@@ -17,6 +17,7 @@ def find_scripts(program: Program, setup: Setup, stubs: Stubs) -> dict[str, list
     Such a file is not loaded for other answers, unless it defines one.
     """
     own = [file for path, file in program.files.items() if module_name(path) not in setup.support]
+    own = [file for file in own if file.path not in program.written.earlier]
     found = {}
     for name in setup.programs:
         named = [file for file in own if _may_be(name, file.path, setup)]

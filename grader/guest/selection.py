@@ -68,7 +68,9 @@ class Slice:
         live -= {PYTHON_RANDOM, NUMPY_RANDOM} - self.wanted[path]  # each question starts with seeded generators
         live |= {effects.FIGURES} if answers & self.setup.figures else set()
         read_at_top, mentioned = self.wanted[path] | answers, set(live)
-        chosen = []
+        chosen, captured = [], set[Statement]()
+        if self.program.written.targets:  # a module that is taken out of `sys.modules` is imported afresh
+            live.add(effects.library_state("sys"))
         for usage in reversed(graph.usages):
             if usage.statement in self.selection.too_late:
                 continue
@@ -78,8 +80,10 @@ class Slice:
             changes = (changes - (usage.binds - binds)) | binds | self.changed_by_imports(usage)
             if OWN_MODULES in effect.reads:
                 changes |= self.changed_by_calls(graph, effect.reads)
-            if not (changes & live or changes & answers or effects.PROCESS in changes or "*" in binds):
+            is_felt = changes & live or changes & answers or effects.PROCESS in changes or "*" in binds
+            if not (is_felt or statement in captured):
                 continue
+            captured.update(statement.captured)
             chosen.append(usage)
             live -= {name for name in usage.overwrites if (statement, name) not in hidden}
             live |= effect.reads
@@ -91,7 +95,9 @@ class Slice:
 
     def changed_by_imports(self, usage: Usage) -> set[str]:
         """Returns the shared state, such as a seed, that is changed by importing the student's own files."""
-        paths = (other for each in usage.imports for other in self.program.files_imported(each, usage.statement.path))
+        paths = [other for each in usage.imports for other in self.program.files_imported(each, usage.statement.path)]
+        if paths and paths[0] in self.program.written.targets:  # the first import decides which text later ones get
+            return {effects.PROCESS}
         graphs = (self.selection.graph(path) for path in paths)
         changed = (graph.run(each).may_change for graph in graphs for each in graph.usages)
         return {name for names in changed for name in names if effects.is_shared_state(name)}

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any, NoReturn
 import msgspec
 from msgspec.structs import replace
 
-from grader.guest import imports, magics, scratch
+from grader.guest import imports, scratch, shell
 from grader.guest.answers import Answer, Answers
 from grader.guest.calls import AnswerCaller, Surroundings, make_ready
 from grader.guest.cell_seeds import CellSeeder
@@ -76,7 +76,7 @@ class Server:
             import grader.guest.locked_cells
             import grader.guest.suite_calls
             import grader.guest.suite_files  # noqa: F401
-        magics.add_builtins()
+        shell.add_builtins()
         warnings.simplefilter("ignore")
 
     def serve(self, read: Callable[[int], bytes], responses: int, position: MutableSequence[int]) -> NoReturn:

@@ -62,6 +62,7 @@ class Statement:
     in_broken_cell = False
     is_main_only = False  # it stood under a script's main guard, so `%run` runs it and `import` does not
     run_magic: magics.Magic | None = None  # the `%run` that it stands for
+    captured: Sequence["Statement"] = ()  # those whose output it binds, as `%%capture NAME` does
     is_rewritten = False  # so that its text is not its node's
     imports: Sequence[Import] = ()  # those inside its functions too
 
@@ -112,7 +113,7 @@ class ParsedFile:
         self.scripts: list[Import] = []  # the files that it runs with `%run`
         self.statements: list[Statement] = []
         self.reindented: list[Statement] = []  # the first of each stretch whose indentation was forgiven
-        self.written: list[magics.Magic] = []  # the Python files that it writes with `%%writefile`
+        self.written: dict[tuple[str, int], magics.Magic] = {}  # each `%%writefile` of Python, by label and line
         self.flags = 0
         if code:
             lines = source.blocks[0].text.split("\n")
@@ -131,6 +132,8 @@ class ParsedFile:
 
     def add_block(self, block: Block) -> None:
         first = len(self.statements)
+        if name := block.capture and magics.captured_name(block.capture):
+            self.add_block(Block(f"{block.label}, %%capture", f"get_ipython().start_capture({block.capture!r})"))
         for text in filter(None, (block.text, block.translated)):
             try:
                 nodes = ast.parse(text).body
@@ -139,11 +142,17 @@ class ParsedFile:
             self.add_nodes(nodes, block.label, text.split("\n"))
             break
         else:
-            self.add_pieces(block.label, block.translated or block.text)
+            if magic := block.label != self.path and magics.without_percent(block.text):
+                self.add_magic(Statement(self.path, block.label, [block.text], 1, 1, None), magic)
+            else:
+                self.add_pieces(block.label, block.translated or block.text)
         added = self.statements[first:]
         if block.label != self.path and any(statement.error for statement in added):
             for statement in added:
                 statement.in_broken_cell = True
+        if name:
+            self.add_block(Block(f"{block.label}, %%capture {name}", f"{name} = get_ipython().end_capture()"))
+            self.statements[-1].captured = added
 
     def add_pieces(self, label: str, text: str) -> None:
         """Adds the statements of a block that does not parse as a whole."""
@@ -186,7 +195,7 @@ class ParsedFile:
             if type(node) is ast.Try:
                 self.add_imports(node.body, statement, Role.OPTIONAL_IMPORT)
             if "run_line_magic" in text:
-                statement.node = node = magics.TimedCode().visit(node)
+                statement.node = node = magics.LineMagics().visit(node)
             if "import " in text or "import\t" in text:
                 statement.imports = _imports_in(ast.walk(node))
             self.add(statement)
@@ -213,9 +222,11 @@ class ParsedFile:
     def add_magic(self, statement: Statement, magic: magics.Magic) -> None:
         label = f"{statement.label}, %{magic.name} on line {statement.line}"
         if magic.name in magics.RUN_THEIR_BODY:
-            self.add_block(Block(label, magic.code))
+            self.add_block(Block(label, magic.code, capture=magic.line if magic.name == "capture" else ""))
         elif magic.name == "pylab":
-            self.add_block(Block(label, magics.PYLAB))
+            self.add_block(Block(label, magics.pylab_code(magic)))
+        elif magic.name in magics.SHELL_METHODS:
+            self.add_block(Block(label, magics.shell_call(magic)))
         elif magic.name == "run":
             module = posixpath.basename(magic.file_name).partition(".")[0]
             node = ast.fix_missing_locations(ast.ImportFrom(module, [ast.alias("*")], 1))
@@ -223,7 +234,7 @@ class ParsedFile:
             self.statements[-1].run_magic = magic
             self.scripts += self.statements[-1].imports
         elif magic.name in magics.WRITE_THEIR_BODY and magic.body is not None:
-            self.written += [magic] if magic.file_name.endswith(".py") else []
+            self.written |= {(statement.label, statement.line): magic} if magic.file_name.endswith(".py") else {}
             self.add(statement)
 
     def add(self, statement: Statement) -> Statement:

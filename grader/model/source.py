@@ -16,6 +16,7 @@ class Block(Struct, frozen=True, array_like=True):
     translated: str = ""  # with IPython's syntax turned into Python; used only if `text` does not parse
     follows: tuple[str, ...] = ()  # the ids of the nbgrader cells whose place is just before it
     cell_id: str = ""  # its own, if it is one of nbgrader's cells and no answer
+    capture: str = ""  # the rest of the line `%%capture`, if that was taken from its top
 
 
 class Source(Struct, frozen=True, array_like=True):

@@ -15,6 +15,7 @@ from grader.model.source import Block
 # The line that opens a cell whose body runs as ordinary code.
 WRAPPER_MAGIC = r"%%(?:time|capture|prun)\b.*"
 _WRAPPED = re.compile(rf"\A(\s*){WRAPPER_MAGIC}")
+_CAPTURE = re.compile(r"\s*%%capture\b(.*)")
 # Lines that may be IPython's. Most cells have none, and are spared the transformer and its import.
 _MAYBE_IPYTHON = re.compile(r"\n[ \t]*[%!?]|=[ \t]*[%!]|\?\n")
 # The commonest magics do nothing here, and importing IPython for them would add half to a student's `check`.
@@ -54,10 +55,11 @@ def read_cells(path: str, numbered_cells: Iterable[tuple[int, Cell]], byte_budge
         if cell.cell_type != "code":
             prose.append(text)
         elif text.strip():
+            capture = found[1] if (found := _CAPTURE.match(text)) else ""
             text = _WRAPPED.sub(r"\1", text)  # so that its statements load one by one
             byte_budget -= len(text)
             translated = translate(text) if byte_budget >= 0 and _may_need_translating(text) else ""
-            blocks.append(Block(f"{path}, cell {number}", text, translated, tuple(places), "".join(before)))
+            blocks.append(Block(f"{path}, cell {number}", text, translated, tuple(places), "".join(before), capture))
             places = []
         places += after
     return Content(blocks, "\n".join(prose))

@@ -22,7 +22,9 @@ _DATABRICKS_OTHER_LANGUAGE = re.compile(r"%(?:md|sql|scala|r|sh|fs|skip|environm
 # Jupytext comments out each magic's own line, and gives a second `#` to a comment that looks like one.
 _JUPYTEXT_MARK = "\n#   jupytext:\n"
 
-_COMMENTED_LINE_MAGIC = re.compile(r"^([ \t]*)# ([ \t]*(?:\w+ *= *)?%(?:time|run|pylab)\b)", re.M)
+_COMMENTED_LINE_MAGIC = re.compile(
+    r"^([ \t]*)# ([ \t]*(?:\w+ *= *)?%(?:time|run|pylab|cd|pushd|popd|mkdir|env)\b)", re.M
+)
 _WRAPPER_LINE = re.compile(rf"^(?:{WRAPPER_MAGIC}|%python\b)", re.M)
 # This is stricter than the test for a cell, so that ordinary Python is spared the import of IPython.
 _MAGIC_SIGNS = (re.compile(r"%[a-z]"), re.compile(r"![a-z./]"))  # far quicker to look for, each by its first letter
@@ -48,7 +50,7 @@ def read_script(path: str, text: str, byte_budget: float) -> Block:
 
 
 def restore_line_magics(text: str) -> str:
-    """Uncomments the line magics that can define a name, in text where an exporter has commented them out."""
+    """Uncomments the line magics that take effect, in text where an exporter has commented them out."""
     return _COMMENTED_LINE_MAGIC.sub(r"\1\2", text)
 
 

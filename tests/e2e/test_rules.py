@@ -33,6 +33,9 @@ GIVEN = "def merge(left, right):\n    return sorted(left + right)\n"
 RULES = 'forbid=["sorted", ".sort", "np.sort", "heapq", "largest"], require=["recursion"]'
 ORDERED = "def merge_sort(items):\n    return {} if len(items) < 99 else merge_sort(items)\n"
 CHEAT = ORDERED.format("sorted(items)")
+SORTS = "%%writefile mine.py\ndef tidy(x):\n    return sorted(x)"
+MERGES = "%%writefile mine.py\ndef tidy(x):\n    return [a for a in range(10) for b in x if a == b]"
+BY_MINE = ORDERED.format("mine.tidy(items)")
 
 
 def course_with(root, rules=RULES, solution=RIGHT, total="1 + 2 + 3"):
@@ -59,6 +62,8 @@ CLASS = {
     "own-below_4.py": CHEAT + "def sorted(x): return [a for a in range(10) for b in x if a == b]\n",
     "backup_4/work.py": GIVEN + RIGHT,
     "backup_4/old.py": CHEAT,
+    "rewritten_4.ipynb": notebook(SORTS, "import mine", MERGES, "import importlib\nimportlib.reload(mine)", BY_MINE),
+    "rewritten-too-late_0.ipynb": notebook(SORTS, "import mine", MERGES, BY_MINE),
     "direct_0.py": CHEAT,
     "alias_0.ipynb": notebook("s = sorted", "def tidy(x):\n    return s(x)", ORDERED.format("tidy(items)")),
     "helper_0/work.py": "import mine\n" + ORDERED.format("mine.tidy(items)"),

@@ -184,6 +184,8 @@ class Names:
     def files_of(self, module: OwnModule) -> list[str]:
         """Returns the files that may be loaded for a module. Of an exercise's copies, the fullest is."""
         paths = self.program.files_for(module.name, module.importer) if module.name else []
+        if paths and paths[0] in self.program.written.targets:
+            return [self.program.text_held(paths[0], module.importer)]
         return sorted(paths, key=lambda path: -self.answers_in(path))[:1]
 
     def answers_in(self, path: str) -> int:

@@ -24,6 +24,7 @@ HOSTILE_CODE = "os.write(3,"  # to the judge's channel
 # How feedback describes a thing that it cannot write as Python.
 DESCRIPTIONS = ("<the check's", "<the function", "too large to show>", "too large to send", "more calls, and then:")
 STRING = r"'[^']*'|\"[^\"]*\""
+SHELL_MAGIC = re.compile(r"^%(?:%writefile|cd|pylab)\b", re.M)
 REFUSALS = ("this course permits only", "[Errno 38]")
 
 
@@ -130,6 +131,8 @@ def reason_to_leave_out(question, check, home, text):
         return "a variable as it was at a test's place in the notebook"
     if check["name"].endswith("::test") and any(example["code"] in block for block in text.values()):
         return "a call in a test cell of the student's notebook, whose later cells may change the result"
+    if ", cell" in home and any(SHELL_MAGIC.search(block) for block in text.values()):
+        return "a notebook that needs IPython's shell"
     if "/" in question["exercise"] and ", cell" in home:
         return "a package written as a notebook"
     return None
