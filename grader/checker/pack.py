@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 
 from grader.guest.program import Program
 from grader.guest.recovery import UNPARSABLE
+from grader.guest.script_files import conftests_of
 from grader.guest.statements import Statement
 from grader.guest.stubs import Stubs
 from grader.guest.usage import Usage
@@ -30,6 +31,7 @@ def files_that_count(work: Gathered, public: PublicAssignment, only: str | None 
     kept += [path for path in by_hand - set(kept) if only in (None, path)]
     for path in kept:  # grows as it goes
         used = set(_files_used(program, path, list(files), public.support)) if path in program.files else set()
+        used.update(conftests_of(path, program) if posixpath.basename(path).startswith("test") else ())
         kept += [other for other in files if other in used and other not in kept]
     return {path: files[path] for path in sorted(kept)}
 

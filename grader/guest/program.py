@@ -56,6 +56,7 @@ class Program:
         self.questions: Mapping[str, str] = {}  # each question's exercise
         self.support: Collection[str] = ()
         self.scripts: Collection[str] = ()  # the paths of the files that answer program questions
+        self.tests: Collection[str] = ()  # and of the student's own tests, all of which is run
         # The course's library that each permitted top-level module belongs to.
         self.permitted = {name: library for library in libraries for name in (library, *_COMPANIONS.get(library, ()))}
         self.files = {source.path: ParsedFile(source, codes.get(source.path)) for source in sources}

@@ -32,10 +32,16 @@ def find_scripts(program: Program, setup: Setup, stubs: Stubs) -> dict[str, list
     return found
 
 
+def conftests_of(path: str, program: Program) -> list[str]:
+    """Returns the `conftest.py` files that pytest would read for a file of tests, the outermost first."""
+    found = (each for each in program.files if f"/{each}".endswith("/conftest.py") and not program.is_support(each))
+    return sorted((each for each in found if path.startswith(each.removesuffix("conftest.py"))), key=len)
+
+
 def names_imported(program: Program) -> dict[str, set[str]]:
-    """Returns, for each file of answers that a program imports, the names that the program may take from it."""
+    """Returns, for each file of answers that a program or a test imports, the names that may be taken from it."""
     wanted: dict[str, set[str]] = {}
-    for path in program.scripts:
+    for path in (*program.scripts, *program.tests):
         statements = program.files[path].statements
         words = {word for each in statements for word in re.findall(r"\w+", each.text)}
         for imported in (one for each in statements for one in each.imports):

@@ -223,7 +223,7 @@ class Selection:
             return False
         if self.runs_everything or statement.error or self.program.is_support(statement.path):
             return True
-        return self.needs(statement)
+        return self.needs(statement) or statement.path in self.program.tests
 
     def needs(self, statement: Statement) -> bool:
         """Says whether an answer depends on a statement. All of a file that is imported unexpectedly counts."""

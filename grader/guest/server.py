@@ -20,7 +20,7 @@ from grader.guest.loader import Loader
 from grader.guest.program import Program
 from grader.guest.randomness import SeededRandom
 from grader.guest.report import report, script_reports, suite_reports
-from grader.guest.script_files import find_scripts, names_imported, rival_scripts, script_absence
+from grader.guest.script_files import conftests_of, find_scripts, names_imported, rival_scripts, script_absence
 from grader.guest.scripts import Script
 from grader.guest.selection import Selection
 from grader.guest.shortcut import compile_whole
@@ -148,6 +148,8 @@ class Server:
             program.scripts = {
                 paths[0] for name, paths in self.scripts.items() if paths and name not in self.setup.tests
             }
+            tests = [paths[0] for name, paths in self.scripts.items() if paths and name in self.setup.tests]
+            program.tests = {each for path in tests for each in (path, *conftests_of(path, program))}
         self.selection = selection = self.select(request, request.suite)
         if request.chosen:
             selection.adopt(request.chosen)
