@@ -1,4 +1,8 @@
-"""Times locking and verifying a course of many questions, and weighs the lock and the memory for large inputs."""
+"""Times locking and verifying a course of many questions, and weighs the lock and the memory for large inputs.
+
+Run it as `python -m bench.authoring [PART]...`. The parts are `questions`, `inputs` and `more-inputs`, which has ten
+times the cases and runs only if it is named.
+"""
 
 import sys
 import tempfile
@@ -7,7 +11,8 @@ from pathlib import Path
 from bench.measure import measure
 from grader.disk import write_files
 
-COUNTS, SIDE, CASES, CLASS = (23, 230), 1000, 10, 4
+COUNTS, SIDE, TINY_SIDE, CASES, CLASS = (23, 230), 1000, 3, 10, 4
+COMMANDS = (["lock"], ["verify"], ["grade", "class/sample-0"], ["batch", "class", "--out", "out", "--jobs", "1"])
 GRADER = (sys.executable, "-m", "grader")
 # Runs a command, and prints the peak memory of its largest process in kB. Sampling would miss so short a peak.
 WEIGHED = (
@@ -43,16 +48,15 @@ def answer_K({0}):
 def slip_K({0}):
     return {3}
 """
-SEEDS, SHAPE = "st.integers(0, 2**32 - 1)", (SIDE, SIDE)
-GRID = f"np.random.default_rng(seed).random({SHAPE})"
+SEEDS, GRID = "st.integers(0, 2**32 - 1)", "np.random.default_rng(seed).random(SHAPE)"
 TOTAL = "float(np.asarray(data).sum())"
 # How the cases are given, and the right result.
 LARGE = {
     "Arrays from a seed": (f'inputs={{"data": {SEEDS}.map(lambda seed: {GRID})}}', TOTAL),
-    "Arrays from Hypothesis": (f'inputs={{"data": hnp.arrays(float, {SHAPE}, elements=st.floats(0, 9))}}', TOTAL),
+    "Arrays from Hypothesis": ('inputs={"data": hnp.arrays(float, SHAPE, elements=st.floats(0, 9))}', TOTAL),
     "Nested lists": (f'inputs={{"data": {SEEDS}.map(lambda seed: {GRID}.tolist())}}', TOTAL),
     "Data frames": (f'inputs={{"data": {SEEDS}.map(lambda seed: pd.DataFrame({GRID}))}}', TOTAL),
-    "Pinned arrays": (f'pinned=[{{"data": {GRID}}} for seed in range({CASES})]', TOTAL),
+    "Pinned arrays": (f'pinned=[{{"data": {GRID}}} for seed in range(CASES)]', TOTAL),
     "Arrays as results": (f'inputs={{"data": {SEEDS}}}', GRID.replace("seed", "data")),
 }
 
@@ -83,41 +87,59 @@ def time_questions(folder, count):
     print(f"| {count} questions |", " | ".join(f"{cost.cpu:.1f} s ({cost.wall:.1f} s)" for cost in costs), "|")
 
 
-def large_course(cases, result):
+def large_course(inputs, result, side, count):
     """The class has one wrong answer, so that feedback is weighed too."""
     answer = f"import numpy as np\n\ndef answer(data):\n    return {result}"
-    imports = "import pandas as pd\n" * ("pd." in cases) + "from hypothesis.extra import numpy as hnp\n"
-    return {
-        "reference/course.toml": SETTINGS + "[limits]\nreply_mb = 100\n",
+    imports = "import pandas as pd\n" * ("pd." in inputs) + "from hypothesis.extra import numpy as hnp\n"
+    files = {
+        "reference/course.toml": SETTINGS + f"[limits]\nreply_mb = {10 * count}\n",
         "reference/hw/work.py": imports
         + HEAD
-        + answer.replace("def ", f"@question(points=1, cases={CASES}, {cases})\ndef "),
+        + answer.replace("def ", f"@question(points=1, cases=CASES, {inputs})\ndef "),
         "exercises/hw/work.py": "def answer(data):\n    raise NotImplementedError\n",
         **{f"class/sample-{number}/work.py": f"{answer} + {int(number == 1)}\n" for number in range(CLASS)},
     }
+    return {path: text.replace("SHAPE", str((side, side))).replace("CASES", str(count)) for path, text in files.items()}
 
 
-def weigh_inputs(folder, name):
-    write(folder, large_course(*LARGE[name]))
-    commands = (["lock"], ["verify"], ["grade", "class/sample-0"], ["batch", "class", "--out", "out", "--jobs", "1"])
-    costs = [measure([*WEIGHED, *GRADER, *command], folder) for command in commands]
-    scores = [line.split(",")[1] for line in (folder / "out/scores.csv").read_text("utf-8-sig").splitlines()[1:]]
-    assert scores == ["1", "0", *["1"] * (CLASS - 2)]
-    size = (folder / "reference/hw/cases.lock").stat().st_size / 2**20
-    cells = (f"{int(cost.output.split()[-1]) // 1024} MB, {cost.cpu:.1f} s" for cost in costs)
-    print(f"| {name} | {size:.0f} MB |", " | ".join(cells), "|")
+def weigh_course(name, side, count):
+    """Returns the size of the lock, and each command's peak memory and CPU time. Sizes are in MB."""
+    with tempfile.TemporaryDirectory(prefix="bench-") as temporary:
+        write(folder := Path(temporary), large_course(*LARGE[name], side, count))
+        costs = [measure([*WEIGHED, *GRADER, *command], folder) for command in COMMANDS]
+        scores = [line.split(",")[1] for line in (folder / "out/scores.csv").read_text("utf-8-sig").splitlines()[1:]]
+        assert scores == ["1", "0", *["1"] * (CLASS - 2)]
+        size = (folder / "reference/hw/cases.lock").stat().st_size / 2**20
+    return size, [(int(cost.output.split()[-1]) / 1024, cost.cpu) for cost in costs]
 
 
-def main():
+def weigh_inputs(count):
+    """Prints each peak as the base, which is the same command's on a tiny course, plus a multiple of the data."""
+    data = count * SIDE**2 * 8 / 2**20
+    print(f"\n| {count} cases of {SIDE} x {SIDE}, {data:.0f} MB | The lock | lock | verify | grade | batch |")
+    print("|---|---|---|---|---|---|")
+    for name in LARGE:
+        (_, bases), (size, costs) = weigh_course(name, TINY_SIDE, CASES), weigh_course(name, SIDE, count)
+        cells = (
+            f"{peak:.0f} MB = {base:.0f} + {(peak - base) / data:.2f}x, {cpu:.1f} s"
+            for (base, _), (peak, cpu) in zip(bases, costs, strict=True)
+        )
+        print(f"| {name} | {size:.0f} MB |", " | ".join(cells), "|", flush=True)
+
+
+def time_courses():
     print("| CPU (wall) | lock | verify | verify again | verify after an edit |\n|---|---|---|---|---|")
     for count in COUNTS:
         with tempfile.TemporaryDirectory(prefix="bench-") as folder:
             time_questions(Path(folder), count)
-    data = f"{CASES} cases of {SIDE} x {SIDE}, {CASES * SIDE**2 * 8 / 2**20:.0f} MB"
-    print(f"\n| {data} | The lock | lock | verify | grade | batch |\n|---|---|---|---|---|---|")
-    for name in LARGE:
-        with tempfile.TemporaryDirectory(prefix="bench-") as folder:
-            weigh_inputs(Path(folder), name)
+
+
+PARTS = {"questions": time_courses, "inputs": lambda: weigh_inputs(CASES), "more-inputs": lambda: weigh_inputs(10 * CASES)}
+
+
+def main():
+    for part in sys.argv[1:] or ("questions", "inputs"):
+        PARTS[part]()
 
 
 if __name__ == "__main__":
