@@ -134,7 +134,11 @@ def time_courses():
             time_questions(Path(folder), count)
 
 
-PARTS = {"questions": time_courses, "inputs": lambda: weigh_inputs(CASES), "more-inputs": lambda: weigh_inputs(10 * CASES)}
+PARTS = {
+    "questions": time_courses,
+    "inputs": lambda: weigh_inputs(CASES),
+    "more-inputs": lambda: weigh_inputs(10 * CASES),
+}
 
 
 def main():

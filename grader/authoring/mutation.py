@@ -47,7 +47,7 @@ class MutationTest:
         self.longer: dict[Check, tuple[list[Case], list[Reply]]] = {}
         self.drawn: dict[int, list[Case]] = {}
         began = time.process_time()
-        self.seconds = suite.seconds or runner.limits.question_seconds
+        self.seconds = runner.seconds
         self.failing_case(suite.reference)
         self.seconds = max(SLOWDOWN * (time.process_time() - began), LEAST_SECONDS)
         self.count = 0
@@ -58,13 +58,13 @@ class MutationTest:
         """Returns the first of these cases that an answer fails, or an empty one if it got stuck."""
         try:
             with cpu_limit(seconds):
-                found = all_failures(self.suite, self.runner.run(answer, check, cases), expected)
-                failures = list(islice(found, CORNER_CASES + 1))
+                found = all_failures(self.suite, self.runner.each_trial(answer, check, cases, expected), expected)
+                failed = [failure.trial.case for failure in islice(found, CORNER_CASES + 1)]
         except (Interrupted, MemoryError):
             return {}
-        is_rare = 0 < len(failures) <= min(CORNER_CASES, CORNER_SHARE * len(cases))
-        self.rare_failure = failures[0].trial.case if is_rare and check is self.suite.checks[0] else None
-        return failures[0].trial.case if failures else None
+        is_rare = 0 < len(failed) <= min(CORNER_CASES, CORNER_SHARE * len(cases))
+        self.rare_failure = failed[0] if is_rare and check is self.suite.checks[0] else None
+        return failed[0] if failed else None
 
     def failing_case(self, answer: Any) -> Case | None:
         """Returns one of the locked cases that an answer fails, or an empty one if it got stuck."""

@@ -32,7 +32,8 @@ def _unsteady(runner: LocalRunner, locked: Mapping[str, LockedCheck]) -> Iterato
     """Yields the first call on which the reference gives two different results."""
     suite = runner.suite
     for check in suite.checks:
-        first, second = (runner.run(suite.reference, check, locked[check.name].scored.inputs) for _ in range(2))
+        scored = locked[check.name].scored
+        first, second = (runner.each_trial(suite.reference, check, scored.inputs, scored.expected) for _ in range(2))
         for one, other in zip(first, second, strict=True):
             if one.replies != other.replies:
                 call = script(suite.name, one.calls, []).splitlines()[-1][:300]
@@ -44,12 +45,13 @@ def _trivial(runner: LocalRunner, locked: Mapping[str, LockedCheck]) -> Iterator
     """Yields a problem if one result covers nearly all the cases of the first check."""
     suite, check = runner.suite, runner.suite.checks[0]
     if suite.inputs or check.inputs:
-        trials = runner.run(suite.reference, check, locked[check.name].scored.inputs)
+        scored = locked[check.name].scored
+        trials, count = runner.each_trial(suite.reference, check, scored.inputs, scored.expected), len(scored.inputs)
         results = ([stored_reply(reply) for reply in trial.replies if not object_in(reply)] for trial in trials)
         commonest = max(Counter(map(_roughly, results)).values())
-        if len(trials) > 1 and commonest > TRIVIAL_SHARE * len(trials):
+        if count > 1 and commonest > TRIVIAL_SHARE * count:
             yield (
-                f"{suite.place}: {commonest} of the {len(trials)} cases of `{suite.name}` have the same result. "
+                f"{suite.place}: {commonest} of the {count} cases of `{suite.name}` have the same result. "
                 "Change `inputs` so that the results vary."
             )
 

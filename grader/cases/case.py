@@ -1,7 +1,8 @@
 """Makes, measures and chooses among cases."""
 
 import hashlib
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
+from itertools import accumulate
 from types import FunctionType
 from typing import Any, TypeVar
 
@@ -49,6 +50,11 @@ def case_key(case: Case) -> bytes:
 def case_size(case: Case) -> int:
     """Returns how many characters a case takes when shown. A bulky input is never shown, and counts its bytes."""
     return sum(size if (size := byte_size(tree)) > BULKY_BYTES else len(literal(tree)) for tree in case.values())
+
+
+def are_bulky(replies: Iterable[object]) -> bool:
+    """Says whether some replies take so many bytes in all that they should be handled one at a time."""
+    return any(size > BULKY_BYTES for size in accumulate(map(byte_size, replies)))
 
 
 def case_literal(case: Case) -> str:

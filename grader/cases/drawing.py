@@ -119,7 +119,9 @@ def draw(strategy: st.SearchStrategy[Case], count: int, seed: str, overdraw: int
     chosen = spread(list(turns.values()), count)
     if room <= 0:
         held, turn = {}, 0
+        gc.collect()  # Hypothesis leaves its last examples in cycles
         _generate(strategy, count * overdraw, seed, fetch)
+        gc.collect()
     return [held[each] for each in chosen if each in held]
 
 

@@ -41,7 +41,7 @@ class LargeValues:
         """Yields the values for a file, one at a time: each as its digest, its length and its compressed content."""
         for key, tree in sorted(self.trees.items()):
             data = _encode(tree)
-            sample = data[len(data) // 2 :][:_SAMPLE_BYTES]
+            sample = data[len(data) // 2 : len(data) // 2 + _SAMPLE_BYTES]
             # Random numbers take long to compress, and stay nearly as large.
             data = zlib.compress(data, int(len(zlib.compress(sample, 1)) < 0.9 * len(sample)))
             yield from (key, len(data).to_bytes(_LENGTH_BYTES, "big"), data)
@@ -52,5 +52,5 @@ class LargeValues:
         trees = {}
         while key := file.read(_KEY_BYTES):
             length = min(int.from_bytes(file.read(_LENGTH_BYTES), "big"), size)
-            trees[key] = msgspec.msgpack.decode(zlib.decompress(file.read(length)))
+            trees[key] = msgspec.msgpack.decode(zlib.decompress(file.read(length), bufsize=length))
         return cls(trees)

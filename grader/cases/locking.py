@@ -179,7 +179,7 @@ class SuiteLocker:
         scored = replace(scored, expected=list(map(self.large.shared, scored.expected)))
         expected, mistakes = scored.replies(), {}
         for mistake in self.suite.mistakes:
-            trials = self.runner.run(mistake.answer, check, scored.inputs)
+            trials = list(self.runner.each_trial(mistake.answer, check, scored.inputs, expected))
             if first_failure(self.suite, trials, expected):
                 mistakes[mistake.name] = _encode([list(map(_portable, trial.own_replies)) for trial in trials])
         groups = (scored.inputs, small) if check.function or self.suite.observation.needs_scene else ()

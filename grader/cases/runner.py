@@ -8,19 +8,20 @@ from collections.abc import Iterator, Sequence
 from types import TracebackType
 from typing import Any
 
-from grader.cases.case import case_literal
+from grader.cases.case import are_bulky, case_literal
 from grader.checks.cpu import cpu_limit
 from grader.checks.dialogue import hold_here
 from grader.checks.exceptions import counts_as
 from grader.checks.failures import disagreement, first_failure
 from grader.checks.line import ResultTooLarge
-from grader.checks.rounds import run_trials
+from grader.checks.rounds import in_groups, run_trials
 from grader.checks.scripts import reply_text, script
 from grader.checks.suite import Case, Check, CheckSuite
 from grader.checks.trial import Trial
 from grader.course.modules import CourseModules
 from grader.model.settings import MB, Limits
 from grader.wire.calls import Raised, Reply, TooLarge, WrongType
+from grader.wire.tree import byte_size
 
 
 class BrokenQuestion(Exception):
@@ -40,20 +41,40 @@ class LocalRunner:
 
     def __init__(self, suite: CheckSuite, modules: CourseModules, limits: Limits) -> None:
         self.suite, self.modules, self.limits = suite, modules, limits
+        self.seconds, self.byte_budget = suite.seconds or limits.question_seconds, int(limits.reply_mb * MB)
 
     def run(self, answer: Any, check: Check, cases: Sequence[Case]) -> list[Trial]:
         """Runs one check on an answer, and returns a trial for each case."""
         trials = [Trial(check, case) for case in cases]
-        with quietly(), cpu_limit(self.suite.seconds or self.limits.question_seconds):
-            dialogue = run_trials(self.suite, trials, self.modules)
-            hold_here(
-                dialogue, answer, self.modules, int(self.limits.reply_mb * MB), _last_line, lambda: dict(check.uses)
-            )
+        with quietly(), cpu_limit(self.seconds):
+            self.fill_in(trials, answer, check, self.byte_budget)
         return trials
+
+    def each_trial(
+        self, answer: Any, check: Check, cases: Sequence[Case], expected: Sequence[object]
+    ) -> Iterator[Trial]:
+        """Yields the trials of `run`. If the expected results are bulky, each case runs only when it is asked for."""
+        for some in ([case] for case in cases) if are_bulky(expected) else [cases]:
+            yield from self.run(answer, check, some)
+
+    def run_singly(self, answer: Any, check: Check, cases: Sequence[Case]) -> list[Trial]:
+        """Does as `run` does, under the same limits, but with a round for each case, since results may be large."""
+        trials = [Trial(check, case) for case in cases]
+        with quietly(), cpu_limit(self.seconds):
+            for group in in_groups(trials):
+                byte_budget = self.byte_budget
+                for trial in group:
+                    self.fill_in([trial], answer, check, byte_budget)
+                    byte_budget -= byte_size(trial.replies)
+        return trials
+
+    def fill_in(self, trials: list[Trial], answer: Any, check: Check, byte_budget: int) -> None:
+        dialogue = run_trials(self.suite, trials, self.modules)
+        hold_here(dialogue, answer, self.modules, byte_budget, _last_line, lambda: dict(check.uses))
 
     def reference_trials(self, check: Check, cases: Sequence[Case]) -> list[Trial]:
         """Runs one check on the reference. Raises BrokenQuestion if the reference fails it."""
-        trials = self.run(self.suite.reference, check, cases)
+        trials = (self.run if check.function else self.run_singly)(self.suite.reference, check, cases)
         for trial in trials:
             if problem := self.problem(trial):
                 call = script(self.suite.name, trial.calls, trial.replies).splitlines()
@@ -69,7 +90,7 @@ class LocalRunner:
 
     def fails(self, answer: Any, check: Check, cases: Sequence[Case]) -> bool:
         expected = self.expected(check, cases)
-        return first_failure(self.suite, self.run(answer, check, cases), expected) is not None
+        return first_failure(self.suite, self.each_trial(answer, check, cases, expected), expected) is not None
 
     def asked_for(self, reply: Reply) -> Reply:
         """Widens the reference's exception to the class in `raises`, which is all that a student must match."""

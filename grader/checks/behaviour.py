@@ -5,12 +5,11 @@ import zlib
 from collections.abc import Mapping, Sequence
 from itertools import islice
 
-from grader.checks.compare import leaves, normal
+from grader.checks.compare import comparable, leaves, normal
 from grader.checks.failures import disagreement
 from grader.checks.suite import Check, CheckSuite
 from grader.checks.trial import Trial, object_in
 from grader.wire.calls import Raised, Reply, Returned
-from grader.wire.decode import inert_value
 from grader.wire.tree import tag_of
 
 _LEAVES_COMPARED = 2000  # of each reply, when students are grouped by behaviour
@@ -31,15 +30,16 @@ def is_constant(trials: Sequence[Trial]) -> bool:
     if all(trial.case == trials[0].case for trial in trials):  # with one case, there is only one thing to give
         return False
     if any(tag_of(tree) == "run" for tree in trees):  # its tree holds the input too
-        return len({repr(list(leaves(normal(inert_value(tree))))) for tree in trees}) == 1
+        return len({repr(list(leaves(comparable(tree)))) for tree in trees}) == 1
     if all(tree == trees[0] for tree in trees):
         return bool(trees)
     first: list[object] = []
     for tree in trees:
-        parts = list(leaves(normal(inert_value(tree))))
-        first = first or parts[:1]
-        if parts != first * len(parts):
-            return False
+        remaining = leaves(comparable(tree))
+        while parts := list(islice(remaining, _LEAVES_COMPARED)):
+            first = first or parts[:1]
+            if parts != first * len(parts):
+                return False
     return True
 
 
@@ -55,7 +55,7 @@ def behaviour_digest(trials: Sequence[Trial]) -> str:
     words = []
     for reply in (reply for trial in trials for reply in trial.own_replies):
         if isinstance(reply, Returned):
-            values = islice(leaves(normal(inert_value(reply.value))), _LEAVES_COMPARED)
+            values = islice(leaves(comparable(reply.value)), _LEAVES_COMPARED)
             words += [_word(normal(value, whole=True)) for value in values]
         else:
             words.append(reply.ancestry[0] if isinstance(reply, Raised) else type(reply).__name__)
@@ -75,7 +75,7 @@ def _is_same_slip(one: Reply, other: Reply) -> bool:
     if any(undefined):
         return all(undefined) or isinstance(one, Raised) or isinstance(other, Raised)
     if isinstance(one, Returned) and isinstance(other, Returned) and tag_of(other.value) == "set":
-        ours, theirs = (sorted(map(repr, leaves(normal(inert_value(each.value))))) for each in (one, other))
+        ours, theirs = (sorted(map(repr, leaves(comparable(each.value)))) for each in (one, other))
         return ours == theirs  # a check may take a set's members in any container and order
     return bool(object_in(one) and object_in(other))
 

@@ -16,11 +16,11 @@ import numpy as np
 
 from grader.checks.findings import CheckCode
 from grader.model.findings import Finding
-from grader.wire.decode import Opaque
+from grader.wire.decode import Opaque, inert_value, rows_of
 from grader.wire.encode import in_microseconds
 from grader.wire.plots import Plot, plot_fields
 from grader.wire.run import Run
-from grader.wire.tree import Record
+from grader.wire.tree import Record, Tree
 
 NUMBERS = (bool, int, float, complex)
 _KINDS: dict[type, str] = {
@@ -77,6 +77,11 @@ def normal(value: Any, whole: bool = False) -> Any:
     return set(value) if kind is frozenset else value
 
 
+def comparable(tree: Tree) -> Any:
+    """Returns a tree's normal value. A large array's rows stay arrays, which `difference` and `leaves` list in turn."""
+    return list(rows_of(tree)) or normal(inert_value(tree))
+
+
 def _float(value: Any) -> float:
     try:
         return float(value)
@@ -102,6 +107,8 @@ def difference(got: Any, expected: Any, rel: float, abs_: float, where: str = ""
         if got == expected or (type(expected) in (float, complex) and _near(got, expected, rel, abs_)):
             return None
         return (CheckCode.NOT_A_NUMBER if got != got else CheckCode.WRONG_VALUE).found(at=location(where))
+    if np.ndarray in (type(got), type(expected)):
+        return difference(normal(got), normal(expected), rel, abs_, where)
     if is_table(got) and got.ndim == 1 and type(expected) is list:
         from grader.checks.tables import cells
 
@@ -113,7 +120,7 @@ def difference(got: Any, expected: Any, rel: float, abs_: float, where: str = ""
     if got is not None and (_is_sparse(got) or _is_sparse(expected)):
         from grader.checks.sparse import sparse_difference
 
-        return sparse_difference(got, expected, rel, abs_, where)
+        return sparse_difference(normal(got), normal(expected), rel, abs_, where)
     if kind_of(got) != kind_of(expected):
         return _type_difference(got, expected, where)
     pairs: Any
@@ -150,6 +157,8 @@ def leaves(value: Any) -> Iterator[Any]:
         else:
             for item in value:
                 yield from leaves(item)
+    elif type(value) is np.ndarray:
+        yield from leaves(normal(value))
     elif type(value) is dict:
         yield from leaves([*value, *value.values()])
     elif _is_sparse(value):

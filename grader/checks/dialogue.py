@@ -59,7 +59,9 @@ def hold_here(
             has_files = any(isinstance(call, Observe) and call.scene and call.scene.files is not None for call in calls)
             with nullcontext() if in_own_folder and not has_files else modules.in_folder(has_files):
                 replies = caller.perform(calls, byte_budget, [0, 0], ask_judge)
+            del calls, pending  # which may be large, as may the next ones
             progress.send(replies)
+            del replies
     finally:
         dialogue.close()
     return progress.conclusion
@@ -87,10 +89,11 @@ class _Progress(Generic[T]):
         self.send(None)
 
     def send(self, replies: bytes | None) -> None:
+        self.pending = None
         try:
             self.pending = next(self.dialogue) if replies is None else self.dialogue.send(replies)
         except StopIteration as stop:
-            self.pending, self.conclusion = None, stop.value
+            self.conclusion = stop.value
 
     def ask_judge(self, replies: bytes) -> bytes:
         self.send(replies)

@@ -1,10 +1,10 @@
 """Decides whether a trial passed, and if not, what to tell the student."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from grader.checks.compare import difference, normal
+from grader.checks.compare import comparable, difference, normal
 from grader.checks.exceptions import counts_as, students_exception
 from grader.checks.expectations import Mismatch
 from grader.checks.findings import CheckCode
@@ -17,7 +17,6 @@ from grader.guest.calls import Interrupted
 from grader.model.findings import Finding
 from grader.model.result import Status
 from grader.wire.calls import Raised, Reply, Returned, Scene, WrongType, scene_of
-from grader.wire.decode import inert_value
 from grader.wire.run import Run
 from grader.wire.tree import Tree
 
@@ -74,22 +73,22 @@ def _disagreement(
         if suite.observation.ignore:
             from grader.checks.alignment import aligned
 
-            ours, right = aligned(ours, right, suite.observation.ignore, suite.rel, suite.abs)
+            ours, right = aligned(normal(ours), normal(right), suite.observation.ignore, suite.rel, suite.abs)
         return difference(ours, right, suite.rel, suite.abs)
 
-    ours, right = normal(inert_value(got.value)), normal(inert_value(expected.value))
+    ours, right = comparable(got.value), comparable(expected.value)
     if type(ours) is Run and type(right) is Run:
         runs = RunComparison(ours, right, scene, suite.observation, suite.rel, suite.abs)
         return runs.finding(compare_values), runs
     return compare_values(ours, right), None
 
 
-def first_failure(suite: CheckSuite, trials: Sequence[Trial], expected: Sequence[Reply]) -> Failure | None:
+def first_failure(suite: CheckSuite, trials: Iterable[Trial], expected: Sequence[Reply]) -> Failure | None:
     """Returns the first of one check's trials that failed. For a comparison, `expected` has the reference's replies."""
     return next(all_failures(suite, trials, expected), None)
 
 
-def all_failures(suite: CheckSuite, trials: Sequence[Trial], expected: Sequence[Reply]) -> Iterator[Failure]:
+def all_failures(suite: CheckSuite, trials: Iterable[Trial], expected: Sequence[Reply]) -> Iterator[Failure]:
     for index, trial in enumerate(trials):
         if trial.check.function:
             if trial.error:

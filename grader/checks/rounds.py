@@ -23,7 +23,7 @@ from grader.wire.decode import Decoder, Malformed, Opaque, decode_replies
 from grader.wire.tree import byte_size
 
 CHECK_SECONDS = 10  # of the judge's own time, for one round of one question
-GROUP_BYTES = 2**22  # of inputs that travel together; both sides make several copies of a message
+GROUP_BYTES = 2**22  # of inputs and results that travel together; both sides make several copies of a message
 
 
 class _PropertyRun:
@@ -79,7 +79,7 @@ def run_trials(
     runs = {trial: _PropertyRun(trial, suite, modules, lent) for trial in trials if trial.check.function}
     seconds, is_first = CHECK_SECONDS + (suite.seconds or 0), True
     try:
-        for waiting in ([trial] for trial in trials) if one_at_a_time else _in_groups(trials):
+        for waiting in ([trial] for trial in trials) if one_at_a_time else in_groups(trials):
             batch = waiting
             while True:
                 _resume([runs[trial] for trial in batch if trial in runs], modules, seconds)
@@ -96,12 +96,12 @@ def run_trials(
             run.abandon()
 
 
-def _in_groups(trials: Sequence[Trial]) -> Iterator[list[Trial]]:
-    """Yields the trials all together, unless their inputs are large."""
+def in_groups(trials: Sequence[Trial]) -> Iterator[list[Trial]]:
+    """Yields the trials all together, unless their inputs or results are large."""
     group, size = list[Trial](), 0
     for trial in trials:
         group.append(trial)
-        if (size := size + byte_size(trial.case)) > GROUP_BYTES:
+        if (size := size + byte_size(trial.case) + byte_size(trial.large_result)) > GROUP_BYTES:
             yield group
             group, size = [], 0
     yield group
@@ -131,7 +131,8 @@ def _exchange(trials: list[Trial], is_first: bool, lender: Line | None) -> Dialo
     if not lender and any(type(reply) is CalledBack for reply in replies):
         raise Malformed("a callback, where nothing was lent")
     for trial, place in zip(trials, places, strict=True):
-        trial.replies.append(replies[place])
+        reply, known = replies[place], trial.large_result
+        trial.replies.append(known if known and known == reply else reply)  # so that one copy is held
 
 
 def _without_repeats(trials: list[Trial]) -> tuple[list[Trial], list[int]]:
@@ -139,6 +140,8 @@ def _without_repeats(trials: list[Trial]) -> tuple[list[Trial], list[int]]:
 
     If a check makes the same call as a comparison, it runs once and both use the result. A variable is read once.
     """
+    if len(trials) == 1:
+        return trials, [0]
     senders: list[Trial] = []
     places, compared = [], dict[bytes, int]()
     for trial in trials:

@@ -5,11 +5,12 @@ import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from itertools import zip_longest
 
+from grader.checks.expectations import tree_of
 from grader.checks.trial import object_in
 from grader.model.rounding import tidy
 from grader.wire import calls as wire
 from grader.wire.calls import Call, CalledBack, Raised, Reply, Returned
-from grader.wire.decode import inert_value
+from grader.wire.decode import inert_value, outline_of, rows_of
 from grader.wire.literals import literal, support_modules_in
 from grader.wire.tree import Tree, byte_size
 
@@ -40,7 +41,7 @@ def reply_text(reply: Reply) -> str:
     """Returns what a reply holds, as Python where it is a value, and cut short if it is long."""
     match reply:
         case Returned(value):
-            text = literal(value)
+            text = literal(_start_of(value))
         case Raised():
             text = f"{reply.ancestry[0]}: {reply.message}".rstrip(": ")
         case CalledBack():
@@ -50,6 +51,13 @@ def reply_text(reply: Reply) -> str:
         case wire.WrongType(type_name):
             text = f"a value of type {type_name[:60]}"
     return clipped(text, LONG_REPLY)
+
+
+def _start_of(tree: Tree) -> Tree:
+    """Returns a large array with only enough rows to fill a reply's text, and any other value as it is."""
+    if len(rows := rows_of(tree)):
+        return tree_of(rows[: LONG_REPLY // rows[0].size + 1])
+    return tree
 
 
 def clipped(text: str, most: int) -> str:
@@ -140,7 +148,7 @@ def _argument(tree: Tree, names: Mapping[int, str], longest: float) -> str:
     """Returns a value as Python, or says what it is if that would be too long to read."""
     if byte_size(tree) <= _MOST_BYTES_A_CHARACTER * longest and len(text := literal(tree, names)) <= longest:
         return text
-    value = inert_value(tree)
+    value = outline_of(tree)
     if hasattr(type(value), "shape"):
         return f"<{type(value).__name__} of shape {value.shape}, too large to show>"
     size = f" of length {len(value)}" if isinstance(value, list | tuple | dict | set | str | bytes) else ""

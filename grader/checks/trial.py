@@ -28,6 +28,7 @@ class Trial:
     check: Check
     case: Case
     allowance: Allowance = Allowance()
+    large_result: Reply | None = None  # the right reply to a comparison, if its results are too large to copy freely
     calls: list[Call] = field(default_factory=list)
     replies: list[Reply] = field(default_factory=list)
     error: BaseException | None = None  # what ended a property

@@ -111,7 +111,7 @@ class Server:
         return b"".join(parts)
 
     def send(self, response: object) -> None:
-        unsent = memoryview(framing.frame(self.nonce, _encode(response)))
+        unsent = memoryview(framing.frame(self.nonce, response))
         while unsent:
             unsent = unsent[_write(self.responses, unsent) :]
 

@@ -7,6 +7,7 @@ from grader.checks.dialogue import Dialogue, Round
 
 T = TypeVar("T")
 BYTE_BUDGET = 24 * 2**20
+LARGEST_STEP = BYTE_BUDGET // 4  # a few larger ones would crowd everything else out
 STEP_BYTES, VERDICT_BYTES = 600, 4000  # about what each takes
 
 
@@ -69,7 +70,8 @@ class CachedDialogue(Generic[T]):
             step = self.advance(data)
             if self.is_remembered:
                 self.step.following[data] = step
-        self.replies.append(data)
+        if not self.running:
+            self.replies.append(data)
         self.step, self.round = step, step.round
 
     def round_with_trials(self) -> Round:
@@ -99,6 +101,8 @@ class CachedDialogue(Generic[T]):
             step = Step(self.latest_round)
         except StopIteration as stop:
             step = Step(None, stop.value)
+        size = len(data or b"") + (len(step.round.calls) if step.round else VERDICT_BYTES)
+        self.is_remembered &= size <= LARGEST_STEP
         if self.is_remembered:
-            self.cache.spend(len(data or b"") + (len(step.round.calls) if step.round else VERDICT_BYTES))
+            self.cache.spend(size)
         return step

@@ -7,6 +7,7 @@ from functools import cached_property
 
 from msgspec.structs import replace
 
+from grader.checks.rounds import GROUP_BYTES
 from grader.judge.cache import CachedDialogue, VerdictCache
 from grader.judge.lender import Lender
 from grader.model.settings import Settings
@@ -74,6 +75,6 @@ def _opening_calls(judges: tuple[QuestionJudge, ...], cache: VerdictCache) -> di
         with closing(CachedDialogue(cache, judge, judge.score)) as dialogue:
             first = dialogue.round
         needs_pandas = first and (b"frame" in first.calls or b"series" in first.calls)  # which the warm process lacks
-        if first and not first.may_call_back and not needs_pandas:
+        if first and not first.may_call_back and not needs_pandas and len(first.calls) <= GROUP_BYTES:
             opening[judge.question.name] = first.calls
     return opening

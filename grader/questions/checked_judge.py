@@ -4,11 +4,12 @@ import inspect
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing
 from functools import cached_property
+from itertools import zip_longest
 
 import msgspec
 from msgspec.structs import replace
 
-from grader.cases.case import case_key, case_size
+from grader.cases.case import are_bulky, case_key, case_size
 from grader.cases.lock import Cases, LockedQuestion, reply_from_stored
 from grader.checks.behaviour import are_alike, behaviour_digest, is_constant, is_constant_but_for_corners
 from grader.checks.dialogue import Dialogue, Round, hold_here
@@ -25,7 +26,7 @@ from grader.questions.base import Question, QuestionCode, QuestionJudge, Verdict
 from grader.questions.credit import with_credit
 from grader.wire.calls import Observe, Reply, Returned, encode_calls
 from grader.wire.decode import decode_replies, inert_value
-from grader.wire.tree import Tree
+from grader.wire.tree import Tree, byte_size
 
 # A right result may take this many times the space of the reference's: one byte of an array can be a list of its own.
 CONTAINER_FACTOR = 32
@@ -59,12 +60,16 @@ class CheckedJudge(QuestionJudge):
         self.is_only_read &= all(check.function is None for check in suite.checks)
         self.has_images = suite.observation.plots and suite.reference is not None
         self.case_count = sum(len(check.scored.inputs) for check in self.locked.values())
-        sizes = (each.reply_bytes or len(msgspec.msgpack.encode(each.scored.expected)) for each in self.locked.values())
+        sizes = (each.reply_bytes or sum(map(byte_size, each.scored.expected)) for each in self.locked.values())
         self.byte_budget = max(self.byte_budget, CONTAINER_FACTOR * sum(sizes))
 
     @cached_property
     def expected(self) -> dict[Check, list[Reply]]:
         return {check: self.locked[check.name].scored.replies() for check in self.suite.checks}
+
+    @cached_property
+    def large_results(self) -> dict[Check, list[Reply]]:
+        return {check: replies for check, replies in self.expected.items() if are_bulky(replies)}
 
     def blank_checks(self) -> list[CheckResult]:
         weights = sum(check.weight for check in self.suite.checks)
@@ -78,7 +83,7 @@ class CheckedJudge(QuestionJudge):
         if first := stopped.get(self.suite.checks[0]):  # the other checks would only wait for the same again
             return Verdict(self.unanswered(first.status, *evidence_of(self.suite, first)))
         cases = {check: self.locked[check.name].scored.inputs for check in self.suite.checks if check not in stopped}
-        trials = yield from self.run(cases, one_at_a_time)
+        trials = yield from self.run(cases, one_at_a_time, self.large_results)
         found = {check: first_failure(self.suite, trials[check], self.expected[check]) for check in cases}
         failures = {check: failure for check, failure in found.items() if failure}
         if fault := next(filter(None, map(self.fault_behind, failures.values())), None):
@@ -104,11 +109,19 @@ class CheckedJudge(QuestionJudge):
             returns_nothing=returns_nothing,
         )
 
-    def run(self, cases: Mapping[Check, Sequence[Case]], one_at_a_time: bool = False) -> Dialogue[TrialsByCheck]:
+    def run(
+        self,
+        cases: Mapping[Check, Sequence[Case]],
+        one_at_a_time: bool = False,
+        large_results: Mapping[Check, list[Reply]] = {},
+    ) -> Dialogue[TrialsByCheck]:
         trials = {}
         for check, some in cases.items():
             allowance = self.allowance_for(check)
-            trials[check] = [Trial(check, case, allowance) for case in some]
+            trials[check] = [
+                Trial(check, case, allowance, result)
+                for case, result in zip_longest(some, large_results.get(check, ()))
+            ]
         everyone = [trial for some in trials.values() for trial in some]
         yield from run_trials(self.suite, everyone, self.modules, one_at_a_time)
         return trials

@@ -3,14 +3,11 @@
 import os
 from collections.abc import Callable
 
-import msgspec
-
 from grader.sandbox.interface import Process
 from grader.wire.framing import HEADER_BYTES, NONCE_BYTES, frame, payload_length
 from grader.wire.messages import Request
 
 TICK = 0.02  # seconds between looks at a child that is working
-_encode = msgspec.msgpack.Encoder().encode
 
 
 class Flooded(Exception):
@@ -22,7 +19,7 @@ def exchange(
 ) -> memoryview | None:
     """Returns the encoded response, or None if the child has gone. It calls `tick` from `wait` seconds on."""
     nonce, received, start = os.urandom(NONCE_BYTES), bytearray(), -1
-    process.send(frame(nonce, _encode(request)))
+    process.send(frame(nonce, request))
     while (chunk := process.receive(wait)) != b"":
         wait = TICK
         if chunk:

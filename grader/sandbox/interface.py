@@ -21,7 +21,7 @@ class Process(Protocol):
     def position(self) -> MutableSequence[int]:
         """Returns the page that the child shares with the judge. Student code can write to it."""
 
-    def send(self, data: bytes) -> None:
+    def send(self, data: bytes | bytearray) -> None:
         """Begins to send data, without waiting for the child to read it."""
 
     def receive(self, seconds: float) -> bytes | None:

@@ -15,13 +15,13 @@ class SocketEnd:
         self.poll = select.poll()
         self.poll.register(self.channel, select.POLLIN)
 
-    def send(self, data: bytes) -> None:
+    def send(self, data: bytes | bytearray) -> None:
         self.unsent = memoryview(data)
 
     def receive(self, seconds: float) -> bytes | None:
         if self.unsent:
             with suppress(BlockingIOError, ConnectionError):
-                self.unsent = self.unsent[self.channel.send(self.unsent) :]
+                self.unsent = self.unsent[self.channel.send(self.unsent) :] or memoryview(b"")
             self.poll.modify(self.channel, select.POLLIN | (select.POLLOUT if self.unsent else 0))
         self.poll.poll(seconds * 1000)
         try:

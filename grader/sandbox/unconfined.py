@@ -71,14 +71,14 @@ class UnconfinedProcess:
             while chunk and not self.ended:
                 self.chunks.put(chunk := replies.read(2**16))
 
-    def write(self, data: bytes) -> None:
+    def write(self, data: bytes | bytearray) -> None:
         assert self.process.stdin
         rest = memoryview(data)
         with suppress(OSError, ValueError):
             while rest:
                 rest = rest[self.process.stdin.write(rest) :]
 
-    def send(self, data: bytes) -> None:
+    def send(self, data: bytes | bytearray) -> None:
         threading.Thread(target=self.write, args=(data,), daemon=True).start()
 
     def receive(self, seconds: float) -> bytes | None:

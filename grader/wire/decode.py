@@ -30,6 +30,7 @@ from grader.wire.tree import (
     builtin_named,
 )
 
+LARGE_ARRAY_BYTES = 2**18
 # What reading forged MessagePack can raise.
 UNDECODABLE = (msgspec.DecodeError, OverflowError, RecursionError, TypeError, ValueError)
 
@@ -66,7 +67,7 @@ class Decoder:
             raise Malformed("nested too deeply")
         tag, *rest = tree
         if tag == "array":
-            return _array(*rest)
+            return _array_view(*rest).copy()
         if tag == "objects":
             shape = _shape(rest.pop(), len(rest))
             return np.fromiter((self.build(item, depth + 1) for item in rest), object, len(rest)).reshape(shape)
@@ -131,13 +132,13 @@ def _shape(sides: Iterable[int], sent: int) -> tuple[int, ...]:
     return shape
 
 
-def _array(dtype_text: str, sides: list[int], data: bytes) -> Any:
+def _array_view(dtype_text: str, sides: list[int], data: bytes) -> Any:
     dtype, shape = np.dtype(_text(dtype_text)[:12].partition(",")[0]), _shape(sides, len(data))
     if dtype.kind not in ARRAY_KINDS:
         raise Malformed("not an array")
     if dtype.kind == "U":
         data.decode("utf-32-be" if dtype.byteorder == ">" else "utf-32-le", "surrogatepass")
-    return np.frombuffer(data, dtype).reshape(shape).copy()
+    return np.frombuffer(data, dtype).reshape(shape)
 
 
 def _unpacked(items: list[Any]) -> Any:
@@ -227,6 +228,22 @@ class Opaque:
 
 # For trees that are only compared or shown.
 inert_value = Decoder(Opaque).decode
+
+
+def outline_of(tree: Any) -> Any:
+    """Returns a value of a tree's type and size, without building the items of a list or a tuple."""
+    is_nested = type(tree) is list and tree[0] in ("list", "tuple")
+    return inert_value(Tree([tree[0], *[None] * (len(tree) - 1)]) if is_nested else tree)
+
+
+def rows_of(tree: Any) -> Any:
+    """Returns the rows of a large array's sound tree, without copying them. Any other tree gives none.
+
+    As Python's lists, numbers take four times the memory, so such an array is best read a row at a time.
+    """
+    if type(tree) is list and tree[0] == "array" and len(tree[2]) > 1 and len(tree[3]) > LARGE_ARRAY_BYTES:
+        return _array_view(*tree[1:])
+    return ()
 
 
 def decode_replies(data: bytes, count: int) -> list[Reply]:

@@ -4,6 +4,8 @@ A frame is a nonce, a length and MessagePack. A response repeats its request's n
 writes to the channel are passed over.
 """
 
+import msgspec
+
 CHANNEL = 3  # a confined child's one descriptor that leads anywhere
 NONCE_BYTES = 8
 HEADER_BYTES = NONCE_BYTES + 4
@@ -25,9 +27,15 @@ PID = 2  # the slot in which a wrapped child tells its id, before it is ready
 STATUS = 3  # the slot in which its parent tells its exit status, after it has ended
 NOWHERE = -1
 
+_encode_into = msgspec.msgpack.Encoder().encode_into
 
-def frame(nonce: bytes, payload: bytes) -> bytes:
-    return nonce + len(payload).to_bytes(4, "big") + payload
+
+def frame(nonce: bytes, message: object) -> bytearray:
+    """Encodes a message behind its header, so that a large one is not copied again."""
+    data = bytearray(HEADER_BYTES)
+    _encode_into(message, data, HEADER_BYTES)
+    data[:HEADER_BYTES] = nonce + (len(data) - HEADER_BYTES).to_bytes(4, "big")
+    return data
 
 
 def payload_length(header: bytes | bytearray) -> int:

@@ -155,3 +155,62 @@ def test_a_large_lock_that_is_cut_short_is_reported(grids, tmp_path, kept):
     course, data = shutil.copytree(grids, tmp_path / "course"), (grids / LOCK).read_bytes()
     (course / LOCK).write_bytes(data[: int(kept * len(data))])
     assert "is damaged" in run("lock", "--course", course, status=2).stderr
+
+
+MAKES_GRIDS = f"""
+import numpy as np
+from hypothesis import strategies as st
+from grader import question
+
+@question(points=1, inputs={{"n": st.integers(0, 999)}}, cases=COUNT)
+def first(n):
+    return np.random.default_rng(n).random(({SIDE}, {SIDE}))
+"""
+GRID = f"import numpy as np\ndef first(n):\n    grid = np.random.default_rng(n).random(({SIDE}, {SIDE}))\n    "
+# Runs the command, and ends by printing the most bytes that it held.
+TRACED = (
+    "import atexit, tracemalloc; from grader.cli import main; tracemalloc.start(); "
+    "atexit.register(lambda: print(tracemalloc.get_traced_memory()[1], flush=True)); main()"
+)
+
+
+def course_of_grid_results(folder, count, reply_mb=100):
+    files = {REFERENCE: MAKES_GRIDS.replace("COUNT", str(count)), STUB: "def first(n): ...\n"}
+    settings = f'id = "grids"\ntitle = "Grids"\nlibraries = ["numpy"]\n[limits]\nreply_mb = {reply_mb}\n'
+    return small_course(folder, files | {"reference/course.toml": settings})
+
+
+@pytest.fixture(scope="module")
+def grid_results(tmp_path_factory):
+    return course_of_grid_results(tmp_path_factory.mktemp("results"), 3)
+
+
+@pytest.mark.parametrize(
+    ("ending", "score", "words"),
+    [
+        ("return grid", 1, ""),
+        ("return (grid + 1e-12).tolist()", 1, ""),
+        ("grid[400, 7] += 1; return grid", 0, "[400][7]"),
+        ("return grid[1:]", 0, str(SIDE - 1)),
+        ("return grid[:, :, None]", 0, "[0][0]"),
+        ("return grid.astype(str)", 0, "a string"),
+    ],
+)
+def test_large_results_are_compared_whole(grid_results, tmp_path, ending, score, words):
+    result = grade_source(tmp_path, grid_results, GRID + ending)
+    assert result["score"] == score and words in result["questions"][0]["checks"][0]["message"]
+
+
+def test_the_limit_on_results_is_for_all_cases_together(tmp_path):
+    said = run("lock", "--course", course_of_grid_results(tmp_path, 3, reply_mb=5), status=1)
+    assert "take more than 5 MB over all its cases" in said.stdout
+
+
+def test_large_results_are_held_once(tmp_path):
+    def peak(count):
+        course = course_of_grid_results(tmp_path / str(count), count)
+        run("lock", "--course", course)
+        return int(run("verify", "--course", course, command=(sys.executable, "-c", TRACED)).stdout.split()[-1])
+
+    growth = peak(19) - peak(13)  # both of which fill the verdict cache
+    assert 0.8 < growth / (6 * SIDE**2 * 8) < 1.2

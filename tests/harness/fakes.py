@@ -71,7 +71,7 @@ class FakeProcess:
         self.requests.append(request)
         respond = {Prepare: self.prepare, Load: self.load, Ask: self.ask}[type(request)]
         try:
-            self.unread += frame(data[:NONCE_BYTES], msgspec.msgpack.encode(respond(request)))
+            self.unread += frame(data[:NONCE_BYTES], respond(request))
         except NoResponse:
             return
 
