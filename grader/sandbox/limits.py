@@ -70,6 +70,7 @@ class LimitWatcher:
         """Starts on loading, which may take this long in all."""
         self.begin(Phase.LOADING, [1] * statement_count)
         self.load_seconds = seconds
+        self.looked = self.clock()  # no student code has run yet, so there is nothing to see
 
     def begin_calls(self, jobs: Sequence[Job], call_counts: Sequence[int]) -> None:
         if not jobs[0].is_mid_call:  # a call's limit covers its callbacks
