@@ -9,6 +9,7 @@ from grader.guest import effects
 from grader.guest.graph import FileGraph, is_fixed
 from grader.guest.selection import Selection
 from grader.guest.stubs import Stubs
+from grader.guest.trees import walk
 from grader.guest.usage import Usage
 from grader.wire.messages import Setup, StatementReport
 
@@ -86,7 +87,7 @@ def _report(graph: FileGraph, usage: Usage, follows: bool, is_skipped: bool, sel
 def _ignores_arguments(usage: Usage) -> bool:
     node = usage.statement.node
     return isinstance(node, ast.FunctionDef) and usage.later.reads.isdisjoint(
-        each.arg for each in ast.walk(node.args) if isinstance(each, ast.arg)
+        each.arg for each in walk([node.args]) if isinstance(each, ast.arg)
     )
 
 

@@ -4,6 +4,7 @@ import __future__
 
 import ast
 import posixpath
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from enum import Enum
 from functools import cached_property
@@ -13,11 +14,13 @@ from typing import NamedTuple
 
 from grader.guest import magics
 from grader.guest.recovery import UNPARSABLE, pieces
+from grader.guest.trees import walk
 from grader.model.source import SKIP_MARK, Block, Source
 from grader.wire.messages import Excerpt
 
 LAZY_ANNOTATIONS = __future__.annotations.compiler_flag
 IMPORTS = (ast.Import, ast.ImportFrom)
+_UNDERSCORE = re.compile(r"_\b")  # quicker to look for than the name `_` in a tree
 
 
 class Role(Enum):
@@ -131,6 +134,8 @@ class ParsedFile:
                 last.is_rewritten = True
 
     def add_block(self, block: Block) -> None:
+        if SKIP_MARK in block.text and "\n" not in block.text:  # as is the cell after each answer
+            return
         first = len(self.statements)
         if name := block.capture and magics.captured_name(block.capture):
             self.add_block(Block(f"{block.label}, %%capture", f"get_ipython().start_capture({block.capture!r})"))
@@ -197,7 +202,7 @@ class ParsedFile:
             if "run_line_magic" in text:
                 statement.node = node = magics.LineMagics().visit(node)
             if "import " in text or "import\t" in text:
-                statement.imports = _imports_in(ast.walk(node))
+                statement.imports = _imports_in(walk([node]))
             self.add(statement)
 
     def add_imports(self, nodes: list[ast.stmt], around: Statement, role: Role) -> None:
@@ -286,7 +291,7 @@ def _single_imports(nodes: list[ast.stmt]) -> Iterator[ast.stmt]:
 
 
 def _uses_last_output(statement: Statement) -> bool:
-    names = ast.walk(statement.node) if statement.node and "_" in statement.text else ()
+    names = walk([statement.node]) if statement.node and _UNDERSCORE.search(statement.text) else ()
     return {type(each.ctx) for each in names if isinstance(each, ast.Name) and each.id == "_"} == {ast.Load}
 
 

@@ -8,9 +8,11 @@ from typing import NamedTuple
 
 from grader.guest.recovery import UNPARSABLE, guess_bound_names
 from grader.guest.statements import Statement
+from grader.guest.trees import walk
 
 FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
 _RUN_LATER = (*FUNCTIONS, ast.Lambda, ast.GeneratorExp)
+_PARTS = (ast.Attribute, ast.Subscript)
 # These can reach any variable. The words in the strings around them are the best guess at which.
 INTROSPECTIVE = frozenset({"dir", "eval", "exec", "globals", "locals", "timeit", "vars"})
 _STORING_METHODS = frozenset({"append", "extend", "insert", "add", "update", "setdefault"})
@@ -42,22 +44,23 @@ class Access:
         self.returns: set[str] = set()
         self.defines_code = False
         self.texts: list[str] = []
-        for top in nodes:
-            for node in ast.walk(top):
-                self.note(node)
+        for node in walk(nodes):
+            self.note(node)
 
     def note(self, node: ast.AST) -> None:
-        if isinstance(node, ast.Name):
-            if not isinstance(node.ctx, ast.Store):
+        if type(node) is ast.Name:
+            if type(node.ctx) is not ast.Store:
                 self.reads.add(node.id)
-        elif isinstance(node, ast.Attribute | ast.Subscript):
-            self.attributes.add(getattr(node, "attr", ""))
-            if not isinstance(node.ctx, ast.Load):
-                self.assigns |= {_path(node)[0], *_objects_in(node)}
-        elif isinstance(node, ast.Call):
-            self.note_call(node)
-        elif isinstance(node, ast.Constant):
+        elif type(node) is ast.Constant:
             self.texts += [node.value] if isinstance(node.value, str) else []
+        elif type(node) is ast.Call:
+            self.note_call(node)
+        elif isinstance(node, _PARTS):
+            self.attributes.add(getattr(node, "attr", ""))
+            if type(node.ctx) is not ast.Load:
+                self.assigns |= {_path(node)[0], *_objects_in(node)}
+        elif type(node) is ast.BinOp:  # the commonest of the nodes that do nothing to a name
+            return
         elif isinstance(node, ast.AugAssign):
             self.reads.add(name := _path(node.target)[0])
             self.assigns.add(name)
@@ -184,7 +187,7 @@ def _run_with_class(node: ast.stmt) -> list[ast.AST]:
 def _path(node: ast.expr) -> tuple[str, ...]:
     """Returns the name and attributes that lead to an expression, passing over subscripts and calls."""
     parts = []
-    while isinstance(node, ast.Attribute | ast.Subscript | ast.Call):
+    while isinstance(node, (*_PARTS, ast.Call)):
         parts += [node.attr] if isinstance(node, ast.Attribute) else []
         node = node.func if isinstance(node, ast.Call) else node.value
     return node.id if isinstance(node, ast.Name) else "", *reversed(parts)
@@ -199,6 +202,13 @@ def _objects_in(node: ast.expr) -> set[str]:
     for each in nodes:  # grows as it goes
         if isinstance(each, ast.Name):
             names.add(each.id)
+        elif isinstance(each, ast.Constant):
+            continue
+        elif isinstance(each, ast.Call):
+            names.add(_result_of(each))
+        elif isinstance(each, ast.BinOp):  # it may join containers, or repeat a list
+            is_join = isinstance(each.op, ast.Add | ast.BitOr)
+            nodes += [side for side in (each.left, each.right) if is_join or isinstance(side, ast.List)]
         elif isinstance(each, ast.Attribute | ast.Subscript | ast.Starred | ast.NamedExpr):
             nodes.append(each.value)
         elif isinstance(each, ast.List | ast.Tuple | ast.Set):
@@ -211,11 +221,6 @@ def _objects_in(node: ast.expr) -> set[str]:
             nodes.append(each.elt)
         elif isinstance(each, ast.DictComp):
             nodes.append(each.value)
-        elif isinstance(each, ast.BinOp):  # it may join containers, or repeat a list
-            is_join = isinstance(each.op, ast.Add | ast.BitOr)
-            nodes += [side for side in (each.left, each.right) if is_join or isinstance(side, ast.List)]
-        elif isinstance(each, ast.Call):
-            names.add(_result_of(each))
     return names
 
 

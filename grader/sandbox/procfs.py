@@ -21,7 +21,7 @@ def usage(pid: int, folder: str, file_bytes: int) -> Usage:
     states = {pid: fields[_STATE]} if fields[_THREADS] == b"1" else _thread_states(pid)
     living = next((thread for thread, state in states.items() if state != b"Z"), pid)  # the first may have ended
     is_asleep = not any(state in _AWAKE for state in states.values())
-    # On a busy machine most looks are at a child that has hardly run, and listing its mappings is nearly all their cost.
+    # On a busy machine most looks are at a child that has hardly run, and listing its mappings is most of their cost.
     has_hardly_run = cpu_seconds < TICK and not is_asleep
     unlinked = 0 if has_hardly_run else _unlinked_bytes(f"/proc/{pid}/task/{living}", folder, file_bytes)
     return Usage(cpu_seconds, is_asleep, int(fields[_THREADS]), unlinked)
