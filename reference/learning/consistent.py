@@ -33,7 +33,7 @@ consistent_failure_bound.corner(
     {"m": 1, "epsilon": 0.01, "h_size": 1},
     {"m": 60, "epsilon": 0.5, "h_size": 10**9},  # each term is negligible, but their sum is not
     {"m": 10**6, "epsilon": 0.99, "h_size": 10**9},
-    hint="For a large m the exponential is tiny. Work out e^(−x) as it is: 1 / e^x overflows.",
+    hint="For a large m, let e^(−x) round to 0. Writing 1 / e^x overflows, and np.seterr can forbid the rounding.",
 )
 
 

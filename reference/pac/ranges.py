@@ -48,7 +48,7 @@ def safe_to_round(threshold, **inputs):
 
 def reaches_the_ends(question, *cases):
     """Sets apart the least and greatest inputs of a bound, where a right formula can still overflow or be cut off."""
-    hint = "For a large m the exponential is tiny. Work out e^(−x) as it is: 1 / e^x overflows."
+    hint = "For a large m, let e^(−x) round to 0. Writing 1 / e^x overflows, and np.seterr can forbid the rounding."
     question.corner("Handles the least and the greatest inputs.", *cases, hint=hint)
 
 

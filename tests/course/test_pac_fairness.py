@@ -32,6 +32,11 @@ SLIPS = {
     "no-hypothesis": (*edited("rectangle_risk", " or (0, 0, 0, 0)", ""), "holds no point"),
     "one-end-clipped": (*edited("coin_interval", "max(0, share - radius)", "share - radius"), "low end needs clipping"),
     "overflows": (*edited("hoeffding_tail", "* math.exp(-2", "/ math.exp(2"), "overflows"),
+    "underflow-forbidden": (
+        "hoeffding_tail",
+        "import numpy as np\nnp.seterr(all='raise')\n" + edited("hoeffding_tail", "math.exp", "np.exp")[1],
+        "np.seterr",
+    ),
     "rounded-down": ("samples_needed", "samples_needed = 175\n", "back into the bound"),
     "cut-off": ("printed_radius", "printed_radius = 0.047\n", "Round to three"),
 } | {f"{name}-rounded-twice": (*rounded_twice(name), "only once") for name in SIZES}
