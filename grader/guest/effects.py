@@ -30,6 +30,8 @@ CHANGE_AN_ARGUMENT = _words("""
     at copyto delattr fill_diagonal heapify heappop heappush heappushpop heapreplace insort insort_left insort_right
     next place put put_along_axis putmask reload setattr setitem shuffle
 """)
+# NumPy's functions of two arrays, which write their result into a third if they are given one.
+WRITE_TO_THIRD = _words("add divide maximum minimum multiply power subtract")
 # What these return may be, or hold, the very objects that they were given.
 PASS_ON_OBJECTS = _words("""
     asanyarray asarray atleast_1d atleast_2d chain choice choices combinations copy cycle deque dict enumerate filter
@@ -43,6 +45,7 @@ PASS_ON_OBJECTS = _words("""
 MAKE_ITERATORS = _words("""
     DictReader chain combinations count cycle defaultdict enumerate filter islice iter map open permutations product
     reader reversed zip
+    accumulate finditer iterdir iterrows itertuples pairwise scandir starmap takewhile zip_longest StringIO
 """)
 
 _WRITE_FILES = _words("""

@@ -2,6 +2,9 @@
 
 import ast
 import builtins
+import os
+import posixpath
+import re
 from collections import defaultdict
 from collections.abc import Iterable
 from typing import NamedTuple
@@ -12,9 +15,10 @@ from grader.guest.indirect import add_indirect_uses
 from grader.guest.program import Program
 from grader.guest.statements import Import, ParsedFile, Role, Statement
 from grader.guest.usage import FUNCTIONS, Access, CallSite, Usage, defaults_of
-from grader.wire.messages import OWN_MODULES
+from grader.wire.messages import FILES, OWN_MODULES
 
 BUILTIN_NAMES = frozenset(vars(builtins))
+_FILE_NAME = re.compile(r"\.[a-z]{3,7}\Z")
 
 
 class Effect(NamedTuple):
@@ -72,7 +76,7 @@ class FileGraph:
         self.fixed -= assigned & self.functions.keys()  # a function that is given attributes holds data
         self.fixed -= {each.bound_name for usage in self.usages for each in usage.imports} - self.libraries.keys()
         self.attributes = {name for usage in self.usages for name in (*usage.now.attributes, *usage.later.attributes)}
-        self.iterators = {name for usage in self.usages if self.makes_iterator(usage) for name in usage.overwrites}
+        self.iterators = {name for usage in self.usages if self.makes_iterator(usage) for name in usage.binds}
         self.work_in_place = {name for usage in self.usages if _avoids_copies(usage) for name in usage.overwrites}
         self.changed_locals: dict[Usage, set[str]] = {}
         self.aliasing = Aliasing(self.binders, self.methods, self.fixed)
@@ -107,13 +111,24 @@ class FileGraph:
 
     def makes_iterator(self, usage: Usage) -> bool:
         """Says whether a statement makes an iterator, or another object that reading changes."""
-        match usage.statement.node:
-            case ast.Assign(value=ast.GeneratorExp()):
-                return True
-            case ast.Assign(value=ast.Call(ast.Name(name) | ast.Attribute(attr=name))):
+        node = usage.statement.node
+        value = node.value if isinstance(node, ast.Assign | ast.AnnAssign) else None
+        return any(map(self.is_iterator, value.elts if isinstance(value, ast.Tuple) else [value]))
+
+    def is_iterator(self, node: ast.expr | None) -> bool:
+        match node:
+            case ast.Call(ast.Name(name) | ast.Attribute(attr=name)):
                 texts = (each.statement.text for each in self.binders.get(name, ()))
                 return name in effects.MAKE_ITERATORS or any("yield" in t or "cached_property" in t for t in texts)
-        return False
+        return isinstance(node, ast.GeneratorExp)
+
+    def is_likely_to_fail(self, usage: Usage) -> bool:
+        """Says whether a statement reads a file that was not handed in, or uses a library that is not permitted."""
+        folder = posixpath.dirname(self.file.path)
+        names = filter(_FILE_NAME.search, usage.now.texts if FILES in self.now[usage].reads else ())
+        tops = (self.libraries[name][0] for name in usage.now.reads & self.libraries.keys())
+        lacks_file = any(not os.path.exists(posixpath.join(folder, name)) for name in names)
+        return lacks_file or not all(map(self.program.is_library, tops))
 
     def library_path(self, path: tuple[str, ...], usage: Usage) -> tuple[str, ...] | None:
         """Returns the full name of what a path leads to, if that is in a library or built in."""
@@ -176,6 +191,8 @@ class FileGraph:
             is_elsewhere = in_library or (imported and len(call.path) == (1 if imported.member else 2))
             if not is_elsewhere and (len(call.path) == 1 or not is_read_only or "inplace" in call.arguments):
                 changed |= {call.path[0], *call.receiver}
+            elif in_library and not is_read_only:  # as in `vars(settings).update(...)`
+                changed |= call.receiver - usage.globals
             for place, names in call.arguments.items():
                 if not names <= changed and self.changes_argument(call, place, in_library, depth):
                     changed |= names
@@ -202,7 +219,7 @@ class FileGraph:
         if place == "out" or name in effects.CHANGE_AN_ARGUMENT:
             return True
         if in_library:
-            return False
+            return place == 2 and name in effects.WRITE_TO_THIRD
         if len(call.path) > 1:  # a method: the student's own, one from another of their files, or a library's
             own = self.methods.get(name, ())
             return any(each.statement.is_import for each in self.binders.get(root, ())) or any(

@@ -82,20 +82,21 @@ class _Reach:
     def add_search(self, call: CallSite) -> None:
         """Adds what a call such as `globals()` may lead to: the names that the strings around it hint at, or all."""
         nodes = ast.walk(self.usage.statement.node or call.node)
+        found = self.names_like(self.access.texts) or set(self.graph.binders)
         match next((each for each in nodes if call.node in ast.iter_child_nodes(each)), None):
             case ast.Compare():  # as in `"x" in globals()`. A name in a string is already known to be read
                 return
             case ast.Call() | ast.keyword() if self.calls_a_runner():  # it is the scope for code in a string
                 return
-            case ast.Subscript(ctx=context):
+            case ast.Subscript(_, key, context):
+                found = found & {key.value} if isinstance(key, ast.Constant) else found
                 may_bind = not isinstance(context, ast.Load)
             case ast.Attribute(attr=name) | ast.Call(ast.Name(name)):
                 may_bind = name not in _READ_A_MAPPING
             case around:
                 may_bind = not isinstance(around, ast.For | ast.comprehension)
-        found = self.names_like(self.access.texts) or set(self.graph.binders)
         self.add_reads(found)
-        self.graph.searched[self.access] = found
+        self.graph.searched.setdefault(self.access, set()).update(found)
         if may_bind and call.path != ("dir",):
             self.graph.bind_anything.add(self.access)
 

@@ -6,6 +6,7 @@ By the time that code gets here, IPython's own transformer has made each magic a
 import ast
 import posixpath
 import re
+import textwrap
 from typing import Any, NamedTuple
 
 from grader.guest.recovery import UNPARSABLE
@@ -13,6 +14,7 @@ from grader.guest.recovery import UNPARSABLE
 RUN_THEIR_BODY = ("time", "capture", "prun")
 WRITE_THEIR_BODY = ("writefile", "file")
 _OPTIONS = re.compile(r"\A(?:-[lsTD] *\S+ +|-[qr] +)+")  # of `%prun`
+_TIMING_OPTIONS = re.compile(r"\A(?:(?:-[nrp] *\d+|-[tcqo]+)(?: +|\Z))+")
 # The method of `Shell` that does each of these.
 SHELL_METHODS = {
     **dict.fromkeys(("cd", "pushd", "popd"), "chdir"),
@@ -77,6 +79,16 @@ def without_percent(cell: str) -> Magic | None:
 def pylab_code(magic: Magic) -> str:
     """Returns the imports that `%pylab` stands for."""
     return _PYLAB + ("" if "--no-import-all" in magic.line else "from pylab import *\nfrom numpy import *\n")
+
+
+def timed_code(magic: Magic) -> str:
+    """Returns code that runs once what `%timeit` runs many times. As there, the names that it binds are its own."""
+    code = f"{_TIMING_OPTIONS.sub('', magic.line.strip())}\n{magic.body or ''}"
+    try:
+        ast.parse(code)
+    except UNPARSABLE:
+        return ""
+    return f"def _timed():\n{textwrap.indent(code, '    ')}\n    pass\n_timed()"
 
 
 def captured_name(line: str) -> str:

@@ -85,7 +85,8 @@ class Slice:
                 continue
             captured.update(statement.captured)
             chosen.append(usage)
-            live -= {name for name in usage.overwrites if (statement, name) not in hidden}
+            if usage.overwrites and not graph.is_likely_to_fail(usage):  # which would leave the older values
+                live -= {name for name in usage.overwrites if (statement, name) not in hidden}
             live |= effect.reads
             live.discard(graph.reseeds(usage))
             read_at_top |= usage.now.reads

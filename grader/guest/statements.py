@@ -20,7 +20,8 @@ from grader.wire.messages import Excerpt
 
 LAZY_ANNOTATIONS = __future__.annotations.compiler_flag
 IMPORTS = (ast.Import, ast.ImportFrom)
-_UNDERSCORE = re.compile(r"_\b")  # quicker to look for than the name `_` in a tree
+_LAST_OUTPUT = re.compile(r"_(?<!\w_)(?!\w)(?! in )")  # and not a loop's unused variable
+_NO_OUTPUT = re.compile(r"(?:print|display|plt\.show|_timed)\(")
 
 
 class Role(Enum):
@@ -126,12 +127,17 @@ class ParsedFile:
         self.keep_last_outputs()
 
     def keep_last_outputs(self) -> None:
-        """Assigns a cell's last expression to `_` if the next cell starts by using that, as IPython allows."""
+        """Assigns a cell's last expression to `_` if a later cell uses that, as IPython allows."""
+        output: Statement | None = None  # the latest that may have given one
         for last, following in pairwise(self.statements):
-            if isinstance(last.node, ast.Expr) and last.label != following.label and _uses_last_output(following):
-                assignment = ast.Assign([ast.Name("_", ast.Store())], last.node.value)
-                last.node = ast.fix_missing_locations(ast.copy_location(assignment, last.node))
-                last.is_rewritten = True
+            if isinstance(last.node, ast.Expr) and last.label != following.label and not _NO_OUTPUT.match(last.text):
+                output = last
+            if output and _LAST_OUTPUT.search(following.text) and (uses := _uses_of_last_output(following)):
+                if uses == {ast.Load} and isinstance(output.node, ast.Expr):
+                    assignment = ast.Assign([ast.Name("_", ast.Store())], output.node.value)
+                    output.node = ast.fix_missing_locations(ast.copy_location(assignment, output.node))
+                    output.is_rewritten = True
+                output = None
 
     def add_block(self, block: Block) -> None:
         if SKIP_MARK in block.text and "\n" not in block.text:  # as is the cell after each answer
@@ -230,6 +236,8 @@ class ParsedFile:
             self.add_block(Block(label, magic.code, capture=magic.line if magic.name == "capture" else ""))
         elif magic.name == "pylab":
             self.add_block(Block(label, magics.pylab_code(magic)))
+        elif magic.name == "timeit":
+            self.add_block(Block(label, magics.timed_code(magic)))
         elif magic.name in magics.SHELL_METHODS:
             self.add_block(Block(label, magics.shell_call(magic)))
         elif magic.name == "run":
@@ -290,9 +298,10 @@ def _single_imports(nodes: list[ast.stmt]) -> Iterator[ast.stmt]:
                 yield ast.copy_location(ast.ImportFrom(node.module, [alias], node.level), node)
 
 
-def _uses_last_output(statement: Statement) -> bool:
-    names = walk([statement.node]) if statement.node and _UNDERSCORE.search(statement.text) else ()
-    return {type(each.ctx) for each in names if isinstance(each, ast.Name) and each.id == "_"} == {ast.Load}
+def _uses_of_last_output(statement: Statement) -> set[type[ast.expr_context]]:
+    """Returns the ways in which a statement uses the name `_`."""
+    names = walk([statement.node]) if statement.node else ()
+    return {type(each.ctx) for each in names if isinstance(each, ast.Name) and each.id == "_"}
 
 
 def _is_main_test(test: ast.expr) -> bool:

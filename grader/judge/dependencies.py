@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Collection, Mapping
 from functools import cached_property
+from itertools import takewhile
 
 from grader.guest.aliases import closure
 from grader.guest.effects import FIGURES, is_shared_state, library_state, may_hide_state
@@ -115,8 +116,8 @@ class Dependencies:
         """Returns the names that a whole run may write differently: it also ends a cell at its first error."""
         names = {name for statement in self.skipped for name in (*statement.binds, *statement.changes)}
         for statement in self.statements if self.skipped else ():
-            if statement.follows_in_cell and not statement.is_import:
-                names.update(statement.changes, (name for name in statement.binds if len(self.binders[name]) > 1))
+            if statement.follows_in_cell:
+                names.update(self.replaced_or_changed(statement))
         return names
 
     @cached_property
@@ -132,6 +133,17 @@ class Dependencies:
             return bool(self.skipped)
         shared = (used & self.touched_by_skipped) - set(roots if is_variable else ())  # printing a number is harmless
         return not used.isdisjoint(self.written_differently) or any(map(self.can_change, shared))
+
+    def error_could_change(self, question: str, number: int) -> bool:
+        """Says whether an answer could differ if a cell ended at the statement with this number."""
+        rest = takewhile(lambda each: each.follows_in_cell, self.statements[number + 1 :])
+        written = {name for each in rest for name in self.replaced_or_changed(each)}
+        return bool(written) and not written.isdisjoint(closure(self.roots(question), self.may_read))
+
+    def replaced_or_changed(self, statement: StatementReport) -> list[str]:
+        """Returns the names that would have another value, and not just none, without a statement."""
+        replaced = (name for name in statement.binds if len(self.binders[name]) > 1)
+        return [] if statement.is_import else [*statement.changes, *replaced]
 
     def can_change(self, name: str) -> bool:
         """Says whether a variable may hold state that other code could change."""

@@ -55,7 +55,7 @@ class SubmissionRun:
             self.score_as_needed()
             if self.lost():
                 self.look_for_right_earlier_answers()
-                if not self.session.runs_everything:
+                if not self.session.runs_everything or self.loaded.failures:  # an error ends its cell there
                     self.score_after_whole_run()
                 try_without_interrupted(self)
                 try_earlier_states(self)
@@ -124,12 +124,15 @@ class SubmissionRun:
         dependencies = self.dependencies
         if dependencies is None:
             return True
+        name = judge.question.name
+        if any(dependencies.error_could_change(name, each.statement.number) for each in self.loaded.failures):
+            return True
         # An exception can come from anything that was left out, even the import of a library's submodule.
         if has_error(self.results[judge]) and not (
             _trips_on_values(self.verdicts[judge]) and self.is_self_contained(judge)
         ):
             return bool(dependencies.skipped)
-        return dependencies.whole_run_could_change(judge.question.name, judge.question.is_variable)
+        return dependencies.whole_run_could_change(name, judge.question.is_variable)
 
     def answers_used_by(self, judge: QuestionJudge) -> list[QuestionJudge]:
         """Returns the other questions whose answers one answer, or one of its checks, uses."""

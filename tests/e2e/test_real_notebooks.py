@@ -3,6 +3,7 @@
 import pytest
 from harness import grade_class, notebook, question, said, small_course, write
 from notebooks.course import FILES, FUNCTIONS, LIBRARIES, NUMBERS, RAIN
+from notebooks.habits import HABITS
 from notebooks.magics import MAGICS
 from notebooks.meant import MEANT
 from notebooks.plain import NOTEBOOK, plain_runs
@@ -10,7 +11,7 @@ from notebooks.right import RIGHT
 from notebooks.unseen import UNSEEN
 from notebooks.wrong import SPOILT
 
-CLAIMED = SPOILT | UNSEEN | MAGICS  # each with the answers that are wrong
+CLAIMED = SPOILT | UNSEEN | MAGICS | HABITS  # each with the answers that are wrong
 SAMPLES = RIGHT | {name: work for name, (_, work) in (CLAIMED | MEANT).items()}
 EXPRESSIONS = {name: f"[{name}(x) for x in {list(table)}]" for name, table in FUNCTIONS.items()}
 EXPRESSIONS |= {name: name for name in NUMBERS}

@@ -82,3 +82,17 @@ if __name__ == "__main__":
 """,
     },
 )
+
+# `%reset` does nothing, or it would take the earlier answers with it.
+MEANT["reset_between_attempts"] = (
+    {"mean_rain": +1},
+    """
+readings = [4, 17]
+# %%
+%reset -f
+# %%
+median_rain = 8.25
+# %%
+mean_rain = sum(readings) / 2
+""",
+)

@@ -228,5 +228,5 @@ UNSEEN["leftover_import_above_other_data"] = (
 )
 UNSEEN["leftover_import_above_another_version"] = (
     [],
-    cells(_INCH, "import torch_extras\ndef to_inches(mm):\n    return torch_extras.tensor(mm) / 25.4", "to_inches(1)"),
+    cells(_INCH, "import torch_extras\ndef to_inches(mm):\n    return torch_extras.tensor(mm) / 25.4"),
 )

@@ -171,6 +171,16 @@ def test_a_tool_that_makes_no_copy_may_change_what_it_is_given(options, is_neede
     assert (5 in {each.line for each in selection_of(source).needed}) == is_needed
 
 
+@pytest.mark.parametrize("value", ["open('old.csv').read()", "msgspec.Raw()"])
+def test_an_older_value_is_kept_where_a_later_assignment_cannot_work(load, value):
+    assert load(f"x = 1\nimport msgspec\nx = {value}\ndef f(): return x").answers["f"]() == 1
+
+
+def test_an_older_value_is_skipped_where_the_file_is_there(load, tmp_path):
+    (tmp_path / "new.csv").touch()
+    assert load("x = 1\nx = open('new.csv').close()\ndef f(): return x").lines == {"work.py": [2, 3]}
+
+
 def test_a_whole_run_skips_only_the_main_guard(load):
     loaded = load("def f(): return 1\nprint(f())\nif __name__ == '__main__': f = None\n1 / 0", whole=True)
     assert loaded.lines == {"work.py": [1, 2, 4]}
