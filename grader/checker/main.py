@@ -46,7 +46,7 @@ def grader() -> None:
 def run_commands(commands: list[click.Command]) -> None:
     """Runs the one of these commands that the arguments name, and exits with its status."""
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # starting a thread pool costs more than judging does
-    gc.set_threshold(50_000)  # imports make many objects and no garbage
+    gc.set_threshold(200_000)  # imports make many objects and no garbage
     atexit.register(gc.freeze)  # nor need they be searched for cycles at exit
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")

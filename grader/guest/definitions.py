@@ -43,11 +43,12 @@ class Definitions:
         self, statement: Statement, code: CodeType, scope: MutableMapping[str, Any], before: dict[str, object]
     ) -> None:
         """Notes the answers that a statement has made, and puts back any that it should not have replaced."""
+        is_handouts = bool(before) and self.stubs.has_statement(code)
         for name, old in before.items():
             new = scope.get(name, old)
             if new is old:
                 continue
-            stub_state = state_of(new) if self.stubs.has_statement(code) else None
+            stub_state = state_of(new) if is_handouts else None
             self.made.setdefault(name, []).append(made := Definition(new, statement, code, stub_state))
             if old is _UNBOUND or self.is_stub(name, old):
                 continue

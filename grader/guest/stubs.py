@@ -44,7 +44,7 @@ class Stubs:
         """Says whether a value is plainly no answer, whatever the handout had."""
         if type(value) is FunctionType:
             code = value.__code__
-            is_alike = (code.co_code, code.co_names) in self.unwritten
+            is_alike = len(code.co_names) < 2 and (code.co_code, code.co_names) in self.unwritten  # `co_code` copies
             return is_alike and bool(code.co_names or set(code.co_consts) <= {None, value.__doc__})
         if isinstance(value, type):
             members = _members(value)

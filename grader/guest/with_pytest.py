@@ -1,8 +1,6 @@
 """Runs a student's loaded file of tests with pytest itself."""
 
 import os
-import tempfile
-from pathlib import Path
 from types import ModuleType
 from typing import Any
 
@@ -14,7 +12,10 @@ _OPTIONS = ["-qq", "--capture=sys", "--tb=no", "--no-header", "--no-summary", "-
 
 def run_with_pytest(module: ModuleType, conftests: list[ModuleType]) -> list[Ended]:
     """Returns how each test ended, but for those that were skipped or expected to fail."""
-    import pytest  # only now, since most submissions need none of it
+    import tempfile  # only now, since most submissions need none of these, and each would slow every fork
+    from pathlib import Path
+
+    import pytest
 
     os.environ["PYTEST_DISABLE_PLUGIN_AUTOLOAD"] = "1"
     plugin = _Plugin(module)
@@ -34,7 +35,7 @@ class _Plugin:
     def __init__(self, module: ModuleType) -> None:
         self.module, self.ended = module, list[Ended]()
 
-    def pytest_pycollect_makemodule(self, module_path: Path, parent: Any) -> object:
+    def pytest_pycollect_makemodule(self, module_path: Any, parent: Any) -> object:
         import pytest
 
         collector = pytest.Module.from_parent(parent, path=module_path)
