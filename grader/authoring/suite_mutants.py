@@ -3,13 +3,16 @@
 import ast
 import copy
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import closing, suppress
 from dataclasses import replace
+from functools import partial
 from typing import NamedTuple
 
 from grader.authoring.memory import Found
 from grader.authoring.mutants import children, slips
+from grader.cases.workers import PerProcess, for_each
+from grader.course.layout import Assignment
 from grader.course.modules import Place
 from grader.course.syntax import is_addition, named_statements, names_used
 from grader.guest.locked_cells import locked_statements
@@ -37,24 +40,42 @@ class _Mutant(NamedTuple):
     name: str  # of the definition that it is in
     change: str
     exercise: str
-    source: bytes
+    source: Callable[[], bytes]  # most are never tried
+
+
+class _MutantTester:
+    """Tries any one of the mutants that are chosen for an assignment."""
+
+    def __init__(self, task: GradingTask) -> None:
+        self.task, self.plan, self.sandbox = task, replace(task.plan, cache=VerdictCache()), PerProcess()
+        self.judges = [copy.copy(judge) for judge in self.plan.judges if isinstance(judge, SuiteJudge)]
+        for judge in self.judges:
+            judge.stops_at_failure = True
+        self.files, every = solution_files(task.reference), list(_mutants(task.reference))
+        chosen = every[:: math.ceil(len(every) / MOST_MUTANTS) or 1]
+        self.mutants = {str(number): mutant for number, mutant in enumerate(chosen)}
+
+    @classmethod
+    def loaded(cls, assignment: Assignment) -> "_MutantTester":
+        return cls(GradingTask(assignment, (), "preferred"))
+
+    def warning(self, key: str) -> str:
+        """Returns a warning if a mutant passes every suite, and otherwise ""."""
+        mutant, plan, secrets = self.mutants[key], self.plan, self.task.secrets
+        sandbox = self.sandbox.get(lambda: open_sandbox("preferred", secrets, plan.settings.limits, lambda: plan.setup))
+        nearest = sorted(self.judges, key=lambda judge: mutant.name not in judge.question.suite.names)
+        if not _passes(plan, sandbox, nearest, self.files | {f"{mutant.exercise}.py": mutant.source()}):
+            return ""
+        advice = "If that is wrong, add a test that it fails."
+        return f"{mutant.place}: `{mutant.name}` with {mutant.change} passes every test. {advice}"
 
 
 def suite_findings(task: GradingTask) -> Found:
     """Returns a warning for each mutant that passes every suite, and how many mutants were tried."""
-    reference, plan = task.reference, replace(task.plan, cache=VerdictCache())
-    judges = [copy.copy(judge) for judge in plan.judges if isinstance(judge, SuiteJudge)]
-    for judge in judges:
-        judge.stops_at_failure = True
-    files, every = solution_files(reference), list(_mutants(reference))
-    tried, warnings = every[:: math.ceil(len(every) / MOST_MUTANTS) or 1], []
-    with open_sandbox("preferred", task.secrets, plan.settings.limits, lambda: plan.setup) as sandbox:
-        for mutant in tried:
-            nearest = sorted(judges, key=lambda judge: mutant.name not in judge.question.suite.names)
-            if _passes(plan, sandbox, nearest, files | {f"{mutant.exercise}.py": mutant.source}):
-                advice = "If that is wrong, add a test that it fails."
-                warnings.append(f"{mutant.place}: `{mutant.name}` with {mutant.change} passes every test. {advice}")
-    return Found(warnings=list(dict.fromkeys(warnings)), mutants=len(tried))
+    tester, remake = _MutantTester(task), partial(_MutantTester.loaded, task.assignment)
+    with closing(tester.sandbox):
+        warnings = for_each(_MutantTester.warning, tester, remake, list(tester.mutants), task.jobs).values()
+    return Found(warnings=list(dict.fromkeys(filter(None, warnings))), mutants=len(warnings))
 
 
 def _passes(plan: GradingPlan, sandbox: Sandbox, judges: list[SuiteJudge], files: dict[str, bytes]) -> bool:
@@ -63,9 +84,16 @@ def _passes(plan: GradingPlan, sandbox: Sandbox, judges: list[SuiteJudge], files
     watcher = LimitWatcher(limits, {})
     with closing(GuestSession(sandbox, work.sources, work.files, watcher)) as session, suppress(Stopped):
         scheduler = Scheduler(plan, session)
+
+        def passes(judge: SuiteJudge) -> bool:
+            return all(check.status == "passed" for check in scheduler.score([judge])[judge].result.checks)
+
         with watcher.hurried(max(SECONDS, *plan.own_seconds.values(), 0)):
-            verdicts = (scheduler.score([judge])[judge] for judge in judges)
-            return all(check.status == "passed" for verdict in verdicts for check in verdict.result.checks)
+            session.chosen = {}  # most mutants fail the first suite, and need no statements chosen for the others
+            if not passes(judges[0]):
+                return False
+            session.chosen = None
+            return all(map(passes, judges[1:]))
     return False
 
 
@@ -85,8 +113,14 @@ def _mutants(reference: Reference) -> Iterator[_Mutant]:
         for name, statement in (pair for pair in statements if pair[0] in used - questions):
             for node, put in (child for parent in list(ast.walk(statement)) for child in children(parent)):
                 for changed in slips(node):
-                    put(changed)
-                    source = ast.unparse(tree).encode()
-                    put(node)
+                    source = partial(_source_with, tree, node, changed, put)
                     change = f"`{ast.unparse(changed)}` for `{ast.unparse(node)}`"
                     yield _Mutant(Place(str(path), node.lineno), name, change, exercise, source)
+
+
+def _source_with(tree: ast.Module, node: ast.AST, changed: ast.AST, put: Callable[[ast.AST], None]) -> bytes:
+    """Writes a module with one node changed, and leaves its tree as it was."""
+    put(changed)
+    source = ast.unparse(tree).encode()
+    put(node)
+    return source

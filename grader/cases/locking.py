@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property, partial
 
 import msgspec
@@ -16,6 +16,7 @@ from grader.cases.digests import StrategySources
 from grader.cases.large import LargeValues
 from grader.cases.lock import Cases, Drawn, LockedCheck, LockedQuestion, stored_reply
 from grader.cases.runner import BrokenQuestion, LocalRunner
+from grader.cases.workers import PerProcess
 from grader.checks.failures import first_failure
 from grader.checks.line import GUARDED_OPERATORS, operator_of
 from grader.checks.suite import Case, Check, CheckSuite, Inputs, Mistake
@@ -42,6 +43,7 @@ class LockContext:
     modules: CourseModules
     sources: StrategySources
     is_edited: bool  # the assignment's files have changed since the last lock
+    opened: PerProcess = field(default_factory=PerProcess)  # what the questions share, such as a sandbox
 
 
 class SuiteLocker:

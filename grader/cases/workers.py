@@ -4,15 +4,37 @@ import os
 import signal
 import sys
 import threading
+import time
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import suppress
-from typing import Any, TypeVar
+from contextlib import AbstractContextManager, ExitStack, suppress
+from typing import Any, TypeVar, cast
 
 S = TypeVar("S")
 R = TypeVar("R")
 FORKS = sys.platform == "linux"  # a forked worker starts with the course loaded
 FORK_SECONDS, SPAWN_SECONDS = 2, 6  # less work than this does not repay the workers' start
 _job: Callable[[str], Any]  # in a worker
+
+
+class PerProcess:
+    """Keeps something open from one piece of work to the next. Each process opens its own, and closes it as it ends."""
+
+    def __init__(self) -> None:
+        self.opened: dict[int, tuple[Any, Callable[[], object]]] = {}  # by process id, with what closes it
+
+    def get(self, opener: Callable[[], AbstractContextManager[R]]) -> R:
+        """Returns what this process has opened, having entered `opener()` if this is the first time."""
+        if os.getpid() not in self.opened:
+            from multiprocessing.util import Finalize  # unlike `atexit`, this runs in a worker too
+
+            stack = ExitStack()
+            self.opened[os.getpid()] = stack.enter_context(opener()), Finalize(None, stack.close, exitpriority=0)
+        return cast(R, self.opened[os.getpid()][0])
+
+    def close(self) -> None:
+        if os.getpid() in self.opened:
+            _, close = self.opened.pop(os.getpid())
+            close()
 
 
 def core_count() -> int:
@@ -27,10 +49,10 @@ def for_each(
     Without `jobs`, it starts in this process, and turns to every core once the rest promises to take long. A worker
     that is not forked gets its state from `remake`, which must then be picklable, as must `work`.
     """
-    done, began = dict[str, R](), _cpu_seconds()
+    done, began = dict[str, R](), time.perf_counter()  # CPU time would leave out the open sandboxes
     workers = (jobs or core_count()) if threading.current_thread() is threading.main_thread() else 1
     for index, name in enumerate(names):
-        left, spent = len(names) - index, _cpu_seconds() - began
+        left, spent = len(names) - index, time.perf_counter() - began
         is_long = index > 0 and spent * left / (index + 1) > (FORK_SECONDS if FORKS else SPAWN_SECONDS)
         if min(workers, left) > 1 and (jobs or is_long):
             done.update(_in_workers(work, state if FORKS else None, remake, names[index:], min(workers, left)))
@@ -38,11 +60,6 @@ def for_each(
         if name not in done:
             done[name] = work(state, name)
     return {name: done[name] for name in names}
-
-
-def _cpu_seconds() -> float:
-    """Returns the time used by this process, and by the sandboxes that it has closed."""
-    return sum(os.times()[:4])
 
 
 def _in_workers(

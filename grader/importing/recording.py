@@ -3,7 +3,7 @@
 The solution runs in the sandbox, and each value is written just as a test will later see a student's.
 """
 
-from contextlib import suppress
+from contextlib import closing, suppress
 from pathlib import Path
 
 import msgspec
@@ -49,11 +49,11 @@ def recorded_values(draft: Draft, file: Path) -> tuple[dict[str, Recorded], dict
     assignment = open_course(file.parent / "course").assignment()
     tests, failures = draft.public | draft.secret, {}
     try:
-        locker = Locker.loaded(assignment)
-        for question in locker.questions.values():
-            if question.target and b"record_values(" in tests[f"tests/{question.name}.py"]:
-                locked = locker.lock(question.name)
-                failures[question.target.after] = _reason(locked.broken if locked else "")
+        with closing(Locker.loaded(assignment)) as locker:
+            for question in locker.questions.values():
+                if question.target and b"record_values(" in tests[f"tests/{question.name}.py"]:
+                    locked = locker.lock(question.name)
+                    failures[question.target.after] = _reason(locked.broken if locked else "")
     finally:
         deactivate()
     records: list[Recorded] = []

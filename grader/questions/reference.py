@@ -1,6 +1,7 @@
 """Loads an assignment's reference files, collects their questions, and keeps their lock up to date."""
 
 import sys
+from contextlib import closing
 from contextvars import ContextVar
 from dataclasses import dataclass
 from functools import cached_property, partial
@@ -16,6 +17,7 @@ from grader.questions.base import Question
 
 if TYPE_CHECKING:
     from grader.cases.source_graph import SourceGraph
+    from grader.suites.reading import SuiteReader
 
 Q = TypeVar("Q", bound=Question)
 # While a reference loads: each question that it has made, with the top-level line that made it.
@@ -42,6 +44,12 @@ class Reference:
         from grader.cases.source_graph import SourceGraph
 
         return SourceGraph(self.modules.files)
+
+    @cached_property
+    def suite_reader(self) -> "SuiteReader":
+        from grader.suites.reading import SuiteReader
+
+        return SuiteReader(self.assignment, {each.name for each in self.questions if each.kind == "suites"})
 
     @property
     def tested(self) -> dict[str, set[str]]:
@@ -118,13 +126,19 @@ class Locker:
     def lock(self, name: str) -> LockedQuestion | None:
         return self.questions[name].lock(self.context, self.old.questions.get(name))
 
+    def close(self) -> None:
+        self.context.opened.close()
+
 
 def _updated_lock(reference: Reference) -> Lock:
     from grader.cases.workers import for_each
 
     assignment, locker = reference.assignment, Locker(reference)
     print(f"Updating the lock of {assignment.name}.", file=sys.stderr)
-    parts = for_each(Locker.lock, locker, partial(Locker.loaded, assignment), list(locker.questions), reference.jobs)
+    with closing(locker):
+        parts = for_each(
+            Locker.lock, locker, partial(Locker.loaded, assignment), list(locker.questions), reference.jobs
+        )
     lock = Lock(FORMAT, locker.digest, {name: part for name, part in parts.items() if part}, context_digest(assignment))
     write_lock(assignment, lock)
     return lock

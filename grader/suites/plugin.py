@@ -53,6 +53,10 @@ class SuitePlugin:
 
     # Collecting.
 
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_ignore_collect(self) -> bool:
+        return True  # pytest asks only about the files beside those that it was given
+
     def pytest_pycollect_makemodule(self, module_path: Path, parent: pytest.Collector) -> pytest.Module | None:
         is_cell = self.start.suite.variables or cells.is_bare(ast.parse(module_path.read_bytes()).body, False)
         return _Cells.from_parent(parent, path=module_path) if is_cell else None

@@ -4,6 +4,8 @@ import ast
 import dis
 import re
 from collections.abc import Collection, Iterator, Mapping
+from functools import cache
+from itertools import filterfalse
 from pathlib import Path
 from types import CodeType
 
@@ -34,65 +36,73 @@ def find_file(assignment: Assignment, name: str) -> Path:
     raise CourseError(f"there is no {name} in {assignment.secret} or in {assignment.public}.")
 
 
-def read_suite(
-    assignment: Assignment, exercise: str, files: list[str], variables: bool, questions: Collection[str]
-) -> tuple[Suite, dict[str, list[str]]]:
-    """Returns a suite, and the names that it may use of each exercise. `questions` names the suites themselves."""
-    paths = [find_file(assignment, name) for name in files]
-    words = _words(paths, assignment)
-    secret = assignment.secret_modules()
-    own = {module_name(each) for each in assignment.exercises()} | {name.partition(".")[0] for name in secret}
-    names, imports, shared, is_of_data = {}, {}, set[str](), False
-    scored = _words(paths, assignment, only_scored=True)
-    solutions = (ast.parse((assignment.secret / f"{each}.py").read_bytes()) for each in assignment.exercises())
-    lines = (
-        ast.unparse(node) for tree in solutions for node in tree.body if isinstance(node, ast.Import | ast.ImportFrom)
-    )
-    reached = words.union(re.findall(r"\w+", " ".join(lines)))  # an exercise may be tested only through another
-    for each in assignment.exercises():
-        if each != exercise and each.rpartition("/")[2] not in reached:
-            continue
-        stub, solution = (ast.parse((at / f"{each}.py").read_bytes()) for at in (assignment.public, assignment.secret))
-        libraries = dict(_imports([*stub.body, *solution.body], own | {"grader", "otter", "__future__"}))
-        bound = {name for tree in (stub, solution) for name in _bound(tree)} - libraries.keys() - set(questions)
+class _Exercise:
+    """What an exercise's stub and solution define and use. `not_libraries` names modules, and `suites` questions."""
+
+    def __init__(self, assignment: Assignment, name: str, not_libraries: set[str], suites: set[str]) -> None:
+        stub, solution = (ast.parse((at / f"{name}.py").read_bytes()) for at in (assignment.public, assignment.secret))
+        self.libraries = dict(_imports([*stub.body, *solution.body], not_libraries))
+        self.bound = (_bound(stub) | _bound(solution)) - self.libraries.keys() - suites
         # The handout's finished code may call what the student writes.
-        uses = {node.name: names_used(node) & bound for node in stub.body if isinstance(node, DEFINITIONS)}
-        used, tested = (closure(bound & some, uses) for some in (words, scored))
-        names[each] = sorted(used) + [FIGURES] * bool(_holding_figures(solution, libraries).intersection(used))
-        imports[module_name(each)] = [line for name, line in libraries.items() if name in words or name[0] == "*"]
-        if each == exercise:
-            if variables and _are_given(tested, stub, solution):
-                names[each].append(ANY_WORK)
-                is_of_data = uses.keys().isdisjoint(tested)
-            defined = {node.name for node in solution.body if isinstance(node, DEFINITIONS)}
-            shared = bound & words & (defined | set(_globals_read(compile(solution, each, "exec", dont_inherit=True))))
-    every = sorted({name for some in names.values() for name in some} - {FIGURES, ANY_WORK})
-    modules = [module_name(each) for each in assignment.exercises()]
-    support = list(assignment.support_modules())
-    suite = Suite(files, module_name(exercise), modules, support, every, variables, sorted(shared), imports, is_of_data)
-    return suite, names
+        self.uses = {node.name: names_used(node) & self.bound for node in stub.body if isinstance(node, DEFINITIONS)}
+        self.holding_figures = _holding_figures(solution, self.libraries)
+        given = set(map(ast.dump, stub.body))
+        self.not_given = _bound(ast.Module([node for node in solution.body if ast.dump(node) not in given], []))
+        defined = {node.name for node in solution.body if isinstance(node, DEFINITIONS)}
+        self.shared = defined.union(_globals_read(compile(solution, name, "exec", dont_inherit=True)))
 
 
-def _are_given(names: Collection[str], stub: ast.Module, solution: ast.Module) -> bool:
-    """Says whether the solution defines some names only as the handout does."""
-    given = set(map(ast.dump, stub.body))
-    own = [node for node in solution.body if ast.dump(node) not in given]
-    return _bound(ast.Module(own, [])).isdisjoint(names)
+class SuiteReader:
+    """Reads any number of an assignment's suites, and each exercise only once. `suites` holds their names."""
 
+    def __init__(self, assignment: Assignment, suites: set[str]) -> None:
+        self.assignment, self.exercises = assignment, assignment.exercises()
+        self.modules, self.support = list(map(module_name, self.exercises)), list(assignment.support_modules())
+        own = {*self.modules, *(name.partition(".")[0] for name in assignment.secret_modules())}
+        self.exercise = cache(lambda name: _Exercise(assignment, name, own | {"grader", "otter", "__future__"}, suites))
+        solutions = (ast.parse((assignment.secret / f"{each}.py").read_bytes()) for each in self.exercises)
+        imports = (node for tree in solutions for node in tree.body if isinstance(node, ast.Import | ast.ImportFrom))
+        self.imported = set(re.findall(r"\w+", " ".join(map(ast.unparse, imports))))
+        self.helpers: dict[str, list[Path]] = {}  # by the name that a test would mention
+        for folder in (assignment.public / TESTS, assignment.secret / TESTS):
+            for path in filterfalse(_is_test, folder.rglob("*.py")):
+                self.helpers.setdefault(path.stem, []).append(path)
 
-def _words(paths: list[Path], assignment: Assignment, only_scored: bool = False) -> set[str]:
-    """Returns the words in some tests, and in the helpers that they mention. A name can be in a doctest or a string."""
-    folders = (assignment.public / TESTS, assignment.secret / TESTS)
-    helpers: Mapping[Path, str] = {path: path.stem for folder in folders for path in sorted(folder.rglob("*.py"))}
-    words, paths = {"conftest"}, list(paths)
-    for path in paths:  # grows as it goes
-        text = path.read_text("utf-8", "replace")
-        text = _without_unscored(text) if only_scored and "unscored()" in text and path.suffix == ".py" else text
-        words.update(re.findall(r"[^\W\d]\w*", text.replace("\\n", " ")))
-        paths += [
-            other for other, name in helpers.items() if name in words and other not in paths and not _is_test(other)
-        ]
-    return words
+    def read(self, exercise: str, files: list[str], variables: bool) -> tuple[Suite, dict[str, list[str]]]:
+        """Returns a suite, and the names that it may use of each exercise."""
+        paths = [find_file(self.assignment, name) for name in files]
+        words, scored = self.words(paths), self.words(paths, only_scored=True)
+        names, imports, shared, is_of_data = {}, {}, set[str](), False
+        reached = words | self.imported  # an exercise may be tested only through another
+        for each in self.exercises:
+            if each != exercise and each.rpartition("/")[2] not in reached:
+                continue
+            known = self.exercise(each)
+            used, tested = (closure(known.bound & some, known.uses) for some in (words, scored))
+            names[each] = sorted(used) + [FIGURES] * (not known.holding_figures.isdisjoint(used))
+            imports[module_name(each)] = [
+                line for name, line in known.libraries.items() if name in words or name[0] == "*"
+            ]
+            if each == exercise:
+                if variables and known.not_given.isdisjoint(tested):
+                    names[each].append(ANY_WORK)
+                    is_of_data = known.uses.keys().isdisjoint(tested)
+                shared = known.bound & words & known.shared
+        every = sorted({name for some in names.values() for name in some} - {FIGURES, ANY_WORK})
+        own = module_name(exercise)
+        return Suite(
+            files, own, self.modules, self.support, every, variables, sorted(shared), imports, is_of_data
+        ), names
+
+    def words(self, paths: list[Path], only_scored: bool = False) -> set[str]:
+        """Returns the words in some tests and in the helpers that they mention, doctests and strings included."""
+        words, paths = {"conftest"}, list(paths)
+        for path in paths:  # grows as it goes
+            text = path.read_text("utf-8", "replace")
+            text = _without_unscored(text) if only_scored and "unscored()" in text and path.suffix == ".py" else text
+            words.update(re.findall(r"[^\W\d]\w*", text.replace("\\n", " ")))
+            paths += [other for word in words for other in self.helpers.get(word, ()) if other not in paths]
+        return words
 
 
 def _without_unscored(text: str) -> str:

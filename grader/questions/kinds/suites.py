@@ -3,6 +3,7 @@
 import ast
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -15,20 +16,14 @@ from grader.course.modules import CourseError, CourseModules, calling_place
 from grader.model.public import CellSeed, PublicQuestion, SuiteTarget
 from grader.model.settings import Limits
 from grader.questions.base import PUBLIC_PLACE, Question, QuestionJudge
+from grader.questions.confined_solution import confined_solution
 from grader.questions.options import checked_options, checked_points
 from grader.questions.reference import Reference, declare
-from grader.questions.solution import solution_files
 from grader.questions.suite_judge import SuiteJudge
 from grader.sandbox.limits import LimitWatcher
-from grader.sandbox.opening import open_sandbox
-from grader.sandbox.readable_paths import course_secrets
-from grader.sandbox.session import GuestSession
-from grader.submission.files import Gathered
-from grader.submission.read import read_submission
 from grader.suites.locking import LockedSuite, lock_suite
 from grader.suites.messages import Start, Suite
-from grader.suites.reading import find_file, public_tests, read_suite
-from grader.wire.messages import make_setup
+from grader.suites.reading import find_file, public_tests
 
 if TYPE_CHECKING:
     from grader.cases.locking import LockContext
@@ -104,8 +99,7 @@ class SuiteQuestion(Question):
 
     def read(self, files: list[str], variables: bool, after: str) -> tuple[Suite, SuiteTarget]:
         assert self.reference
-        suites = [each.name for each in self.reference.questions if each.kind == self.kind]
-        found, names = read_suite(self.reference.assignment, self.exercise, files, variables, suites)
+        found, names = self.reference.suite_reader.read(self.exercise, files, variables)
         target = SuiteTarget(self.exercise, names, after, self.seed if after else None)
         return replace(found, seed=target.test_seed), target
 
@@ -125,14 +119,10 @@ class SuiteQuestion(Question):
 
     def lock(self, context: "LockContext", earlier: LockedQuestion | None) -> LockedQuestion:
         assert self.reference
-        assignment, limits = self.reference.assignment, context.settings.limits
-        support, work = assignment.support(), Gathered("reference", solution_files(self.reference), [])
-        setup = make_setup(context.settings, self.reference.questions, assignment.stubs(), support)
-        solution = read_submission(work, setup.exercises, support, limits)
+        limits, solution = context.settings.limits, context.opened.get(partial(confined_solution, self.reference))
         watcher = LimitWatcher(limits, {self.name: self.seconds} if self.seconds else {})
         try:
-            with open_sandbox("preferred", course_secrets(assignment.root), limits, lambda: setup) as sandbox:
-                session = GuestSession(sandbox, solution.sources, solution.files, watcher)
+            with solution.session(watcher) as session:
                 locked = lock_suite(self.name, self.start(context.modules, limits), session)
             require(not self.points or any(test.weight for test in locked.tests), "every test has the weight 0.")
         except CourseError as error:
