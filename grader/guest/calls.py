@@ -79,7 +79,7 @@ def make_ready(calls: list[Call], decoder: Decoder) -> list[ReadyCall]:
     """Builds the arguments of the plain calls. Each call gets a copy of its own."""
     decode = decoder.decode
     return [
-        tuple([decode(arg) if type(arg) is list else arg for arg in call.args])  # any other tree is its own value
+        tuple([decode(arg) if isinstance(arg, list) else arg for arg in call.args])  # any other tree is its own value
         if type(call) is CallAnswer and not call.keywords
         else call
         for call in calls
