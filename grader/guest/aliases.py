@@ -3,7 +3,7 @@
 import ast
 import builtins
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Container, Iterable, Mapping
 from typing import TypeVar
 
 from grader.guest import effects
@@ -17,15 +17,16 @@ _ASSIGNMENTS = (ast.Assign, ast.AnnAssign)
 MAX_CALL_DEPTH = 20  # past which a function is taken to change and to return its arguments
 
 
-def closure(start: Iterable[T], edges: Mapping[T, Collection[T]]) -> set[T]:
-    """Returns these nodes of a graph, and all that can be reached from them."""
+def closure(start: Iterable[T], edges: Mapping[T, Collection[T]], ends: Container[T] = ()) -> set[T]:
+    """Returns these nodes of a graph, and all that can be reached from them without going through one of the `ends`."""
     reached = set(start)
     waiting = list(reached)
     while waiting:
         for node in edges.get(waiting.pop(), ()):
             if node not in reached:
                 reached.add(node)
-                waiting.append(node)
+                if node not in ends:
+                    waiting.append(node)
     return reached
 
 

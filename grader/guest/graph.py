@@ -6,7 +6,7 @@ import os
 import posixpath
 import re
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from typing import NamedTuple
 
 from grader.guest import effects
@@ -274,18 +274,21 @@ class FileGraph:
             for name in self.run(usage).may_change - holders:
                 self.code_reads[name] |= usage.binds
 
-    def called(self, names: Iterable[str]) -> Effect:
-        """Returns what using these names may do, through all the code that they hold."""
-        effect = Effect(closure(names, self.code_reads), set(), set())
+    def called(self, names: Iterable[str], hidden: Container[str] = ()) -> Effect:
+        """Returns what using these names may do, through all the code that they hold.
+
+        To that code, the `hidden` names are still built-ins or imports, whatever the file goes on to bind them to.
+        """
+        effect = Effect(closure(names, self.code_reads, hidden), set(), set())
         for name in effect.reads & self.code_of.keys():
             effect.assigns.update(self.code_of[name].assigns)
             effect.may_change.update(self.code_of[name].may_change)
         return effect
 
-    def run(self, usage: Usage) -> Effect:
+    def run(self, usage: Usage, hidden: Container[str] = ()) -> Effect:
         """Returns what running a statement may do, through the functions that it calls and the objects' other names."""
         now = self.now[usage]
-        through = self.called(now.reads)
+        through = self.called(now.reads, hidden)
         assigns = now.assigns | through.assigns
         may_change = closure(assigns | now.may_change | through.may_change, self.aliases)
         if any(each.bound_name in may_change for each in self.own_imports):  # through another name for it

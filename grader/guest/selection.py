@@ -62,9 +62,10 @@ class Slice:
             return
         graph = self.selection.graph(path)
         answers = self.setup.questions.keys() & {*graph.binders, *graph.declared}
-        hidden = {(each.statement, each.name) for each in self.selection.rebound_in(path)}
+        # From the statement with this number on, no function sees what happens to the name.
+        hidden_from = {each.name: each.statement.number for each in reversed(self.selection.rebound_in(path))}
         # `live` holds the names whose values matter at this point; `read_at_top` those that a later statement reads.
-        live = graph.called(self.wanted[path] | (answers - self.setup.variables)).reads
+        live = graph.called(self.wanted[path] | (answers - self.setup.variables), hidden_from).reads
         live -= {PYTHON_RANDOM, NUMPY_RANDOM} - self.wanted[path]  # each question starts with seeded generators
         live |= {effects.FIGURES} if answers & self.setup.figures else set()
         read_at_top, mentioned = self.wanted[path] | answers, set(live)
@@ -74,19 +75,19 @@ class Slice:
         for usage in reversed(graph.usages):
             if usage.statement in self.selection.too_late:
                 continue
-            effect, statement = graph.run(usage), usage.statement
-            binds = {name for name in usage.binds if (statement, name) not in hidden or name in read_at_top}
+            effect, statement = graph.run(usage, hidden_from), usage.statement
+            hidden = {name for name, first in hidden_from.items() if first <= statement.number}
             changes = effect.assigns if statement.number > self.strict_from else effect.may_change
-            changes = (changes - (usage.binds - binds)) | binds | self.changed_by_imports(usage)
+            changes = ((changes | usage.binds) - (hidden - read_at_top)) | self.changed_by_imports(usage)
             if OWN_MODULES in effect.reads:
                 changes |= self.changed_by_calls(graph, effect.reads)
-            is_felt = changes & live or changes & answers or effects.PROCESS in changes or "*" in binds
+            is_felt = changes & live or changes & answers or effects.PROCESS in changes or "*" in usage.binds
             if not (is_felt or statement in captured):
                 continue
             captured.update(statement.captured)
             chosen.append(usage)
             if usage.overwrites and not graph.is_likely_to_fail(usage):  # which would leave the older values
-                live -= {name for name in usage.overwrites if (statement, name) not in hidden}
+                live -= usage.overwrites - hidden
             live |= effect.reads
             live.discard(graph.reseeds(usage))
             read_at_top |= usage.now.reads

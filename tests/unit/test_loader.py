@@ -153,6 +153,24 @@ if __name__ == "__main__": f = None  # skipped
 def f(): return sum([1])
 sum = 0  # skipped
 """,
+    "an experiment that adds up in a rebound built-in": """
+def f(): return sum([1])
+n, sum = 1, 0  # skipped
+while n < 9: step = sum + 1 / n; sum = step; n += 1  # skipped
+total = sum  # skipped
+total += n  # skipped
+""",
+    "an experiment that fills a rebound built-in": """
+def f(): return len(list("a"))
+list = []  # skipped
+for n in range(9): list.append(n)  # skipped
+""",
+    "an import that is rebound, and made again": """
+import math
+def f(): return math.floor(1.5)
+math = 0  # skipped
+import math  # skipped
+""",
 }
 
 
@@ -190,6 +208,11 @@ def test_a_whole_run_skips_only_the_main_guard(load):
 def test_strict_loading_leaves_out_what_only_may_change_a_value(load, strict_from, items):
     source = "items = []\ndef f(): return items\nitems.append(1)\nitems.append(2)"
     assert load(source, strict_from=strict_from).answers["f"]() == items
+
+
+def test_a_variable_sees_the_changes_to_a_rebound_built_in(load):
+    source = "def f(): return len(list('a'))\nlist = []\nsame = list\nlist.append(5)\nx = same[0] + f()"
+    assert load(source, variables=["x"]).answers["x"] == 6
 
 
 def test_a_variable_gets_the_value_that_a_plain_run_gives_it(load):
