@@ -62,8 +62,7 @@ class Slice:
             return
         graph = self.selection.graph(path)
         answers = self.setup.questions.keys() & {*graph.binders, *graph.declared}
-        # From the statement with this number on, no function sees what happens to the name.
-        hidden_from = {each.name: each.statement.number for each in reversed(self.selection.rebound_in(path))}
+        hidden_from = self.hidden_names(graph)
         # `live` holds the names whose values matter at this point; `read_at_top` those that a later statement reads.
         live = graph.called(self.wanted[path] | (answers - self.setup.variables), hidden_from).reads
         live -= {PYTHON_RANDOM, NUMPY_RANDOM} - self.wanted[path]  # each question starts with seeded generators
@@ -94,6 +93,14 @@ class Slice:
             mentioned |= effect.reads | usage.now.attributes | usage.later.attributes
         self.needed.update(usage.statement for usage in chosen)
         self.follow_imports(path, chosen, mentioned)
+
+    def hidden_names(self, graph: FileGraph) -> dict[str, int]:
+        """Returns the rebound names, each with the number of the statement from which no function sees it change."""
+        found = {each.name: each.statement.number for each in reversed(self.selection.rebound_in(graph.file.path))}
+        for name, first in found.items():
+            if all(each.statement.number >= first for each in graph.binders.get(name, ())):
+                found[name] = 0  # until then it is a built-in, which nothing can change
+        return found
 
     def changed_by_imports(self, usage: Usage) -> set[str]:
         """Returns the shared state, such as a seed, that is changed by importing the student's own files."""

@@ -165,6 +165,12 @@ def f(): return len(list("a"))
 list = []  # skipped
 for n in range(9): list.append(n)  # skipped
 """,
+    "an experiment whose list later holds a rebound built-in": """
+def f(): return sum([1])
+rows = []  # skipped
+for n in range(9): rows.append(n)  # skipped
+sum = rows[0]  # skipped
+""",
     "an import that is rebound, and made again": """
 import math
 def f(): return math.floor(1.5)
