@@ -13,9 +13,10 @@ CellKind = Literal["code", "markdown"]
 SOLUTION_MARK = "# grader: solution"
 # Starts a line that the notebook has as it stands, but a Python file cannot: a magic, or a prompt such as `for ...`.
 VERBATIM = "#> "
+VERBATIM_SIGN = re.compile(r"^# ?>(?: |$)", re.M)  # formatters put a space after the #
 _OPENINGS: dict[CellKind, str] = {"code": "# %%", "markdown": "# %% [markdown]"}
 _OPENING = re.compile(r"^# %%( \[markdown\])?[ \t]*$", re.M)
-_SIGNS = {"code": re.compile(r"^#>(?: |$)", re.M), "markdown": re.compile(r"^#>? ?", re.M)}
+_SIGNS = {"code": VERBATIM_SIGN, "markdown": re.compile(r"^#>? ?", re.M)}
 
 
 def is_in_cells(stub: str) -> bool:

@@ -9,7 +9,7 @@ from typing import Any
 from urllib.parse import quote, unquote
 
 from grader.authoring.scaffold import is_library_name
-from grader.course.cells import VERBATIM, CellKind, join_cells, split_cells
+from grader.course.cells import VERBATIM, VERBATIM_SIGN, CellKind, join_cells, split_cells
 from grader.importing.draft import Draft, Note
 from grader.importing.names import QuestionNames, declaration, identifier, with_solution_below
 from grader.importing.notebook import SourceCell, as_python, is_future_import, is_python, parse, statements
@@ -135,7 +135,7 @@ class NotebookExercise:
 def _for_a_file(code: str) -> str:
     """Marks the lines of a cell that a Python file cannot hold: its magics, or all of them if that is not enough."""
     lines, is_plain = code.split("\n"), is_python(f"pass\n{code}")
-    is_kept = (not line.startswith(VERBATIM.strip()) and (is_plain or not _MAGIC.match(line)) for line in lines)
+    is_kept = (not VERBATIM_SIGN.match(line) and (is_plain or not _MAGIC.match(line)) for line in lines)
     marked = "\n".join(line if keep else VERBATIM + line for line, keep in zip(lines, is_kept, strict=True))
     return marked if is_python(f"pass\n{marked}") else "\n".join(VERBATIM + line for line in lines)
 

@@ -57,6 +57,11 @@ def test_any_text_survives_a_stub(lines):
     compile(stub.encode(), "stub", "exec")
 
 
+def test_a_formatter_may_put_a_space_in_the_mark_of_a_verbatim_line():
+    stub = "# %% [markdown]\n# > A quotation.\n# %%\n# > for ... in ...:\n# >\n# >     ...\n# >= 1\n"
+    assert list(split_cells(stub)) == [("markdown", "> A quotation."), ("code", "for ... in ...:\n\n    ...\n# >= 1")]
+
+
 @pytest.mark.parametrize(
     "cell",
     [
@@ -64,6 +69,7 @@ def test_any_text_survives_a_stub(lines):
         "%%time\nx = 1",
         "for ... in ...:\n    ...",
         "x = 1\n# %%\n#> y",
+        "# > 0 is a gain\n# >\nx = 1",
         "if True:\n    !ls",
         "from __future__ import annotations",
         "len?",
