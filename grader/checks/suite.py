@@ -272,6 +272,11 @@ def require_positive(name: str, value: Any) -> None:
     )
 
 
+def require_seconds(seconds: Any) -> None:
+    if seconds is not None:
+        require_positive("seconds", seconds)
+
+
 def require_credit(credit: Any) -> None:
     is_share = isinstance(credit, numbers.Real) and 0 <= float(credit) < 1
     require(is_share, "Write `credit` as a share of the points, from 0 to under 1: credit=0.7")

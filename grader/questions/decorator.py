@@ -4,7 +4,7 @@ from collections.abc import Callable, Collection, Sequence
 from typing import Any
 
 from grader.checks.observation import TEXT_IGNORES, VALUE_IGNORES, Observation
-from grader.checks.suite import ABS, REL, Check, CheckSuite, require, require_pinned, require_positive
+from grader.checks.suite import ABS, REL, Check, CheckSuite, require, require_pinned, require_seconds
 from grader.course.modules import calling_place
 from grader.questions.kinds.classes import ClassQuestion
 from grader.questions.kinds.functions import FunctionQuestion
@@ -75,7 +75,7 @@ def question(
     """
     require(not misplaced, 'Name the arguments: @question(points=2, inputs={"n": st.integers(0, 9)})')
     worth, shared = checked_points(points), checked_options(options)
-    require_positive("seconds", 1 if seconds is None else seconds)
+    require_seconds(seconds)
     require_pinned(pinned)
     require(take is None or (type(take) is int and take > 0), "Write how many items to look at: take=10")
     scene = {name: given for name, given in (("stdin", stdin), ("files", files), ("seed", seed)) if given is not None}

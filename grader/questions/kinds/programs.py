@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from grader.checks.observation import SCENE_INPUTS, TEXT_IGNORES, Observation
-from grader.checks.suite import ABS, REL, Check, CheckSuite, require, require_pinned, require_positive
+from grader.checks.suite import ABS, REL, Check, CheckSuite, require, require_pinned, require_seconds
 from grader.course.modules import CourseModules, calling_place
 from grader.questions.examples import Example
 from grader.questions.kinds.functions import FunctionQuestion
@@ -73,7 +73,7 @@ def program(
     """
     require(not misplaced, 'Name the arguments: @program(points=2, stdin=st.just("3\\n"))')
     worth, shared, place = checked_points(points), checked_options(options), calling_place()
-    require_positive("seconds", 1 if seconds is None else seconds)
+    require_seconds(seconds)
     require_pinned(pinned)
     scene = {"stdin": stdin, "args": args, "files": files, "seed": seed}
     scene = {name: value for name, value in scene.items() if value is not None}

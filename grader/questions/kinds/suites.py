@@ -11,7 +11,7 @@ import msgspec
 from msgspec.structs import replace
 
 from grader.cases.lock import LockedQuestion
-from grader.checks.suite import Mistake, require
+from grader.checks.suite import Mistake, require, require_seconds
 from grader.course.modules import CourseError, CourseModules, calling_place
 from grader.model.public import CellSeed, PublicQuestion, SuiteTarget
 from grader.model.settings import Limits
@@ -61,7 +61,7 @@ def suite(
     """
     require(files and all(isinstance(name, str) for name in files), 'Name its files: suite("tests/test_x.py")')
     require(after is None or isinstance(after, str), 'Write after= as the id of a cell, such as after="q1".')
-    require(seconds is None or (isinstance(seconds, int | float) and seconds > 0), "Write a limit such as seconds=60.")
+    require_seconds(seconds)
     require(seed is None or (type(seed) is int and 0 <= seed < 2**32 and after), 'Write seed=42, beside after="q1".')
     is_named = isinstance(seed_variable, str) and seed_variable.isidentifier() and seed is not None
     require(is_named or not seed_variable, 'Write seed_variable="rng_seed", beside seed=42.')

@@ -12,7 +12,7 @@ from grader.checks.compare import kind_of, normal
 from grader.checks.expectations import Mismatch, tree_of
 from grader.checks.findings import CheckCode
 from grader.checks.observation import DEFAULT_VALUE_IGNORES, VALUE_IGNORES, Observation
-from grader.checks.suite import ABS, REL, Check, CheckSuite, Mistake, require, require_credit
+from grader.checks.suite import ABS, REL, Check, CheckSuite, Mistake, require, require_credit, require_seconds
 from grader.course.modules import CourseModules, calling_place
 from grader.guest.figures import take_plots
 from grader.model.public import PublicQuestion
@@ -67,6 +67,7 @@ def value(
     require(right is not None, "value() was given None, which is what an unanswered variable holds.")
     require(not isinstance(right, Iterator), "An iterator can be read only once. Write value(list(...), ...).")
     require(not isinstance(right, Question), "That is a question. Its right value is its `.value`.")
+    require_seconds(seconds)
     ignored, place = checked_ignore(ignore, VALUE_IGNORES), calling_place()
     is_plot = "matplotlib" in sys.modules and take_plots(right)[1]
     observation = Observation(plots=is_plot, is_variable=True, ignore=(*ignored, *DEFAULT_VALUE_IGNORES))
