@@ -2,10 +2,10 @@
 
 import ast
 import re
-from collections.abc import Iterator
-from contextlib import closing
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
 from functools import partial
+from typing import Any
 
 from msgspec.structs import replace
 
@@ -13,28 +13,22 @@ from grader.authoring.fingerprints import WHOLE, Fingerprints
 from grader.authoring.helpers import helper_problems
 from grader.authoring.memory import Found, Memory
 from grader.authoring.questions import QuestionAuditor
+from grader.authoring.stubs import run_stubs
+from grader.cases.workers import for_each
 from grader.checker.check import check_work
 from grader.checker.describe import describe
-from grader.course.cells import is_in_cells
 from grader.course.layout import Assignment
 from grader.course.syntax import named_statements
-from grader.judge.loading import failure_finding
 from grader.judge.plan import GradingPlan
-from grader.judge.scheduler import Scheduler
 from grader.model.feedback import question_text
 from grader.model.result import Result
 from grader.model.text import points
 from grader.questions.reference import Reference
-from grader.questions.solution import solution_files, stub_files, stubs_as_answers
+from grader.questions.solution import solution_files, stub_files
 from grader.runs.grading import grade_all
 from grader.runs.task import GradingTask
-from grader.sandbox.limits import LimitWatcher
-from grader.sandbox.opening import open_sandbox
-from grader.sandbox.session import GuestSession
-from grader.sandbox.stops import Stopped
 from grader.submission.entry import Entry, Part
 from grader.submission.files import Gathered
-from grader.submission.read import read_submission
 
 _EXPECTED_SCORE = re.compile(r"_(blank|\d+(?:\.\d+)?)(?:\.[a-zA-Z]\w*)*$")
 
@@ -74,16 +68,17 @@ def audit(assignment: Assignment, jobs: int | None = None, is_fresh: bool = Fals
     memory, auditor = Memory(assignment, Fingerprints(reference).all(), is_fresh), QuestionAuditor(task)
     names = [judge.question.name for judge in judges]
     found.add(memory.step("checks", names, partial(auditor.each, QuestionAuditor.checks)))
-    solution = Gathered("reference", solution_files(reference), [])
-    with task.grading() as grade:
-        graded, untouched = grade(solution), grade(Gathered("stubs", stub_files(assignment), []))
-    found.problems += _short_of_full(reference, graded, "as a submission")
+    gradings = for_each(_grading, task, partial(GradingTask, assignment, (), "preferred"), list(_GRADINGS), jobs)
+    (graded, untouched), stubs, public = gradings.values()
+    # Grading takes a solution that equals its stub for no answer.
+    found.problems += _short_of_full(reference, graded, "as a submission", stubs.solved)
     found.problems += [
         f"The stub of `{each.name}` earns points untouched."
         for each in untouched.questions
         if each.score != 0 and not each.is_dropped
     ]
-    found.problems += _problems_running_stubs(task, found.warnings)
+    found.problems += stubs.problems
+    found.warnings += stubs.warnings
     if not found.problems:
         found.add(memory.step("mutants", names, partial(auditor.each, QuestionAuditor.mutants)))
     if not found.problems and reference.tested:
@@ -91,14 +86,35 @@ def audit(assignment: Assignment, jobs: int | None = None, is_fresh: bool = Fals
 
         found.add(memory.step("suites", [WHOLE], lambda _: {WHOLE: suite_findings(task)}))
     found.remembered = len(set(names) - memory.redone)
-    public = check_work(describe(reference), solution, mode="preferred", secrets=task.secrets)
-    found.problems += _short_of_full(reference, public, "on the public checks")
+    found.problems += _short_of_full(reference, public, "on the public checks", stubs.solved)
     for each in (each for each in public.questions[len(reference.questions) :] if not each.has_full_marks):
         found.problems.append(f"The reference fails the public tests `{each.name}`.\n{question_text(public, each)}")
     samples = sorted(path for path in assignment.samples.glob("[!.]*") if path.name != "__pycache__")
-    found.problems += _sample_problems(task, [Entry(path.name, (Part(path.name, str(path)),)) for path in samples])
+    if not stubs.solved:
+        found.problems += _sample_problems(task, [Entry(path.name, (Part(path.name, str(path)),)) for path in samples])
     found.summary = _summary(plan, len(samples), found.mutants, graded.protections)
     return found
+
+
+def _solution(task: GradingTask) -> Gathered:
+    return Gathered("reference", solution_files(task.reference), [])
+
+
+def _hidden_results(task: GradingTask) -> tuple[Result, Result]:
+    """Grades the reference and the untouched stubs as submissions."""
+    with task.grading() as grade:
+        return grade(_solution(task)), grade(Gathered("stubs", stub_files(task.assignment), []))
+
+
+def _public_result(task: GradingTask) -> Result:
+    return check_work(describe(task.reference), _solution(task), mode="preferred", secrets=task.secrets)
+
+
+_GRADINGS = {"hidden": _hidden_results, "stubs": run_stubs, "public": _public_result}
+
+
+def _grading(task: GradingTask, name: str) -> Any:
+    return _GRADINGS[name](task)
 
 
 def _summary(plan: GradingPlan, samples: int, mutants: int, protections: tuple[str, ...]) -> str:
@@ -131,54 +147,11 @@ def _stub_problems(reference: Reference) -> Iterator[str]:
             yield from helper_problems(reference, exercise)
 
 
-def _problems_running_stubs(task: GradingTask, warnings: list[str]) -> Iterator[str]:
-    """Runs all of the stubs, as a student would, and judges them as if a student had written them.
-
-    Grading would skip most of their statements, and take even a whole solution for an untouched stub.
-    """
-    plan, limits = task.plan, task.assignment.settings.limits
-    work = Gathered("stubs", stubs_as_answers(task.assignment), [])
-    as_given = read_submission(
-        replace(work, files=stub_files(task.assignment)), plan.setup.exercises, plan.support, limits
-    )
-    as_answers = read_submission(work, plan.setup.exercises, plan.support, limits)
-    with open_sandbox("preferred", task.secrets, limits, lambda: replace(plan.setup, stubs=())) as sandbox:
-        for submission in (as_given, as_answers):
-            watcher = LimitWatcher(limits, plan.own_seconds)
-            with closing(GuestSession(sandbox, submission.sources, submission.files, watcher, whole=True)) as session:
-                try:
-                    loaded = session.load()
-                except Stopped as stop:
-                    yield f"The stubs do not load: their code {stop.finding}."
-                    return
-                if submission is as_given:
-                    # A notebook's cells may try out its answers, and so fail until those are written.
-                    for failure in () if any(map(is_in_cells, plan.setup.stubs)) else loaded.failures:
-                        yield f"The stubs do not load cleanly: {failure_finding(failure, session.stopped)[1]}."
-                    continue
-                automatic = (judge for judge in plan.judges if not judge.question.is_marked_by_hand)
-                present = [
-                    judge
-                    for judge in automatic
-                    if judge.question.name not in loaded.absent and not judge.broken and not judge.question.is_tests
-                ]
-                verdicts = Scheduler(plan, session).score(present)
-                for question in (judge.question for judge, each in verdicts.items() if each.result.has_full_marks):
-                    path, name = task.assignment.public / f"{question.exercise}.py", question.name
-                    if question.is_of_given_data:
-                        warnings.append(f"{path}: `{name}` tests only variables that are handed out, and they pass it.")
-                    elif question.target and not any(question.target.names.values()):
-                        warnings.append(f"{path}: `{name}` names nothing that students write, and the stub passes it.")
-                    else:
-                        advice = "Take it out, or add a test that it fails." if question.target else "Take it out."
-                        yield f"{path}: the stub of `{name}` holds a whole solution. {advice}"
-
-
-def _short_of_full(reference: Reference, result: Result, where: str) -> Iterator[str]:
+def _short_of_full(reference: Reference, result: Result, where: str, excused: Collection[str]) -> Iterator[str]:
     if not result.questions:
         yield f"The reference could not be graded {where}: {' '.join(result.attention)}"
     for question, graded in zip(reference.questions, result.questions, strict=False):
-        if not graded.has_full_marks and not graded.written and not question.options.dropped:
+        if not (graded.has_full_marks or graded.written or question.options.dropped or question.name in excused):
             details = question_text(replace(result, reveal="counterexamples"), replace(graded, reveal=None))
             yield f"{question.place}: `{question.name}` does not get full marks {where}.\n{details}"
 
