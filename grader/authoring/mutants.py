@@ -2,7 +2,7 @@
 
 import ast
 import copy
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from types import ModuleType
 from typing import Any
@@ -124,7 +124,8 @@ class Mutator:
             used += [other for other in dict.fromkeys(found) if other and other not in used]
         return used
 
-    def mutants(self, question: Question, edit: Edit) -> Iterator[Mutant]:
+    def mutants(self, question: Question, edit: Edit, helpers: Mapping[str, Any] = {}) -> Iterator[Mutant]:
+        """Yields a mutant for each change that `edit` makes. `helpers` holds what the changed code calls, by name."""
         used = self.used_by(question)
         for definition in used:
             tree = copy.deepcopy(definition.node)
@@ -133,7 +134,7 @@ class Mutator:
                     for changed in edit(node):
                         put(changed)
                         try:
-                            answer = _define(used, definition, tree)
+                            answer = _define(used, definition, tree, {"__nudge__": _nudge, **helpers})
                         except Exception:  # it does not even load, so no check could miss it
                             continue
                         finally:
@@ -152,9 +153,9 @@ def children(parent: ast.AST) -> Iterator[tuple[Any, Callable[[Any], None]]]:
             yield value, lambda node, name=name: setattr(parent, name, node)  # type: ignore[misc]
 
 
-def _define(used: list[_Definition], changed: _Definition, tree: Any) -> Any:
+def _define(used: list[_Definition], changed: _Definition, tree: Any, helpers: dict[str, Any]) -> Any:
     """Runs the definitions again, one of them changed, and returns the first."""
-    scopes = {definition.module: vars(definition.module) | {"__nudge__": _nudge} for definition in used}
+    scopes = {definition.module: vars(definition.module) | helpers for definition in used}
     copies = {}
     for definition in reversed(used):
         module = ast.fix_missing_locations(ast.Module([tree if definition is changed else definition.node], []))

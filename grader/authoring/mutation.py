@@ -8,6 +8,7 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
+from grader.authoring.boundaries import BoundarySearch
 from grader.authoring.memory import Found
 from grader.authoring.mutants import Mutant, Mutator, roundings, slips
 from grader.cases import drawing
@@ -27,6 +28,7 @@ from grader.wire.tree import byte_size
 
 SEARCH_CASES = 1000  # drawn for the longer search
 SEARCH_BYTES = 2**25  # which they may take, as may their results
+BOUNDARY_SECONDS = 5  # for finding more, at the boundaries of comparisons
 CORNER_CASES, CORNER_SHARE = 3, 0.05  # an answer that fails no more than this has slipped only at a corner
 SLOWDOWN, LEAST_SECONDS = 20, 0.25  # a mutant this much slower than the reference is taken to be stuck
 
@@ -127,7 +129,12 @@ class MutationTest:
         count = min(SEARCH_CASES, SEARCH_BYTES * len(sizes) // sum(sizes) + 1)
         with drawing.favouring(self.reference.source_graph.code_of([self.suite.place, inputs.place, inputs.origin])):
             seed = f"{self.reference.assignment.settings.seed}/search"
-            return shortest_first(drawing.draw_within(strategy, count, seed, SEARCH_BYTES))
+            cases = drawing.draw_within(strategy, count, seed, SEARCH_BYTES)
+            if count == SEARCH_CASES:  # the results are small
+                search = BoundarySearch(self.question, check, self.runner, self.mutator)
+                with suppress(Interrupted), cpu_limit(BOUNDARY_SECONDS):
+                    cases.extend(search.cases(strategy, list(cases), seed))
+        return shortest_first(cases)
 
     def rounding_warnings(self) -> Iterator[str]:
         """Yields a warning for each case whose result depends on rounding."""

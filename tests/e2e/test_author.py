@@ -107,7 +107,8 @@ def test_a_solution_left_in_a_stub_is_never_released(tmp_path, solution):
         tmp_path / "course", STUB, '6\n    """\n    raise NotImplementedError', f'6\n    """\n    {solution}'
     )
     report = run("verify", "--course", course, status=1).stdout
-    assert "`second`" in report and "`first`" not in report
+    (problem,) = re.findall(r"(?m)^  - .*", report)
+    assert "the stub of `second` holds a whole solution" in problem
     assert "`second`" in run("release", "--out", tmp_path / "out", "--course", course, status=1).stdout
     assert not (tmp_path / "out").exists()
 
@@ -147,6 +148,15 @@ def test_verify_grades_the_samples_and_release_refuses_an_unsound_course(tmp_pat
             "@first.check\ndef odd(student, n): pass\nthird =",
             ": Give the check `odd` a title",
         ),
+        *(
+            (
+                REFERENCE,
+                "third =",
+                f"from grader import value\nfourth = value(1, points=1, seconds={seconds})\nthird =",
+                "line 14: Write a positive number, such as seconds=2",
+            )
+            for seconds in ("0", "'5'", "float('inf')")
+        ),
         (STUB, "def first(n):", "def first(n)", "exercises/hw/work.py, line 2"),
         (STUB, "    2\n", "    two words\n", "work.py, line 4: this worked example cannot be read"),
     ],
@@ -181,6 +191,30 @@ def test_a_surviving_mutant_comes_with_a_case_that_kills_it(tmp_path):
         (course / REFERENCE).read_text().replace("points=1,", f"points=1, pinned={pinned},")
     )
     run("verify", "--course", course)
+
+
+@pytest.mark.parametrize(
+    ("inputs", "condition", "slip"),
+    [
+        ("st.integers(0, 10**9)", "3 * n < 7 * 300_003", "3 * n <= 7 * 300003"),
+        ("st.integers(0, 10**9)", "3 * n <= 7 * 300_003", "3 * n < 7 * 300003"),
+        ("st.integers(-(10**6), 10**6)", "-(37**3) <= n < 41**3", "-37 ** 3 <= n <= 41 ** 3"),
+        ("st.floats(0, 10**6)", "n / 4 >= 111**2", "n / 4 > 111 ** 2"),
+    ],
+)
+def test_a_slip_at_a_boundary_is_found_in_a_wide_range(tmp_path, inputs, condition, slip):
+    text = SMALL[REFERENCE].replace("st.integers(0, 99)", inputs, 1)
+    text = text.replace("return n + 1", f"return n + 1 if {condition} else 2 * n")
+    said = run("verify", "--course", small_course(tmp_path, {REFERENCE: text}), status=1).stdout
+    case = ast.literal_eval(re.search(rf"with `{re.escape(slip)}` for .* of the question: (.*)", said)[1])
+    assert eval(condition, dict(case)) != eval(slip, dict(case))
+
+
+def test_a_boundary_outside_the_range_is_no_problem(tmp_path):
+    text = SMALL[REFERENCE].replace("st.integers(0, 99)", "st.integers(0, 10**6).map(lambda n: 2 * n)", 1)
+    text = text.replace("return n + 1", "return n + 1 if n < ODD else 2 * n") + "ODD = 70_001\n"
+    text = text.replace("points=1,", 'points=1, pinned=[{"n": 70_000}, {"n": 70_002}],')
+    assert "hw is sound" in run("verify", "--course", small_course(tmp_path, {REFERENCE: text})).stdout
 
 
 def test_a_knife_edge_is_warned_of(tmp_path):
