@@ -28,7 +28,8 @@ from grader.wire.tree import byte_size
 
 SEARCH_CASES = 1000  # drawn for the longer search
 SEARCH_BYTES = 2**25  # which they may take, as may their results
-BOUNDARY_SECONDS = 5  # for finding more, at the boundaries of comparisons
+BOUNDARY_SECONDS = 3  # for finding more, at the boundaries of comparisons
+QUICK_SECONDS = 0.002  # a case; a reference that takes longer, such as a simulation, is spared that search
 CORNER_CASES, CORNER_SHARE = 3, 0.05  # an answer that fails no more than this has slipped only at a corner
 SLOWDOWN, LEAST_SECONDS = 20, 0.25  # a mutant this much slower than the reference is taken to be stuck
 
@@ -51,7 +52,9 @@ class MutationTest:
         began = time.process_time()
         self.seconds = runner.seconds
         self.failing_case(suite.reference)
-        self.seconds = max(SLOWDOWN * (time.process_time() - began), LEAST_SECONDS)
+        spent = time.process_time() - began
+        self.seconds = max(SLOWDOWN * spent, LEAST_SECONDS)
+        self.is_quick = spent < QUICK_SECONDS * judge.case_count
         self.count = 0
 
     def failing(
@@ -130,7 +133,7 @@ class MutationTest:
         with drawing.favouring(self.reference.source_graph.code_of([self.suite.place, inputs.place, inputs.origin])):
             seed = f"{self.reference.assignment.settings.seed}/search"
             cases = drawing.draw_within(strategy, count, seed, SEARCH_BYTES)
-            if count == SEARCH_CASES:  # the results are small
+            if self.is_quick and count == SEARCH_CASES:
                 search = BoundarySearch(self.question, check, self.runner, self.mutator)
                 with suppress(Interrupted), cpu_limit(BOUNDARY_SECONDS):
                     cases.extend(search.cases(strategy, list(cases), seed))

@@ -5,10 +5,11 @@ import io
 import traceback
 import warnings
 from collections.abc import Iterator, Sequence
+from itertools import islice
 from types import TracebackType
 from typing import Any
 
-from grader.cases.case import are_bulky, case_literal
+from grader.cases.case import BULKY_BYTES, are_bulky, case_literal
 from grader.checks.cpu import cpu_limit
 from grader.checks.dialogue import hold_here
 from grader.checks.exceptions import counts_as
@@ -57,15 +58,16 @@ class LocalRunner:
         for some in ([case] for case in cases) if are_bulky(expected) else [cases]:
             yield from self.run(answer, check, some)
 
-    def run_singly(self, answer: Any, check: Check, cases: Sequence[Case]) -> list[Trial]:
-        """Does as `run` does, under the same limits, but with a round for each case, since results may be large."""
+    def run_gradually(self, answer: Any, check: Check, cases: Sequence[Case]) -> list[Trial]:
+        """Does as `run` does, under the same limits, in rounds that grow for as long as the results are small."""
         trials = [Trial(check, case) for case in cases]
         with quietly(), cpu_limit(self.seconds):
             for group in in_groups(trials):
-                byte_budget = self.byte_budget
-                for trial in group:
-                    self.fill_in([trial], answer, check, byte_budget)
-                    byte_budget -= byte_size(trial.replies)
+                waiting, count, byte_budget = iter(group), 1, self.byte_budget
+                while some := list(islice(waiting, count)):
+                    self.fill_in(some, answer, check, byte_budget)
+                    byte_budget -= (size := byte_size([trial.replies for trial in some]))
+                    count = 1 if size > BULKY_BYTES else 4 * count
         return trials
 
     def fill_in(self, trials: list[Trial], answer: Any, check: Check, byte_budget: int) -> None:
@@ -74,7 +76,7 @@ class LocalRunner:
 
     def reference_trials(self, check: Check, cases: Sequence[Case]) -> list[Trial]:
         """Runs one check on the reference. Raises BrokenQuestion if the reference fails it."""
-        trials = (self.run if check.function else self.run_singly)(self.suite.reference, check, cases)
+        trials = (self.run if check.function else self.run_gradually)(self.suite.reference, check, cases)
         for trial in trials:
             if problem := self.problem(trial):
                 call = script(self.suite.name, trial.calls, trial.replies).splitlines()
