@@ -16,10 +16,12 @@ from hypothesis.strategies import SearchStrategy
 
 from grader.authoring.mutants import Mutator
 from grader.cases import drawing
+from grader.cases.case import spread
 from grader.cases.runner import LocalRunner
 from grader.checks.suite import Case, Check
 from grader.questions.base import Question
 
+GLANCE_CASES = 100  # which show whether a comparison is made on numbers at all
 _ORDERINGS = {ast.Lt: "lt", ast.LtE: "le", ast.Gt: "gt", ast.GtE: "ge"}
 _SIDES = (operator.lt, operator.eq, operator.gt)
 
@@ -45,7 +47,8 @@ class BoundarySearch:
     def cases(self, strategy: SearchStrategy[Case], drawn: list[Case], seed: str) -> Iterator[Case]:
         """Yields cases around each boundary that the drawn ones lie on both sides of, but never on."""
         for mutant in self.mutator.mutants(self.question, _watched, {"__compare__": self.compare}):
-            if self.sides_met(mutant.answer, drawn) == {operator.lt, operator.gt}:
+            is_reached = self.sides_met(mutant.answer, spread(drawn, GLANCE_CASES))
+            if is_reached and self.sides_met(mutant.answer, drawn) == {operator.lt, operator.gt}:
                 for side in (operator.lt, operator.gt):
                     _, tried = drawing.shrink(strategy, partial(self.is_on, side, mutant.answer), seed)
                     yield from tried
@@ -61,7 +64,8 @@ class BoundarySearch:
     def compare(self, name: str, left: Any, right: Any) -> Any:
         """Makes the watched comparison, and notes how numbers stand in it."""
         result = getattr(operator, name)(left, right)
-        if isinstance(result, np.ndarray):
+        # An array of floats is mostly a random sample, whose items no shrinking can steer.
+        if isinstance(result, np.ndarray) and all(np.asarray(each).dtype.kind != "f" for each in (left, right)):
             self.sides.update(side for side in _SIDES if side(left, right).any())
         elif isinstance(left, numbers.Real) and isinstance(right, numbers.Real):
             self.sides.update(side for side in _SIDES if side(left, right))
