@@ -2,7 +2,7 @@
 
 import shutil
 import tempfile
-import weakref
+from multiprocessing.util import Finalize
 from pathlib import Path
 
 from grader.checker.handout import setup_of
@@ -16,7 +16,8 @@ def public_plan(public: PublicAssignment, names: tuple[str, ...] = ()) -> Gradin
     """Returns the plan for the questions or exercises with these names, or for all."""
     setup, folder = setup_of(public), Path(tempfile.mkdtemp(prefix="grader-"))
     modules = public_modules(public, folder)
-    weakref.finalize(modules, shutil.rmtree, folder, ignore_errors=True)  # checks may read data files at any time
+    # Checks may read data files at any time. Unlike `weakref.finalize`, this runs as a worker ends too.
+    Finalize(modules, shutil.rmtree, (folder, True), exitpriority=0)
     questions = (Question.of_kind(each.kind).from_public(each, modules) for each in public.select(names))
     judges = tuple(question.make_judge(None, modules, public.settings.limits) for question in questions)
     return GradingPlan(public.settings, public.assignment, judges, setup, public.support, is_public=True)

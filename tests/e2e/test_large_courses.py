@@ -1,5 +1,6 @@
 """Many questions are shared out between the cores and remembered, and large inputs are kept once."""
 
+import os
 import shutil
 import sys
 import zipfile
@@ -35,6 +36,19 @@ def test_verify_works_without_fork(tmp_path):
     course = small_course(tmp_path, {REFERENCE: SMALL[REFERENCE] + mistake})
     said = run("verify", "--course", course, "--jobs", 2, command=(sys.executable, "-c", SPAWNING), status=1)
     assert "the mistake `same` of `second` gets full marks" in said.stdout
+
+
+def test_verify_in_workers_leaves_no_temporary_files(tmp_path):
+    (temporary := tmp_path / "temporary").mkdir()
+    run(
+        "verify",
+        "--course",
+        small_course(tmp_path / "course"),
+        "--jobs",
+        2,
+        env=os.environ | {"TMPDIR": str(temporary)},
+    )
+    assert not list(temporary.iterdir())
 
 
 def test_lock_lists_a_question_that_fails_in_a_worker(tmp_path):
