@@ -64,6 +64,11 @@ def import_ahead(imports: list[Import]) -> None:
                 _import(each.module, None, None, [each.member] if each.member else [])
 
 
+def restore_importing() -> None:
+    """Undoes what making an `Importer` did."""
+    builtins.__import__, importlib.import_module, importlib.reload = _import, _import_module, _reload
+
+
 class Importer:
     """Takes over `import` for student code. Libraries go on importing as they always do."""
 

@@ -7,6 +7,7 @@ _MFD_CLOEXEC = 1
 
 _libc = ctypes.CDLL(None, use_errno=True)
 _libc.prctl.argtypes = [ctypes.c_int, *[ctypes.c_ulong] * 4]
+_libc.madvise.argtypes = [ctypes.c_size_t, ctypes.c_size_t, ctypes.c_int]
 _libc.syscall.argtypes = [ctypes.c_long] * 3
 
 
@@ -17,6 +18,10 @@ def memory_file(name: str) -> int:
 
 def prctl(option: int, first: int, second: int = 0) -> None:
     _checked(_libc.prctl(option, first, second, 0, 0), "prctl")
+
+
+def madvise(address: int, length: int, advice: int) -> None:
+    _checked(_libc.madvise(address, length, advice), "madvise")
 
 
 def landlock_restrict_self(ruleset: int) -> None:

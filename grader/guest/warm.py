@@ -16,9 +16,10 @@ from typing import NoReturn, TypeVar
 
 import msgspec
 
-from grader.guest import emulation, probe, scratch  # noqa: F401  A confined child may be unable to import `probe`.
+from grader.guest import emulation, huge_pages, probe, scratch  # noqa: F401  A child may be unable to import `probe`.
 from grader.guest.confine import Confiner
 from grader.guest.imports import preload, preload_as_in_handout
+from grader.guest.rehearsal import rehearse
 from grader.guest.server import Server
 from grader.model.errors import Unavailable
 from grader.wire.framing import CHANNEL, END, PAGE_BYTES
@@ -59,11 +60,18 @@ def _start(control: socket.socket, page: mmap.mmap, confinement: int, setup: int
         return
     server = Server(_read(setup, Setup))
     emulation.install()
-    confiner.measure()
+    rehearse(server)
+    _settle(confiner)
     control.send(msgspec.msgpack.encode(Started(confiner.protections)))
     os.dup2(0, 2)
-    gc.freeze()  # a child that collected old objects would copy every page
     _obey(control, confiner, server, memoryview(page).cast("q"))
+
+
+def _settle(confiner: Confiner) -> None:
+    """Makes the process ready to be forked, once it has grown."""
+    gc.freeze()  # a child that collected old objects would copy every page
+    huge_pages.collapse()
+    confiner.measure()
 
 
 def _obey(control: socket.socket, confiner: Confiner, server: Server, position: memoryview) -> None:
@@ -84,8 +92,7 @@ def _obey(control: socket.socket, confiner: Confiner, server: Server, position: 
             else:
                 preload(libraries := order.decode().split())
                 preload_as_in_handout(libraries, server.setup.stubs)
-                confiner.measure()
-                gc.freeze()
+                _settle(confiner)
             control.send(b"%d" % answer)
     finally:
         if pid:

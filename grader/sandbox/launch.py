@@ -22,7 +22,7 @@ def import_roots() -> list[str]:
     return [str(root) for root in roots if root not in unsafe and not (root / "reference" / "course.toml").exists()]
 
 
-def python_command(module: str) -> list[str]:
+def python_command(module: str, will_fork: bool = False) -> list[str]:
     """Returns the command for a new interpreter that runs one module of `grader.guest`.
 
     It collects no garbage until it serves. A collection would leave holes all over the heap, and a forked child that
@@ -31,6 +31,7 @@ def python_command(module: str) -> list[str]:
     start = (
         f"import gc, sys; gc.disable(); sys.path[:] = {import_roots()!r}; "
         f"sys.modules['grader'] = package = type(sys)('grader'); package.__path__ = [{str(PACKAGE)!r}]; "
+        f"{'from grader.guest.huge_pages import reserve_arenas; reserve_arenas(); ' if will_fork else ''}"
         f"from grader.guest.{module} import main; main()"
     )
     return [sys.executable, "-S", "-c", start]
@@ -58,7 +59,6 @@ def environment(folder: str) -> dict[str, str]:
         "MKL_NUM_THREADS": "1",
         "JOBLIB_MULTIPROCESSING": "0",  # so that scikit-learn's `n_jobs` starts no process
         "MALLOC_ARENA_MAX": "1",  # or threads use up the address space
-        "GLIBC_TUNABLES": "glibc.malloc.hugetlb=1",  # a heap of huge pages is quicker to fork and to unmap
         "MPLBACKEND": "Agg",
         "MPLCONFIGDIR": font_cache(),
         **dict.fromkeys(FOLDER_VARIABLES, folder),
@@ -74,7 +74,7 @@ def last_error(errors: IO[bytes]) -> str:
 def start_detached(module: str, descriptors: Sequence[int], folder: str, errors: int) -> "subprocess.Popen[bytes]":
     """Starts one module of `grader.guest` with these descriptors as its arguments, and `errors` as its error output."""
     return subprocess.Popen(
-        [*python_command(module), *map(str, descriptors)],
+        [*python_command(module, will_fork=True), *map(str, descriptors)],
         stdin=subprocess.DEVNULL,
         stdout=subprocess.DEVNULL,
         stderr=errors,
