@@ -4,12 +4,14 @@ By the time that code gets here, IPython's own transformer has made each magic a
 """
 
 import ast
+import builtins
 import posixpath
 import re
 import textwrap
 from typing import Any, NamedTuple
 
 from grader.guest.recovery import UNPARSABLE
+from grader.guest.trees import walk
 
 RUN_THEIR_BODY = ("time", "capture", "prun")
 WRITE_THEIR_BODY = ("writefile", "file")
@@ -27,6 +29,7 @@ _PYLAB = """import numpy, numpy as np, matplotlib, matplotlib.pyplot as plt
 from matplotlib import mlab, pylab, pyplot
 def figsize(width, height): matplotlib.rcParams["figure.figsize"] = [width, height]
 """
+_DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
 
 
 class Magic(NamedTuple):
@@ -59,6 +62,20 @@ class Magic(NamedTuple):
     @property
     def appends(self) -> bool:
         return self.line.split()[:1] in (["-a"], ["--append"])
+
+
+def uncovering_code(magic: Magic, above: list[ast.stmt | None]) -> str:
+    """Returns the code for `%reset` or `%xdel`, which deletes the variables above it that hide a built-in.
+
+    Deleting any others would take the earlier answers with them.
+    """
+    hiding: set[str] = set()
+    for node in walk(each for each in above if each and not isinstance(each, _DEFINITIONS)):
+        if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store) and node.id in vars(builtins):
+            hiding.add(node.id)
+    words = [word for word in magic.line.split() if word[0] != "-"]  # to `%reset`, they name its caches of output
+    deleted = hiding.intersection(words) if magic.name == "xdel" else set() if words else hiding
+    return "".join(f"{name} = None\ndel {name}\n" for name in sorted(deleted))  # it may be unbound by now
 
 
 def magic_in(node: ast.AST) -> Magic | None:

@@ -3,24 +3,16 @@
 import ast
 import sys
 from functools import cached_property
-from typing import NamedTuple
 
 from grader.guest import effects
 from grader.guest.graph import BUILTIN_NAMES, FileGraph, is_fixed
 from grader.guest.program import Program
 from grader.guest.provided import provided_by
+from grader.guest.rebinding import Rebound, find_rebound
 from grader.guest.self_contained import self_contained_answers
 from grader.guest.statements import Role, Statement
 from grader.guest.usage import Usage
 from grader.wire.messages import NUMPY_RANDOM, OWN_MODULES, PYTHON_RANDOM, Chosen, Setup
-
-
-class Rebound(NamedTuple):
-    """A statement rebinds a built-in or an import, which functions defined before it still use."""
-
-    statement: Statement
-    name: str
-    questions: list[str]
 
 
 class Slice:
@@ -252,29 +244,5 @@ class Selection:
         """Finds the built-ins and imports that a file rebinds after an answer that uses them was defined."""
         if path not in self.rebound:
             tested, is_plain = self.tested.get(path, set()), self.needs_no_graph(path) or self.self_contained(path)
-            self.rebound[path] = [] if is_plain else _find_rebound(self.graph(path), self.setup, tested)
+            self.rebound[path] = [] if is_plain else find_rebound(self.graph(path), self.setup, tested)
         return self.rebound[path]
-
-
-def _find_rebound(graph: FileGraph, setup: Setup, tested: set[str]) -> list[Rebound]:
-    called = [name for name in setup.questions if name in graph.binders and name not in setup.variables]
-    called += sorted(tested & graph.functions.keys())
-    uses = {name: graph.called([name]).reads for name in called}
-    last_binder: dict[str, Usage] = {}
-    relied_on: dict[str, dict[str, None]] = {}  # for each built-in or import, the questions that use it so far
-    found = []
-    for usage in graph.usages:
-        statement = usage.statement
-        if statement.error or statement.role is Role.OPTIONAL_IMPORT:
-            continue
-        for name in sorted(relied_on.keys() & (BUILTIN_NAMES if "*" in usage.binds else usage.binds)):
-            before = last_binder[name].imports if name in last_binder else ()
-            if not any(each in before for each in usage.imports if each.bound_name == name):
-                found.append(Rebound(statement, name, list(relied_on[name])))
-        last_binder.update(dict.fromkeys(usage.binds - relied_on.keys(), usage))
-        users = [question for question in called if usage.binds & uses[question]]
-        for name in graph.later[usage].reads.difference(called) if users else ():
-            binder = last_binder.get(name)
-            if any(each.bound_name == name for each in binder.imports) if binder else name in BUILTIN_NAMES:
-                relied_on.setdefault(name, {}).update(dict.fromkeys(users))
-    return found

@@ -238,6 +238,8 @@ class ParsedFile:
             self.add_block(Block(label, magics.pylab_code(magic)))
         elif magic.name == "timeit":
             self.add_block(Block(label, magics.timed_code(magic)))
+        elif magic.name in ("reset", "xdel"):
+            self.add_block(Block(label, magics.uncovering_code(magic, [each.node for each in self.statements])))
         elif magic.name in magics.SHELL_METHODS:
             self.add_block(Block(label, magics.shell_call(magic)))
         elif magic.name == "run":

@@ -239,3 +239,16 @@ for _way in ("del sys.modules['units']", "sys.modules.pop('units')"):
         [],
         cells(_WRONG_INCH, "import sys, units", _RIGHT_INCH, f"{_way}\nimport units", _BY_UNITS),
     )
+
+# A built-in that is hidden above an answer
+
+_WAYS = "def ways(n):\n    return sum(math.comb(n - twos, twos) for twos in range(n // 2 + 1))"
+_HIDING = "import math\nsum = 0\nfor n in range(3):\n    sum += n"
+for _name, _magic in {"reset": "%reset -f", "xdel": "%xdel sum", "del_and_reset": "del sum\n%reset -f"}.items():
+    MAGICS[f"built_in_uncovered_by_{_name}"] = ([], cells(_HIDING, _magic, "import math", _WAYS))
+MAGICS["built_in_still_hidden_after_xdel"] = (["ways"], cells(_HIDING, "%xdel n", _WAYS))
+MAGICS["built_in_hidden_below_a_draft"] = (["ways"], cells("def ways(n):\n    return sum([n])", _HIDING, _WAYS))
+MAGICS["built_in_hidden_below_a_helper"] = (
+    ["ways"],
+    cells("def add(terms):\n    return sum(terms)", _HIDING, _WAYS.replace("sum", "add")),
+)

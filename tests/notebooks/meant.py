@@ -21,6 +21,13 @@ mean_rain = sum / len(readings)
 """,
 )
 
+_WAYS = "import math\ndef ways(n):\n    return sum(math.comb(n - twos, twos) for twos in range(n // 2 + 1))\n"
+MEANT["later_sum_after_one_that_was_deleted"] = ({"ways": +1}, f"sum = 0\ndel sum\n# %%\n{_WAYS}# %%\nsum = 0\n")
+MEANT["later_sum_and_then_a_wrapper"] = (
+    {"ways": +1},
+    f"{_WAYS}# %%\nsum = 0\n# %%\nimport functools\nways = functools.cache(ways)\n",
+)
+
 MEANT["later_import_is_a_number"] = (
     {"ways": +1},
     """
@@ -83,7 +90,7 @@ if __name__ == "__main__":
     },
 )
 
-# `%reset` does nothing, or it would take the earlier answers with it.
+# `%reset` deletes only what hides a built-in, or it would take the earlier answers with it.
 MEANT["reset_between_attempts"] = (
     {"mean_rain": +1},
     """
