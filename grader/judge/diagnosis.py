@@ -76,6 +76,8 @@ class Diagnosis:
             ):
                 because = AnswerCode.BECAUSE.found(message="Nothing was drawn", statement=cause)
                 checks[index] = failed(check, check.status, because, check.counterexample)
+            if _is_uncallable(exceptions.get(check.name)) and (advice := self.code.hidden_builtin(result.name)):
+                checks[index] = replace(check, hint=str(advice))
             if check.name not in exceptions or "NameError" not in exceptions[check.name].ancestry:
                 continue
             if judge in self.causes:
@@ -117,6 +119,11 @@ class Diagnosis:
             yield SubmissionCode.FORBIDDEN_CALL.found()
         if run.watcher.is_out_of_time:
             yield SubmissionCode.RAN_OUT_OF_TIME.found()
+
+
+def _is_uncallable(raised: Raised | None) -> bool:
+    """Says whether an exception is the one that Python raises for a call of a number, a list or the like."""
+    return raised is not None and "TypeError" in raised.ancestry and raised.message.endswith("is not callable")
 
 
 def _is_forbidden_call(raised: Raised) -> bool:

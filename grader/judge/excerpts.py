@@ -4,6 +4,7 @@ import re
 from collections.abc import Collection, Sequence
 from pathlib import PurePosixPath
 
+from grader.guest.graph import BUILTIN_NAMES
 from grader.judge.dependencies import Dependencies, bare_name
 from grader.judge.findings import AnswerCode
 from grader.model.findings import Finding
@@ -68,6 +69,16 @@ class StudentCode:
             kept.pop()
         text = "\n".join([*kept, _CUT] if len(kept) < len(lines) else kept).rstrip()
         return CodeExcerpt(statement.label, statement.line, text) if text else None
+
+    def hidden_builtin(self, question: str) -> Finding | None:
+        """Names the line that made a variable of a built-in which an answer mentions, if there is one."""
+        graph = self.dependencies
+        for variable in sorted(graph.variables_used_by(question) & graph.binders.keys()):
+            ran = [each for each in graph.binders[variable] if not each.is_skipped and not each.is_import]
+            excerpt = self.excerpt(ran[0]) if ran and bare_name(variable) in BUILTIN_NAMES else None
+            if excerpt and not excerpt.text.startswith(("def ", "class ", "@")):
+                return AnswerCode.HIDES_BUILTIN.found(label=ran[0].label, line=ran[0].line, name=bare_name(variable))
+        return None
 
     def missing_import(self, question: str, message: str) -> Finding | None:
         """Says what to import, if a NameError's message names something that only another file has."""

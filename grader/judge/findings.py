@@ -26,6 +26,11 @@ class AnswerCode(Code):
         "`{name}` is known in {home}, but not in {file}: each file has its own names. "
         "Add `{line}` at the top of {file}.",
     )
+    HIDES_BUILTIN = (
+        Audience.STUDENT,
+        "{label}, line {line} makes `{name}` a variable of your own, which hides Python's `{name}`. "
+        "Choose another name for that variable.",
+    )
     NOT_IMPORTABLE = (
         Audience.STUDENT,
         "`{name}` is known in {home}, but not in {file}, which cannot import it from there. Copy it into {file}.",

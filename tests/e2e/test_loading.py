@@ -97,3 +97,14 @@ def test_only_an_error_that_skipping_could_cause_earns_a_whole_run(tmp_path, bod
     graded = run("grade", work / "hw.py", "--course", small_course(tmp_path / "course"), "--verbose")
     assert "5 / 7" in graded.stdout
     assert ("after a whole run" in graded.stderr) == is_tried_again
+
+
+@pytest.mark.parametrize(
+    ("above", "is_named"),
+    [("sum = 0\nfor k in range(3):\n    sum += k\n", True), ("def sum(items):\n    return 3(items)\n", False)],
+)
+def test_a_variable_that_hides_a_built_in_from_an_answer_is_named(tmp_path, above, is_named):
+    work = write(tmp_path, {"hw.py": above + WITH_MATH})
+    shown = " ".join(run("grade", work / "hw.py", "--course", small_course(tmp_path / "course")).stdout.split())
+    assert "5 / 7" in shown and "is not callable" in shown
+    assert ("hw.py, line 1 makes `sum` a variable of your own" in shown) == is_named
