@@ -5,6 +5,8 @@ These tables need not be complete. A dependency that they miss is made good by t
 
 import ast
 
+import numpy as np
+
 from grader.guest.usage import CallSite
 from grader.wire.messages import FILES, NUMPY_RANDOM, PYTHON_RANDOM
 
@@ -30,8 +32,12 @@ CHANGE_AN_ARGUMENT = _words("""
     at copyto delattr fill_diagonal heapify heappop heappush heappushpop heapreplace insort insort_left insort_right
     next place put put_along_axis putmask reload setattr setitem shuffle
 """)
-# NumPy's functions of two arrays, which write their result into a third if they are given one.
-WRITE_TO_THIRD = _words("add divide maximum minimum multiply power subtract")
+# Where NumPy's functions take `out`, into which they write their result. A ufunc takes it after its inputs.
+_OUT_PLACES = {name: each.nin for name, each in vars(np).items() if isinstance(each, np.ufunc)}
+_OUT_PLACES |= dict.fromkeys(
+    _words("all amax amin any argmax argmin around choose concatenate dot max median min outer ptp round stack"), 2
+)
+_OUT_PLACES |= dict.fromkeys(_words("clip compress cumprod cumsum mean prod std sum take var"), 3)
 # What these return may be, or hold, the very objects that they were given.
 PASS_ON_OBJECTS = _words("""
     asanyarray asarray atleast_1d atleast_2d chain choice choices combinations copy cycle deque dict enumerate filter
@@ -71,6 +77,11 @@ _BUILT_ON_NUMPY = _words("matplotlib pandas pylab scipy seaborn sklearn statsmod
 _PYLAB_DRAWS = _words("""
     binomial choice exponential normal permutation poisson rand randint randn random_sample seed shuffle uniform
 """)
+
+
+def is_out_place(name: str, place: int | str, is_method: bool) -> bool:
+    """Says whether one of NumPy's functions, or an array's method, takes `out` at this place among its arguments."""
+    return name in _OUT_PLACES and place == _OUT_PLACES[name] - is_method and place != 0
 
 
 def library_state(top: str) -> str:

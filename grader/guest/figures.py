@@ -20,6 +20,7 @@ from grader.wire.plots import Plot
 _PYPLOT = "matplotlib.pyplot"
 _PICTURE_PIXELS = 560  # along the longer side
 _drawn: list[Any] = []  # the figures of the latest recording
+_touched: dict[Any, None] = {}  # all that it changed, which may include figures made before it
 _recording = ExitStack()  # undoes all that a recording changed
 
 
@@ -27,6 +28,7 @@ def close_figures() -> None:
     """Starts to record, with no figure open. `take_plots` or `stop_recording` must follow."""
     stop_recording()
     _drawn.clear()
+    _touched.clear()
     if _PYPLOT in sys.modules:
         _record(sys.modules[_PYPLOT])
     else:
@@ -65,8 +67,15 @@ def picture(value: object) -> bytes:
 
 
 def _read(own: list[Any]) -> list[tuple[Any, Plot]]:
-    """Reads these axes, or else those recorded. Empty axes and colour bars are left out."""
-    every = own or [axes for figure in _drawn for axes in figure.axes]
+    """Reads these axes; or else those of the figures that pyplot made; or else those of any figure drawn on."""
+    if own:
+        return _plots_on(own)
+    made, touched = ([axes for figure in figures for axes in figure.axes] for figures in (_drawn, _touched))
+    return _plots_on(made) or _plots_on(touched)
+
+
+def _plots_on(every: list[Any]) -> list[tuple[Any, Plot]]:
+    """Reads some axes. Empty ones and colour bars are left out."""
     pairs = ((axes, read_axes(axes)) for axes in every if axes.get_visible() and not hasattr(axes, "_colorbar"))
     return [(axes, plot) for axes, plot in pairs if plot.contents]
 
@@ -136,7 +145,7 @@ def _record(pyplot: Any) -> None:
     from matplotlib.backends.backend_agg import FigureCanvasAgg
 
     saved: list[Any] = []
-    savefig, clear = pyplot.Figure.savefig, pyplot.clf
+    savefig, clear, stale = pyplot.Figure.savefig, pyplot.clf, pyplot.Figure.stale
 
     def manage(number: int, figure: Any) -> Any:
         _drawn.append(figure)
@@ -145,6 +154,11 @@ def _record(pyplot: Any) -> None:
     def save(figure: Any, *args: Any, **keywords: Any) -> None:
         saved.append(figure)
         savefig(figure, *args, **keywords)
+
+    def set_stale(figure: Any, is_stale: bool) -> None:  # which Matplotlib does whenever a figure changes
+        if is_stale:
+            _touched[figure] = None
+        stale.fset(figure, is_stale)
 
     backend = SimpleNamespace(
         FigureCanvas=FigureCanvasAgg,
@@ -159,4 +173,5 @@ def _record(pyplot: Any) -> None:
     _replace(pyplot, "_backend_mod", backend)
     _replace(pyplot, "switch_backend", lambda name: None)
     _replace(pyplot.Figure, "savefig", save)
+    _replace(pyplot.Figure, "stale", stale.setter(set_stale))
     _replace(pyplot, "clf", lambda: pyplot.close() if pyplot.gcf() in saved else clear())

@@ -219,7 +219,10 @@ class FileGraph:
         if place == "out" or name in effects.CHANGE_AN_ARGUMENT:
             return True
         if in_library:
-            return place == 2 and name in effects.WRITE_TO_THIRD
+            library = self.libraries.get(root, ("" if root in BUILTIN_NAMES else "numpy",))  # or from `import *`
+            return library[0] == "numpy" and effects.is_out_place(name, place, is_method=False)
+        if len(call.path) > 1 and effects.is_out_place(name, place, is_method=True):
+            return True
         if len(call.path) > 1:  # a method: the student's own, one from another of their files, or a library's
             own = self.methods.get(name, ())
             return any(each.statement.is_import for each in self.binders.get(root, ())) or any(

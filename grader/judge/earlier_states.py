@@ -3,6 +3,7 @@
 from contextlib import closing, suppress
 from typing import TYPE_CHECKING
 
+from grader.judge.dependencies import bare_name
 from grader.judge.findings import SubmissionCode
 from grader.judge.scheduler import MAX_EARLIER, Scheduler
 from grader.sandbox.stops import Stopped
@@ -12,7 +13,7 @@ if TYPE_CHECKING:
 
 
 def try_earlier_states(run: "SubmissionRun") -> None:
-    """Judges each wrong variable that another answer uses as it stood before each later change to it."""
+    """Judges a wrong variable as it stood before each later change, if another answer uses it or was tried on it."""
     wrong = [
         judge
         for judge in run.lost()
@@ -21,10 +22,14 @@ def try_earlier_states(run: "SubmissionRun") -> None:
     if not wrong or not (graph := run.dependencies):
         return
     used = {name for judge in run.plan.judges for name in graph.used_by(judge.question.name)}
-    changes = {
-        judge: graph.changes_to(judge.question.name)[:MAX_EARLIER] for judge in wrong if judge.question.name in used
-    }
-    if not (changes := {judge: numbers for judge, numbers in changes.items() if numbers}):
+    called = {judge.question.name for judge in run.plan.judges if not judge.question.is_variable}
+    changes = {}
+    for judge in wrong:
+        numbers = graph.changes_to(judge.question.name)[:MAX_EARLIER]
+        read_first = {bare_name(name) for number in numbers[:1] for name in graph.statements[number].reads}
+        if numbers and (judge.question.name in used or read_first & called):
+            changes[judge] = numbers
+    if not changes:
         return
     session = run.session.another(whole=False)
     session.copies = {judge.question.name: numbers for judge, numbers in changes.items()}

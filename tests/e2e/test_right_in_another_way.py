@@ -104,6 +104,13 @@ CLASS = {
     ),
     "there-and-back": ("items = list(range(3))\ntotal = sum(items) * 2\nitems = list(range(1, total // 3))", set()),
     "helper-column": (BIG.format(""), {"big", "mean_square"}),
+    "tries-an-answer-on-it": ("items = [1, 2, 3]\ndef log(line): line.clear()\nlog(items)", {"items"}),
+    "spoils-it-by-itself": ("items = [1, 2, 3]\ndef log(line): line.clear()\nitems.clear()", set()),
+    "draws-on-older-axes": (
+        "import matplotlib.pyplot as plt\n_, ax = plt.subplots()\ndef fit(slope):\n    ax.clear()\n"
+        "    ax.scatter([1, 2], [1, 2], label='data'); ax.plot([1, 2], [slope, 2 * slope], label='fit'); ax.legend()",
+        {"fit"},
+    ),
     "wrong-from-the-start": (BIG.format(", 'b': [0, 0]"), {"mean_square"}),
 }
 

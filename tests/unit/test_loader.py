@@ -195,6 +195,18 @@ def test_a_tool_that_makes_no_copy_may_change_what_it_is_given(options, is_neede
     assert (5 in {each.line for each in selection_of(source).needed}) == is_needed
 
 
+@pytest.mark.parametrize(
+    ("call", "is_needed"),
+    [
+        *((call, True) for call in ("np.clip(p, 0, 3, p)", "np.round(p, 0, p)", "np.sqrt(p, p)", "p.clip(0, 3, p)")),
+        *((call, False) for call in ("np.clip(1, 0, p)", "np.add(1, p)", "max(0, 1, p)", "p.dot(p)", "np.sqrt(p)")),
+    ],
+)
+def test_an_array_in_the_place_of_out_is_changed(call, is_needed):
+    source = f"import numpy as np\np = np.ones(3)\ndef f(): return p\n{call}"
+    assert (4 in {each.line for each in selection_of(source).needed}) == is_needed
+
+
 @pytest.mark.parametrize("value", ["open('old.csv').read()", "msgspec.Raw()"])
 def test_an_older_value_is_kept_where_a_later_assignment_cannot_work(load, value):
     assert load(f"x = 1\nimport msgspec\nx = {value}\ndef f(): return x").answers["f"]() == 1

@@ -143,6 +143,23 @@ def test_a_returned_figure_axes_or_artist_gives_only_its_own_plots():
     assert picture(None).startswith(b"\x89PNG") and len(picture(figure)) < 30_000
 
 
+@pytest.mark.parametrize(
+    ("code", "heights"),
+    [
+        ("axes.clear(); axes.plot([3, 4]); plt.show()", [(3, 4)]),
+        ("plt.Figure().subplots().plot([5, 6])", [(5, 6)]),
+        ("axes.set_title('Old'); plt.plot([7, 8])", [(7, 8)]),
+        ("pass", []),
+    ],
+)
+def test_a_figure_that_pyplot_did_not_make_in_the_call_counts_if_only_it_is_drawn_on(code, heights):
+    axes = plt.Figure().subplots()
+    axes.plot([1, 2])
+    close_figures()
+    exec(code, {"plt": plt, "axes": axes})
+    assert [plot.lines[0].y for plot in take_plots(None)[0]] == heights
+
+
 @pytest.mark.parametrize("fields", [{"title": 1}, {"lines": [{"x": [1.0], "y": []}]}, {"bars": [[1]]}, [], None])
 def test_a_forged_plot_is_refused(fields):
     with pytest.raises(Malformed):
