@@ -4,6 +4,7 @@ import gc
 import multiprocessing
 import os
 import signal
+import sys
 import threading
 import time
 from collections import Counter, deque
@@ -93,6 +94,7 @@ def _work(task: GradingTask, entries: Sequence[Entry], pipe: Connection) -> None
     with suppress(KeyboardInterrupt, EOFError, BrokenPipeError):
         signal.signal(signal.SIGINT, signal.SIG_IGN)
         signal.signal(signal.SIGTERM, _unwind)
+        sys.unraisablehook = _unwind_again
         threading.Thread(target=_follow_parent, daemon=True).start()
         try:
             with task.grading() as grade_entry:
@@ -108,6 +110,15 @@ def _unwind(*_: object) -> None:
     """Ends the worker by an exception, so that its sandbox is closed and its folder removed."""
     signal.signal(signal.SIGTERM, signal.SIG_DFL)
     raise KeyboardInterrupt
+
+
+def _unwind_again(lost: "sys.UnraisableHookArgs") -> None:
+    """Repeats the order to end if it came during a finalizer, whose exceptions Python only prints."""
+    if lost.exc_type is not KeyboardInterrupt:
+        sys.__unraisablehook__(lost)
+        return
+    signal.signal(signal.SIGTERM, _unwind)
+    threading.Timer(0.05, os.kill, (os.getpid(), signal.SIGTERM)).start()
 
 
 def _follow_parent() -> None:
