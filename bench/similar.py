@@ -55,7 +55,9 @@ def speed(folder, environment):
     row("Class of 156 with 6 copies", "Our CPU s", "Pairs", "copydetect's CPU s", "Pairs of files", "Ratio")
     for number, (title, work) in enumerate(layouts.items()):
         out = graded(place := folder / str(number), work)
-        peer = measure([Path(environment) / "bin" / "copydetect", "-t", "class", "--disable-autoopen"], cwd=place)
+        peer = measure(
+            [Path(environment).absolute() / "bin" / "copydetect", "-t", "class", "--disable-autoopen"], cwd=place
+        )
         flagged = (place / "report.html").read_text("utf-8").count("Test file:")
         ours = cpu_seconds(out)
         row(title, f"{ours:.2f}", len(listed_pairs(out)), f"{peer.cpu:.1f}", flagged, f"{peer.cpu / ours:.0f}x")
