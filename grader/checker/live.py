@@ -18,10 +18,10 @@ from grader.checker.check import check_script
 from grader.checker.handout import read_public
 from grader.checker.plan import public_plan
 from grader.checker.status import CheckerCode, status_text
-from grader.checks.cpu import stopped_after
 from grader.checks.dialogue import hold_here
 from grader.disk import write_files
 from grader.guest.calls import Interrupted
+from grader.guest.deadline import stopped_after
 from grader.guest.graph import FileGraph
 from grader.guest.program import MAX_FRAMES, Program
 from grader.guest.recovery import UNPARSABLE
@@ -118,7 +118,7 @@ class Checker:
         """Returns a library that an answer uses as it stands, and that the course does not permit; or ""."""
         for statement in history.latest_definitions(name):
             for each in statement.imports:
-                if not history.program.is_library(each.top) and not self.is_own_file(each.top):
+                if not (history.program.is_library(each.top) or each.top == "IPython" or self.is_own_file(each.top)):
                     return each.top
         return ""
 

@@ -1,16 +1,15 @@
 """Limits the CPU time of code in the judge, which a hostile reply or a mutant could send into a long loop."""
 
-import ctypes
 import signal
 import threading
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from types import FrameType
 
 from grader.guest.calls import Interrupted
+from grader.guest.deadline import REPEAT_SECONDS, stopped_after
 
-_REPEAT_SECONDS = 0.1  # in case the code catches the exception
 _watched = threading.Lock()  # held while a thread stands in for the timer signal
 
 
@@ -24,7 +23,7 @@ def cpu_limit(seconds: float) -> Iterator[None]:
         yield
     elif hasattr(signal, "setitimer"):
         signal.signal(signal.SIGVTALRM, _interrupt)
-        signal.setitimer(signal.ITIMER_VIRTUAL, seconds, _REPEAT_SECONDS)
+        signal.setitimer(signal.ITIMER_VIRTUAL, seconds, REPEAT_SECONDS)
         try:
             yield
         finally:
@@ -32,23 +31,6 @@ def cpu_limit(seconds: float) -> Iterator[None]:
     else:  # Windows
         with _watched, stopped_after(seconds, time.process_time):
             yield
-
-
-@contextmanager
-def stopped_after(seconds: float, clock: Callable[[], float]) -> Iterator[None]:
-    """Raises Interrupted in the block after this long by `clock`. A thread does it, so it works on every system."""
-    done, target, deadline = threading.Event(), ctypes.c_ulong(threading.get_ident()), clock() + seconds
-
-    def interrupt() -> None:
-        while not done.wait(_REPEAT_SECONDS):
-            if clock() >= deadline and not done.is_set():
-                ctypes.pythonapi.PyThreadState_SetAsyncExc(target, ctypes.py_object(Interrupted))
-
-    threading.Thread(target=interrupt, daemon=True).start()
-    try:
-        yield
-    finally:
-        done.set()
 
 
 def _is_limited() -> bool:

@@ -109,10 +109,11 @@ class Aliasing:
         if self.depth > MAX_CALL_DEPTH:
             return set(), True
         node, edges = usage.statement.node, self.within(usage.later)
-        if isinstance(node, FUNCTIONS) and not node.decorator_list and not usage.later.defines_code:
+        keeps_its_frame = usage.later.defines_code or usage.later.yields
+        if isinstance(node, FUNCTIONS) and not node.decorator_list and not keeps_its_frame:
             reached = closure(usage.later.returns, edges)
             has_arguments = any(isinstance(each, ast.arg) and each.arg in reached for each in ast.walk(node.args))
-        else:  # an object, a closure or a wrapper may keep anything that its code links
+        else:  # an object, a closure, a generator or a wrapper may keep anything that its code links
             reached, has_arguments = usage.later.returns | edges.keys(), True
         # An instance leads to its class's variables, and a returned argument may be a default that the function keeps.
         has_variables = isinstance(node, ast.ClassDef) and any(isinstance(each, _ASSIGNMENTS) for each in node.body)

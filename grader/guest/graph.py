@@ -12,6 +12,7 @@ from typing import NamedTuple
 from grader.guest import effects
 from grader.guest.aliases import MAX_CALL_DEPTH, Aliasing, FunctionSite, closure, module_names
 from grader.guest.indirect import add_indirect_uses
+from grader.guest.iterators import find_iterators
 from grader.guest.program import Program
 from grader.guest.statements import Import, ParsedFile, Role, Statement
 from grader.guest.usage import FUNCTIONS, Access, CallSite, Usage, defaults_of
@@ -76,10 +77,10 @@ class FileGraph:
         self.fixed -= assigned & self.functions.keys()  # a function that is given attributes holds data
         self.fixed -= {each.bound_name for usage in self.usages for each in usage.imports} - self.libraries.keys()
         self.attributes = {name for usage in self.usages for name in (*usage.now.attributes, *usage.later.attributes)}
-        self.iterators = {name for usage in self.usages if self.makes_iterator(usage) for name in usage.binds}
         self.work_in_place = {name for usage in self.usages if _avoids_copies(usage) for name in usage.overwrites}
         self.changed_locals: dict[Usage, set[str]] = {}
         self.aliasing = Aliasing(self.binders, self.methods, self.fixed)
+        self.iterators = find_iterators(self)
         self.now = {usage: self.effect(usage, usage.now) for usage in self.usages}
         self.later = {usage: self.effect(usage, usage.later) for usage in self.usages}
         self.aliases = self.aliasing.between_globals(self.usages)
@@ -108,19 +109,6 @@ class FileGraph:
             for method in node.body:
                 if isinstance(method, FUNCTIONS):
                     self.methods[method.name].append((method, usage))
-
-    def makes_iterator(self, usage: Usage) -> bool:
-        """Says whether a statement makes an iterator, or another object that reading changes."""
-        node = usage.statement.node
-        value = node.value if isinstance(node, ast.Assign | ast.AnnAssign) else None
-        return any(map(self.is_iterator, value.elts if isinstance(value, ast.Tuple) else [value]))
-
-    def is_iterator(self, node: ast.expr | None) -> bool:
-        match node:
-            case ast.Call(ast.Name(name) | ast.Attribute(attr=name)):
-                texts = (each.statement.text for each in self.binders.get(name, ()))
-                return name in effects.MAKE_ITERATORS or any("yield" in t or "cached_property" in t for t in texts)
-        return isinstance(node, ast.GeneratorExp)
 
     def is_likely_to_fail(self, usage: Usage) -> bool:
         """Says whether a statement reads a file that was not handed in, or uses a library that is not permitted."""
@@ -253,7 +241,7 @@ class FileGraph:
         callers: dict[str, set[str]] = defaultdict(set)
         found = set()
         for name, usage in ((name, usage) for name, sites in self.functions.items() for _, usage in sites):
-            if usage.later.defines_code or "yield" in usage.statement.text:
+            if usage.later.defines_code or usage.later.yields:
                 found.add(name)
             for callee in usage.later.reads:
                 callers[callee].add(name)

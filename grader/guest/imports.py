@@ -6,10 +6,11 @@ import sys
 from collections.abc import Callable, Collection, Iterable, Sequence
 from contextlib import suppress
 from types import ModuleType
-from typing import Any
+from typing import Any, cast
 
 from grader.guest.exercises import exercise_module
 from grader.guest.program import Program
+from grader.guest.shell import Screen
 from grader.guest.statements import Import, Statement, stub_statements
 
 SOURCE = "__source__"  # the variable that marks a module as the student's, and holds its path
@@ -99,6 +100,8 @@ class Importer:
                 return _merged(self.own(name, importer), name)
         names_a_file = any(program.files_for(member, importer) for member in fromlist or ())
         if not (level or names_a_file or program.has_module(name, importer)):
+            if wanted.top == "IPython":  # every notebook has it, whatever the course permits
+                return cast(ModuleType, Screen())
             raise program.refusal(wanted.top)
         module = self.own(name or program.package_of(importer, level), importer)
         return module if fromlist or name == wanted.top else self.own(wanted.top, importer)

@@ -6,6 +6,7 @@ import os
 import posixpath
 import re
 import sys
+import time
 import warnings
 from collections import ChainMap
 from collections.abc import Callable, Collection, Iterator, Mapping, MutableMapping, MutableSequence
@@ -13,7 +14,9 @@ from contextlib import contextmanager, nullcontext, suppress
 from types import CodeType, ModuleType
 from typing import Any, NamedTuple
 
+from grader.guest.calls import Interrupted
 from grader.guest.cell_seeds import CellSeeder
+from grader.guest.deadline import stopped_after
 from grader.guest.definitions import Definitions
 from grader.guest.figures import before_statement
 from grader.guest.imports import SOURCE, Importer
@@ -98,6 +101,7 @@ class Loader:
         self.ended_cells: set[str] = set()
         self.unfinished_cells: set[str] = set()  # in a whole run, those in which an import was refused
         self.copies: dict[str, list[int]] = {}  # see `Load.copies`
+        self.cut_short: dict[int, float] = {}  # see `Load.cut_short`
         self.seeder: CellSeeder | None = None
 
     def load_all(self) -> None:
@@ -216,7 +220,10 @@ class Loader:
                 if seeder:
                     seeder.before(statement, scope)
                 cell = statement.label
-                self.run(statement, scope, overlay)
+                if statement.number in self.cut_short:
+                    self.run_for_a_while(statement, scope, overlay)
+                else:
+                    self.run(statement, scope, overlay)
                 if self.program.written.targets and (target := self.disk.note_write(statement)):
                     self.autoreload(target)
                 if SOURCE not in scope:  # it has cleared its variables
@@ -235,6 +242,14 @@ class Loader:
         for name in (name for name, numbers in self.copies.items() if statement.number in numbers):
             with suppress(Exception):
                 self.definitions.replaced.setdefault((statement.path, name), []).append(deepcopy(scope[name]))
+
+    def run_for_a_while(self, statement: Statement, scope: dict[str, Any], overlay: Overlay) -> None:
+        """Runs a slow statement until its time is up, as a student does who then presses Jupyter's stop button."""
+        try:
+            with stopped_after(self.cut_short[statement.number], time.process_time):
+                self.run(statement, scope, overlay)
+        except Interrupted:
+            self.failures.append(FailedStatement(statement, None))
 
     def run(self, statement: Statement, scope: dict[str, Any], overlay: Overlay, flags: int = 0) -> None:
         """Runs one statement, and notes how it failed if it does."""
@@ -259,7 +274,7 @@ class Loader:
                 import asyncio
 
                 asyncio.run(awaitable)
-        except MemoryError:
+        except (MemoryError, Interrupted):
             raise
         except BaseException as error:
             is_definition = isinstance(statement.node, ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef)

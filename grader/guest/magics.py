@@ -108,6 +108,16 @@ def timed_code(magic: Magic) -> str:
     return f"def _timed():\n{textwrap.indent(code, '    ')}\n    pass\n_timed()"
 
 
+def timing_call(magic: Magic) -> str:
+    """Returns the expression for `%timeit -o` whose value is used. Only an expression can be timed in one."""
+    code = f"({_TIMING_OPTIONS.sub('', magic.line.strip())}\n)"
+    try:
+        ast.parse(code)
+    except UNPARSABLE:
+        code = "None"
+    return f"get_ipython().time_once(lambda: {code})"
+
+
 def captured_name(line: str) -> str:
     """Returns the variable that `%%capture` binds, given the rest of its line; or ""."""
     return next((word for word in line.split() if word.isidentifier()), "")
@@ -128,9 +138,12 @@ class LineMagics(ast.NodeTransformer):
 
     def visit(self, node: ast.AST) -> Any:
         magic = magic_in(node)
-        if not magic or magic.name not in ("time", *SHELL_METHODS) or magic.body is not None:
+        if not magic or magic.name not in ("time", "timeit", *SHELL_METHODS) or magic.body is not None:
             return self.generic_visit(node)
-        code = (magic.line.strip() or "None") if magic.name == "time" else shell_call(magic)
+        if magic.name == "timeit":
+            code = timed_code(magic) if isinstance(node, ast.Expr) else timing_call(magic)
+        else:
+            code = (magic.line.strip() or "None") if magic.name == "time" else shell_call(magic)
         try:
             tree = ast.parse(code, mode="exec" if isinstance(node, ast.Expr) else "eval")
         except UNPARSABLE:

@@ -226,7 +226,7 @@ class Server:
         )
         if stand_ins:
             stand_ins.surroundings = self.surroundings
-        loader.copies = request.copies
+        loader.copies, loader.cut_short = request.copies, request.cut_short
         if self.suite and self.suite.seed:
             loader.seeder = CellSeeder(self.suite.seed, self.random.reseed)
         loader.load_all()

@@ -6,6 +6,7 @@ import os
 import posixpath
 import re
 import sys
+import time
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
@@ -14,6 +15,11 @@ from typing import Any
 from grader.guest.magics import WRITE_THEIR_BODY, Magic
 
 Expand = Callable[[], str] | None  # gives a magic's line with the values of its `$name` and `{expression}` parts
+# What `from IPython.display import *` binds, as far as courses use it.
+_DISPLAY_NAMES = """
+    Audio Code HTML IFrame Image JSON Javascript Latex Markdown Math SVG Video YouTubeVideo
+    clear_output display display_html display_latex display_markdown update_display
+"""
 
 
 @dataclass
@@ -32,6 +38,17 @@ class CapturedOutput:
         sys.stderr.write(self.stderr)
 
     __call__ = show
+
+
+class TimeitResult:
+    """What `%timeit -o` gives, here for a single run."""
+
+    loops = repeat = 1
+    stdev = compile_time = 0.0
+
+    def __init__(self, seconds: float) -> None:
+        self.average = self.best = self.worst = seconds
+        self.timings, self.all_runs = [seconds], [seconds]
 
 
 class Shell:
@@ -63,6 +80,11 @@ class Shell:
             texts[name] = buffer.getvalue()
         return CapturedOutput(**texts, outputs=[])
 
+    def time_once(self, code: Callable[[], object]) -> TimeitResult:
+        began = time.perf_counter()
+        code()
+        return TimeitResult(max(time.perf_counter() - began, 1e-9))  # students divide one time by another
+
     def chdir(self, name: str, line: str, expand: Expand = None) -> None:
         """Does `%cd`, `%pushd` or `%popd`. A folder that is not in the submission is one on the student's machine."""
         here, folder = os.getcwd(), _path_in(_expanded(line, expand))
@@ -93,14 +115,34 @@ class Shell:
         return lambda *args, **keywords: None
 
 
+class Screen:
+    """Stands in for the package IPython, and for all that is in it. It takes any call, and shows only plain text."""
+
+    __all__ = _DISPLAY_NAMES.split()
+
+    def __init__(self, name: str = "IPython") -> None:
+        self.__name__ = name
+
+    def __getattr__(self, name: str) -> Any:
+        if name.startswith("__"):
+            raise AttributeError(name)
+        return (lambda: SHELL) if name == "get_ipython" else Screen(name)
+
+    def __call__(self, *values: object, **options: object) -> "Screen | None":
+        if self.__name__ == "display":
+            print(*values)
+        return None if self.__name__ == "display" and not options.get("display_id") else self
+
+    def __repr__(self) -> str:
+        return f"<IPython.core.display.{self.__name__} object>"
+
+
 SHELL = Shell()
 
 
 def add_builtins() -> None:
     """Adds what a notebook or a script would have found among the built-ins."""
-    vars(builtins).update(
-        display=lambda *values, **_: print(*values), exit=sys.exit, quit=sys.exit, get_ipython=lambda: SHELL
-    )
+    vars(builtins).update(display=Screen("display"), exit=sys.exit, quit=sys.exit, get_ipython=lambda: SHELL)
 
 
 def _expanded(line: str, expand: Expand) -> str:

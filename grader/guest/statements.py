@@ -4,15 +4,14 @@ import __future__
 
 import ast
 import posixpath
-import re
 from collections.abc import Iterable, Iterator, Sequence
 from enum import Enum
 from functools import cached_property
-from itertools import pairwise
 from types import CodeType
 from typing import NamedTuple
 
 from grader.guest import magics
+from grader.guest.outputs import keep_outputs
 from grader.guest.recovery import UNPARSABLE, pieces
 from grader.guest.trees import walk
 from grader.model.source import SKIP_MARK, Block, Source
@@ -20,8 +19,6 @@ from grader.wire.messages import Excerpt
 
 LAZY_ANNOTATIONS = __future__.annotations.compiler_flag
 IMPORTS = (ast.Import, ast.ImportFrom)
-_LAST_OUTPUT = re.compile(r"_(?<!\w_)(?!\w)(?! in )")  # and not a loop's unused variable
-_NO_OUTPUT = re.compile(r"(?:print|display|plt\.show|_timed)\(")
 
 
 class Role(Enum):
@@ -122,22 +119,13 @@ class ParsedFile:
         if code:
             lines = source.blocks[0].text.split("\n")
             self.add(Statement(self.path, self.path, lines, 1, len(lines), None)).code = code
+        cell_ends = {}
         for block in () if code else source.blocks:
+            first = len(self.statements)
             self.add_block(block)
-        self.keep_last_outputs()
-
-    def keep_last_outputs(self) -> None:
-        """Assigns a cell's last expression to `_` if a later cell uses that, as IPython allows."""
-        output: Statement | None = None  # the latest that may have given one
-        for last, following in pairwise(self.statements):
-            if isinstance(last.node, ast.Expr) and last.label != following.label and not _NO_OUTPUT.match(last.text):
-                output = last
-            if output and _LAST_OUTPUT.search(following.text) and (uses := _uses_of_last_output(following)):
-                if uses == {ast.Load} and isinstance(output.node, ast.Expr):
-                    assignment = ast.Assign([ast.Name("_", ast.Store())], output.node.value)
-                    output.node = ast.fix_missing_locations(ast.copy_location(assignment, output.node))
-                    output.is_rewritten = True
-                output = None
+            if block.prompt and len(self.statements) > first:
+                cell_ends[block.prompt] = self.statements[-1]
+        keep_outputs(self.statements, cell_ends)
 
     def add_block(self, block: Block) -> None:
         if SKIP_MARK in block.text and "\n" not in block.text:  # as is the cell after each answer
@@ -298,12 +286,6 @@ def _single_imports(nodes: list[ast.stmt]) -> Iterator[ast.stmt]:
         elif isinstance(node, ast.ImportFrom):
             for alias in node.names:
                 yield ast.copy_location(ast.ImportFrom(node.module, [alias], node.level), node)
-
-
-def _uses_of_last_output(statement: Statement) -> set[type[ast.expr_context]]:
-    """Returns the ways in which a statement uses the name `_`."""
-    names = walk([statement.node]) if statement.node else ()
-    return {type(each.ctx) for each in names if isinstance(each, ast.Name) and each.id == "_"}
 
 
 def _is_main_test(test: ast.expr) -> bool:

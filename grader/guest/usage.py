@@ -43,6 +43,7 @@ class Access:
         self.aliases: list[tuple[str, str]] = []  # the first may hold, or be a part of, the second
         self.returns: set[str] = set()
         self.defines_code = False
+        self.yields = False
         self.texts: list[str] = []
         for node in walk(nodes):
             self.note(node)
@@ -72,8 +73,9 @@ class Access:
             self.note_aliases([node.target], node.iter)
         elif isinstance(node, ast.withitem) and node.optional_vars:
             self.note_aliases([node.optional_vars], node.context_expr)
-        elif isinstance(node, ast.Return | ast.Yield | ast.YieldFrom) and node.value:
-            self.returns |= _objects_in(node.value)
+        elif isinstance(node, ast.Return | ast.Yield | ast.YieldFrom):
+            self.returns |= _objects_in(node.value) if node.value else set()
+            self.yields |= not isinstance(node, ast.Return)
         elif isinstance(node, _RUN_LATER):
             self.defines_code = True
 

@@ -78,6 +78,8 @@ class Diagnosis:
                 checks[index] = failed(check, check.status, because, check.counterexample)
             if _is_uncallable(exceptions.get(check.name)) and (advice := self.code.hidden_builtin(result.name)):
                 checks[index] = replace(check, hint=str(advice))
+            if check.status in ("failed", "error") and (advice := self.code.replacing_import(result.name)):
+                checks[index] = replace(check, hint=str(advice))
             if check.name not in exceptions or "NameError" not in exceptions[check.name].ancestry:
                 continue
             if judge in self.causes:

@@ -80,6 +80,13 @@ class StudentCode:
                 return AnswerCode.HIDES_BUILTIN.found(label=ran[0].label, line=ran[0].line, name=bare_name(variable))
         return None
 
+    def replacing_import(self, question: str) -> Finding | None:
+        """Names the import that took the place of the student's own answer, if there is one."""
+        for *earlier, last in (self.dependencies.binders[name] for name in self.dependencies.roots(question)):
+            if last.is_import and not last.is_skipped and any(not (each.is_import or each.is_stub) for each in earlier):
+                return AnswerCode.REPLACED_BY_IMPORT.found(label=last.label, line=last.line, name=question)
+        return None
+
     def missing_import(self, question: str, message: str) -> Finding | None:
         """Says what to import, if a NameError's message names something that only another file has."""
         graph = self.dependencies

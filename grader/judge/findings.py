@@ -31,6 +31,10 @@ class AnswerCode(Code):
         "{label}, line {line} makes `{name}` a variable of your own, which hides Python's `{name}`. "
         "Choose another name for that variable.",
     )
+    REPLACED_BY_IMPORT = (
+        Audience.STUDENT,
+        "{label}, line {line} imports another `{name}`, which replaces yours. Import it `as` another name.",
+    )
     NOT_IMPORTABLE = (
         Audience.STUDENT,
         "`{name}` is known in {home}, but not in {file}, which cannot import it from there. Copy it into {file}.",

@@ -10,7 +10,7 @@ from grader.judge.dependencies import Dependencies
 from grader.judge.earlier_states import try_earlier_states
 from grader.judge.findings import SubmissionCode
 from grader.judge.following import follow_through, replaceable_for
-from grader.judge.interrupted import try_without_interrupted
+from grader.judge.interrupted import try_with_first_passes, try_without_interrupted
 from grader.judge.loading import absent_result
 from grader.judge.plan import GradingPlan
 from grader.judge.rules import apply_rules
@@ -58,6 +58,7 @@ class SubmissionRun:
                 if not self.session.runs_everything or self.loaded.failures:  # an error ends its cell there
                     self.score_after_whole_run()
                 try_without_interrupted(self)
+                try_with_first_passes(self)
                 try_earlier_states(self)
                 follow_through(self)
             if self.plan.setup.rules:  # last, since no second try can mend a broken rule
@@ -104,10 +105,7 @@ class SubmissionRun:
         log.info("Trying %s again, after a whole run", ", ".join(judge.question.name for judge in doubtful))
         with closing(self.session.another(whole=True)) as session, self.watcher.half_the_rest(), suppress(Stopped):
             loaded, scheduler = session.load(), Scheduler(self.plan, session, links=self)
-            # A statement that loads now had only failed because another was skipped.
-            failing = {failure.statement.number for failure in loaded.failures}
-            real = [failure for failure in self.loaded.failures if failure.statement.number in failing]
-            self.loaded = replace(self.loaded, failures=real)
+            self.forget_mended_failures(loaded)
             again, explained = scheduler.judged(
                 [judge for judge in doubtful if judge.question.name not in loaded.absent]
             )
@@ -117,6 +115,12 @@ class SubmissionRun:
             # Of two tries that fail alike, the whole run shows the values that the student sees.
             alike = [judge for judge in again if _outcomes(explained[judge]) == _outcomes(self.results[judge])]
             self.results |= {judge: explained[judge] for judge in (*better, *alike)}
+
+    def forget_mended_failures(self, again: Loaded) -> None:
+        """Drops the failure of each statement that loads in a second try: it had only failed for lack of another."""
+        failing = {failure.statement.number for failure in again.failures}
+        real = [failure for failure in self.loaded.failures if failure.statement.number in failing]
+        self.loaded = replace(self.loaded, failures=real)
 
     def whole_run_could_change(self, judge: QuestionJudge) -> bool:
         if judge.question.is_script:  # all of which is run in any case

@@ -17,6 +17,7 @@ class Block(Struct, frozen=True, array_like=True):
     follows: tuple[str, ...] = ()  # the ids of the nbgrader cells whose place is just before it
     cell_id: str = ""  # its own, if it is one of nbgrader's cells and no answer
     capture: str = ""  # the rest of the line `%%capture`, if that was taken from its top
+    prompt: int = 0  # the number of a cell that has run, as in `In [6]`
 
 
 class Source(Struct, frozen=True, array_like=True):

@@ -82,6 +82,7 @@ class GuestSession:
         self.process: Process | None = None
         self.loan: Loan | None = None
         self.copies: dict[str, list[int]] = {}  # see `Load.copies`
+        self.cut_short: dict[int, float] = {}  # see `Load.cut_short`
         self.loaded: Loaded | None = None  # of the present child
         self.is_fresh = True  # no answer has been called in the present child
         self.libraries: list[str] = []
@@ -145,6 +146,7 @@ class GuestSession:
                     self.watcher.scratch_budget if self.measures_statements else None,
                     self.loan.stand_ins if self.loan else [],
                     self.copies,
+                    self.cut_short,
                 )
                 loaded = self.exchange(request, Loaded, LOADED_BYTES)
                 # What the top level left behind is not held against the first question.

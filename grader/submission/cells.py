@@ -29,6 +29,7 @@ class Cell(Struct):
     cell_type: Literal["code", "markdown", "raw"]
     source: str | list[str] = ""
     metadata: Any = None
+    execution_count: Any = None
 
 
 @dataclass(frozen=True)
@@ -59,10 +60,17 @@ def read_cells(path: str, numbered_cells: Iterable[tuple[int, Cell]], byte_budge
             text = _WRAPPED.sub(r"\1", text)  # so that its statements load one by one
             byte_budget -= len(text)
             translated = translate(text) if byte_budget >= 0 and _may_need_translating(text) else ""
-            blocks.append(Block(f"{path}, cell {number}", text, translated, tuple(places), "".join(before), capture))
+            label, prompt = f"{path}, cell {number}", _prompt_of(cell)
+            blocks.append(Block(label, text, translated, tuple(places), "".join(before), capture, prompt))
             places = []
         places += after
     return Content(blocks, "\n".join(prose))
+
+
+def _prompt_of(cell: Cell) -> int:
+    """Returns the number that a cell had when it last ran, or 0 if none is saved."""
+    count = cell.execution_count
+    return count if isinstance(count, int) and 0 < count < 2**31 else 0
 
 
 def _places_of(cell: Cell) -> tuple[list[str], list[str]]:

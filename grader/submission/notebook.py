@@ -5,6 +5,7 @@ import warnings
 
 import msgspec
 from msgspec import Struct
+from msgspec.structs import replace
 
 from grader.submission.cells import Cell, Content, read_cells
 from grader.submission.findings import FileCode, Unreadable
@@ -21,9 +22,7 @@ class _Notebook(Struct):
 
 def read_notebook(path: str, data: bytes, byte_budget: float) -> Content:
     """Reads a notebook of any format version. Raises `Unreadable` if Jupyter could not open it."""
-    cells = (
-        Cell(cell.cell_type, without_checker("".join(cell.source)), cell.metadata) for cell in decode_cells(path, data)
-    )
+    cells = (replace(cell, source=without_checker("".join(cell.source))) for cell in decode_cells(path, data))
     return read_cells(path, enumerate(cells, 1), byte_budget)
 
 

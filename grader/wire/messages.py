@@ -195,6 +195,7 @@ class Load(_Message, frozen=True, tag=True):
     scratch_budget: int | None = None  # if given, the child measures its folder after each statement
     stand_ins: list[StandIn] = []
     copies: dict[str, list[int]] = {}  # by variable, the statements before which to keep it as an earlier answer
+    cut_short: dict[int, float] = {}  # by statement, the seconds after which to interrupt it and keep what it has done
 
 
 class Unparsable(_Message, frozen=True, tag=4):

@@ -108,3 +108,48 @@ def test_a_variable_that_hides_a_built_in_from_an_answer_is_named(tmp_path, abov
     shown = " ".join(run("grade", work / "hw.py", "--course", small_course(tmp_path / "course")).stdout.split())
     assert "5 / 7" in shown and "is not callable" in shown
     assert ("hw.py, line 1 makes `sum` a variable of your own" in shown) == is_named
+
+
+def test_an_import_that_replaces_an_answer_is_named(tmp_path):
+    work = write(tmp_path, {"hw.py": RIGHT + "from operator import neg as second\n"})
+    shown = " ".join(run("grade", work / "hw.py", "--course", small_course(tmp_path / "course")).stdout.split())
+    assert f"hw.py, line {RIGHT.count(chr(10)) + 1} imports another `second`, which replaces yours" in shown
+
+
+@pytest.mark.parametrize(
+    ("store", "read", "is_right"),
+    [
+        ("found[n] = count(n)", "found[424242]", True),
+        ("found.setdefault('all', []).append(count(n))", "found['all'][1]", True),
+        ("found[n] = count(n)", "found[7]", False),
+        ("found[n] = count(n)", "found[10**12] // 10**12 * 424242", False),
+    ],
+)
+def test_a_loop_that_is_too_slow_keeps_its_finished_passes(tmp_path, store, read, is_right):
+    loop = f"def count(n): return sum(1 for _ in range(n))\nfound = {{}}\nfor n in (7, 424242, 10**12):\n    {store}\n"
+    course = small_course(tmp_path / "course", statement_seconds=0.6)
+    result = grade_class(tmp_path, course, {"sample/hw.py": f"{FIRST}{SECOND}{loop}third = {read}\n"})["sample"]
+    assert (result["score"] == 7) == is_right, said(result)
+    assert "was stopped after 0.6 s" in said(result)
+    assert not is_right or "KeyError" not in said(result)
+
+
+@pytest.mark.parametrize(
+    ("below", "is_right"),
+    [
+        ("third = Out[9]", True),
+        ("third = _9", True),
+        ("third = Out[4] + Out[9] - _", True),
+        ("third = Out[4]", False),
+        ("third = Out[2]", False),
+        ("Out = [0] * 10\nthird = Out[9]", False),
+    ],
+)
+def test_an_output_is_found_by_the_number_that_its_cell_had(tmp_path, below, is_right):
+    ran = (
+        {"cell_type": "code", "metadata": {}, "outputs": [], "source": source, "execution_count": count}
+        for source, count in (("half = 212121\nhalf * 2", 9), ("half + 1", 4))
+    )
+    work = {"sample/hw.ipynb": notebook(FIRST + SECOND, *ran, below)}
+    result = grade_class(tmp_path, small_course(tmp_path / "course"), work)["sample"]
+    assert (result["score"] == 7) == is_right, said(result)

@@ -252,3 +252,27 @@ MAGICS["built_in_hidden_below_a_helper"] = (
     ["ways"],
     cells("def add(terms):\n    return sum(terms)", _HIDING, _WAYS.replace("sum", "add")),
 )
+
+# Timing and showing, inside a loop that makes an answer
+
+_ASIDES = {
+    "a_kept_timing": (
+        "",
+        "took = %timeit -o -q -n1 -r1 sum(range(9))\n    print(took.average / took.best)",
+    ),
+    "a_timed_statement": ("", "%timeit -n1 -r1 mean_rain = 0"),
+    "maths": ("from IPython.display import display, Math", "display(Math(f'm = {mean_rain}'))"),
+    "a_cleared_screen": ("from IPython import display", "display.clear_output(wait=True)"),
+    "all_of_display": ("from IPython.display import *", "display(HTML('<b>'), Markdown('*'), Latex('x'))"),
+    "an_updated_display": ("import IPython.display as shown", "shown.display(1, display_id=True).update(2)"),
+    "the_shell": ("import IPython", "IPython.get_ipython().run_line_magic('pwd', '')"),
+}
+for _name, (_import, _aside) in _ASIDES.items():
+    for _ending, _totals, _wrong in (("right", "[90, 105]", []), ("wrong", "[105, 90]", ["mean_rain"])):
+        _loop = f"for total in {_totals}:\n    mean_rain = total / 10\n    {_aside}"
+        MAGICS[f"loop_ends_{_ending}_beside_{_name}"] = (_wrong, cells(f"{_import}\n{_loop}"))
+for _name, _timing in {"in_a_loop": "for _ in [0]:\n    %timeit", "and_kept": "took = %timeit -o"}.items():
+    _drop = f"{_timing} -n1 -r1 readings.pop()"
+    _mean = "mean_rain = sum(readings) / len(readings)"
+    MAGICS[f"cleaned_by_timing_{_name}"] = ([], cells("readings = [4, 17, -999]", _drop, _mean))
+    MAGICS[f"spoilt_by_timing_{_name}"] = (["mean_rain"], cells("readings = [4, 17]", _drop, _mean))

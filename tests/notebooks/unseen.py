@@ -230,3 +230,32 @@ UNSEEN["leftover_import_above_another_version"] = (
     [],
     cells(_INCH, "import torch_extras\ndef to_inches(mm):\n    return torch_extras.tensor(mm) / 25.4"),
 )
+
+# A generator that is kept, and changes its argument as it is read
+
+_DROPPING = """
+def dropping(items):
+    items.pop()
+    yield len(items)
+def started(items):
+    steps = dropping(items)
+    return steps
+class Cleaner:
+    def steps(self, items):
+        items.pop()
+        yield
+"""
+_GENERATORS = {
+    "next": ("steps = dropping(readings)", "print(next(steps))"),
+    "a_loop": ("steps = dropping(readings)", "for left in steps:\n    print(left)"),
+    "list": ("steps = dropping(items=readings)", "print(list(steps))"),
+    "send": ("steps = dropping(readings)", "steps.send(None)"),
+    "way_of_a_helper": ("steps = started(readings)", "print(*steps)"),
+    "way_of_a_method": ("steps = Cleaner().steps(readings)", "print(*steps)"),
+    "way_of_a_list": ("runs = [dropping(readings)]", "print(sum(runs[0]))"),
+    "way_of_a_dictionary": ("runs = {}\nruns['a'] = dropping(readings)", "print(sum(runs['a']))"),
+    "another_name": ("steps = dropping(readings)\nsame = steps", "print(max(same))"),
+}
+for _way, _steps in _GENERATORS.items():
+    UNSEEN[f"cleaned_by_a_generator_by_{_way}"] = ([], cells(_DROPPING, "readings = [4, 17, -999]", *_steps, _MEAN))
+    UNSEEN[f"spoilt_by_a_generator_by_{_way}"] = (["mean_rain"], cells(_DROPPING, "readings = [4, 17]", *_steps, _MEAN))

@@ -24,7 +24,7 @@ HOSTILE_CODE = "os.write(3,"  # to the judge's channel
 # How feedback describes a thing that it cannot write as Python.
 DESCRIPTIONS = ("<the check's", "<the function", "too large to show>", "too large to send", "more calls, and then:")
 STRING = r"'[^']*'|\"[^\"]*\""
-SHELL_MAGIC = re.compile(r"^%(?:%writefile|cd|pylab|%?timeit)\b", re.M)
+SHELL_MAGIC = re.compile(r"^%(?:%writefile|cd|pylab)\b|%timeit\b|\bOut\[\d|\bIPython\b", re.M)
 REFUSALS = ("this course permits only", "[Errno 38]")
 
 
