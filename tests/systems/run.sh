@@ -45,6 +45,8 @@ windows() {
     export WINEPREFIX="$folder/wine" WINEPATH="$home;$home/Library/bin" WINEDEBUG=-all LC_ALL=C.UTF-8
     export PIP_CONSTRAINT="$home/constraints.txt"
     python=(wine "$home/python.exe")
+    # Wine 8 says that it is Windows 7, though its pipes behave as later ones do. Python's process pools then hang.
+    wine winecfg -v win10
     # Libraries written in Rust ask for random bytes by a name that Wine 8 lacks. This forwards it to the older name.
     echo "EXPORTS ProcessPrng = advapi32.SystemFunction036" >"$home/random.def"
     ld -m i386pep --shared --entry 0 -o "$home/bcryptprimitives.dll" "$home/random.def"
