@@ -17,6 +17,8 @@ _SETUP = Setup({"sample": "rehearsal"}, frozenset(), (), (), ("numpy",), 0)
 
 def rehearse(server: Server) -> None:
     """Has a copy of a server load and call the sample, and undoes what that does to this process."""
+    if sys.version_info < (3, 12):
+        sys._clear_type_cache()  # or a child writes to the page of each name that it pushes out of that cache
     copied, streams = copy(server), (sys.stdout, sys.stderr)
     copied.setup, copied.callers, copied.position = _SETUP, {}, [0, 0]
     source = Source("rehearsal.py", [Block("rehearsal.py", _SAMPLE)], may_answer=True)

@@ -61,16 +61,16 @@ def _start(control: socket.socket, page: mmap.mmap, confinement: int, setup: int
     server = Server(_read(setup, Setup))
     emulation.install()
     rehearse(server)
-    _settle(confiner)
+    _settle(confiner, server)
     control.send(msgspec.msgpack.encode(Started(confiner.protections)))
     os.dup2(0, 2)
     _obey(control, confiner, server, memoryview(page).cast("q"))
 
 
-def _settle(confiner: Confiner) -> None:
+def _settle(confiner: Confiner, server: Server) -> None:
     """Makes the process ready to be forked, once it has grown."""
     gc.freeze()  # a child that collected old objects would copy every page
-    huge_pages.collapse()
+    huge_pages.collapse([Server.serve, *(call for calls in server.ready_calls.values() for call in calls[-1:])])
     confiner.measure()
 
 
@@ -92,7 +92,7 @@ def _obey(control: socket.socket, confiner: Confiner, server: Server, position: 
             else:
                 preload(libraries := order.decode().split())
                 preload_as_in_handout(libraries, server.setup.stubs)
-                _settle(confiner)
+                _settle(confiner, server)
             control.send(b"%d" % answer)
     finally:
         if pid:
@@ -101,6 +101,7 @@ def _obey(control: socket.socket, confiner: Confiner, server: Server, position: 
 
 def _become_child(confiner: Confiner, server: Server, channel: int, position: memoryview) -> NoReturn:
     try:
+        huge_pages.copy_busy_pages()
         confiner.enter(channel)
         server.serve(partial(os.read, CHANNEL), CHANNEL, position)  # type: ignore[arg-type]
     finally:

@@ -59,6 +59,7 @@ def environment(folder: str) -> dict[str, str]:
         "MKL_NUM_THREADS": "1",
         "JOBLIB_MULTIPROCESSING": "0",  # so that scikit-learn's `n_jobs` starts no process
         "MALLOC_ARENA_MAX": "1",  # or threads use up the address space
+        "GLIBC_TUNABLES": "glibc.malloc.tcache_count=0",  # that cache scatters a child's writes over many pages
         "MPLBACKEND": "Agg",
         "MPLCONFIGDIR": font_cache(),
         **dict.fromkeys(FOLDER_VARIABLES, folder),
