@@ -17,7 +17,9 @@ _busy_pages: list[int] = []
 def reserve_arenas() -> None:
     """Has Python map its arenas side by side. Left to the imports, each would lie alone between two libraries."""
     per_arena = _ARENA_BYTES // _BLOCK_BYTES
-    blocks = [bytes(_BLOCK_BYTES - b"".__sizeof__()) for _ in range(_ARENAS * per_arena)]
+    blocks = [b""] * (_ARENAS * per_arena)  # a list that grew would be mapped anew between the arenas
+    for index in range(len(blocks)):
+        blocks[index] = bytes(_BLOCK_BYTES - b"".__sizeof__())
     _pins.extend(blocks[:: per_arena // 2])  # an arena that is empty is given back
 
 

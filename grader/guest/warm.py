@@ -17,6 +17,7 @@ from typing import NoReturn, TypeVar
 import msgspec
 
 from grader.guest import emulation, huge_pages, probe, scratch  # noqa: F401  A child may be unable to import `probe`.
+from grader.guest.calls import AnswerCaller
 from grader.guest.confine import Confiner
 from grader.guest.imports import preload, preload_as_in_handout
 from grader.guest.rehearsal import rehearse
@@ -70,7 +71,8 @@ def _start(control: socket.socket, page: mmap.mmap, confinement: int, setup: int
 def _settle(confiner: Confiner, server: Server) -> None:
     """Makes the process ready to be forked, once it has grown."""
     gc.freeze()  # a child that collected old objects would copy every page
-    huge_pages.collapse([Server.serve, *(call for calls in server.ready_calls.values() for call in calls[-1:])])
+    some_calls = [call for calls in server.ready_calls.values() for call in calls[-1:]]
+    huge_pages.collapse(busy_objects=[Server.serve, AnswerCaller.perform, *some_calls])
     confiner.measure()
 
 
